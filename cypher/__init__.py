@@ -1,0 +1,1 @@
+"""Every statement as a .cypher file, and the code that runs them."""

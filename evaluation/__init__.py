@@ -1,0 +1,1 @@
+"""Measures, baselines, sweeps and reports."""

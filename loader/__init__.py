@@ -1,0 +1,1 @@
+"""What puts things in the graph: readers, the tree, ground truth and hypernym models."""
