@@ -1,0 +1,64 @@
+"""The settings of a tree. Free of slow imports, so the command line can list the choices."""
+
+from dataclasses import dataclass
+from typing import Literal, TypedDict, get_args
+
+from arborvec.errors import InputError
+
+Metric = Literal["cosine", "l2"]
+Order = Literal["descending", "random", "ascending"]
+Power = Literal["given", "zipf", "hubness", "wordfreq", "pca", "degree", "in-degree", "pagerank"]
+Search = Literal["annoy", "exact", "cells"]
+
+MAX_PARENTS = 20
+
+
+@dataclass(frozen=True)
+class TreeSettings:
+    """`power` is None until the input has chosen its default."""
+
+    p: float = 0.6
+    metric: Metric = "cosine"
+    order: Order = "descending"
+    power: Power | None = None
+    search: Search = "annoy"
+    effort: float = 1.0
+    parents: int = 1
+    seed: int = 0
+    lang: str = "eng"
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        choices = {"metric": Metric, "order": Order, "power": Power, "search": Search}
+        for name, kind in choices.items():
+            value = getattr(self, name)
+            if value not in get_args(kind) and (name, value) != ("power", None):
+                raise InputError(f"{name} is {value!r}. Choose from: {', '.join(get_args(kind))}.")
+        for name, valid, wanted in (
+            ("p", 0 <= self.p <= 1, "from 0 to 1"),
+            ("effort", 0 < self.effort <= 100, "above 0 and at most 100"),
+            ("parents", 1 <= self.parents <= MAX_PARENTS, f"from 1 to {MAX_PARENTS}"),
+            ("seed", 0 <= self.seed < 2**32, "from 0 to 2^32 - 1"),
+            (
+                "device",
+                self.device == "cpu" or self.search == "exact",
+                "cpu unless search is exact",
+            ),
+        ):
+            if not valid:
+                raise InputError(f"{name} is {getattr(self, name)}, and must be {wanted}.")
+
+
+class TreeOptions(TypedDict, total=False):
+    """`TreeSettings` as keyword arguments."""
+
+    p: float
+    metric: Metric
+    order: Order
+    power: Power | None
+    search: Search
+    effort: float
+    parents: int
+    seed: int
+    lang: str
+    device: str

@@ -1,0 +1,1 @@
+"""Finding each entity's best parents. Arrays in, arrays out."""

@@ -1,0 +1,148 @@
+"""The step that all searches share: from the closest member of each group to the best parents.
+
+A search only reports, for each entity and each group of candidates that it looked at, the gap to
+the group's closest member. That bounds every score in the group, so the formula is applied to
+the few groups that can hold a winner.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arborvec.loader.arrays import (
+    NOBODY,
+    ROOT,
+    Flags,
+    Floats,
+    Ints,
+    group_by,
+    in_threads,
+    places_in_runs,
+    spans,
+)
+from arborvec.loader.search.problem import Precision, Problem
+
+_ROWS_A_PRODUCT = 2048
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What a search saw for some entities."""
+
+    rows: Ints
+    # Disjoint sets of candidates, each ascending.
+    groups: Sequence[Ints]
+    # One row an entity: the groups that it looked at, and the gap to the closest member of each.
+    looked_at: Ints
+    closest: Floats
+    # How far off `closest` may be, if the result has to be exact.
+    error: Floats | None = None
+
+    @property
+    def precision(self) -> Precision:
+        return np.float32 if self.error is None else np.float64
+
+    def jobs(self, chosen: Flags) -> Iterator[tuple[Ints, Ints]]:
+        """Each group, with the positions in `rows` that chose it."""
+        positions, slots = np.divmod(np.flatnonzero(chosen), chosen.shape[1])
+        by_group = group_by(self.looked_at[positions, slots], len(self.groups))
+        for members, pairs in zip(self.groups, by_group, strict=True):
+            for span in spans(len(pairs), _ROWS_A_PRODUCT):
+                yield positions[pairs[span]], members
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Each entity's best candidates, best first. `ROOT` is the root and `NOBODY` is padding."""
+
+    parents: Ints
+    scores: Floats
+
+
+def decide(problem: Problem, probe: Probe, ps: Sequence[float], count: int) -> list[Ranking]:
+    """The `count` best candidates of the probe's rows, for each value of p."""
+    root_gaps = problem.root_gaps(probe.rows)
+    nearest = np.minimum(_nearest(problem, probe), root_gaps)
+    nearest = np.maximum(nearest, problem.noise(probe.rows, probe.precision))
+    everyone = np.arange(len(probe.rows))
+    root_weight = problem.root_weight[probe.rows, None]
+
+    def best_in_group(job: tuple[Ints, Ints], p: float) -> list[tuple[Ints, Ints, Floats]]:
+        positions, members = job
+        rows = probe.rows[positions]
+        gaps = problem.gaps(rows, members, probe.precision)
+        scores = _settled(
+            problem.scores(p, rows, nearest[positions], gaps, problem.weight[members])
+        )
+        found, each = [], np.arange(len(rows))
+        for _ in range(min(count, len(members))):
+            best = scores.argmax(axis=1)
+            found.append((positions, members[best], scores[each, best]))
+            scores[each, best] = -np.inf
+        return found
+
+    def ranking(p: float) -> Ranking:
+        jobs = probe.jobs(_promising(problem, probe, nearest, p, count))
+        found = [part for each in in_threads(lambda j: best_in_group(j, p), jobs) for part in each]
+        root = problem.scores(p, probe.rows, nearest, root_gaps[:, None], root_weight)[:, 0]
+        # The root goes last, where it loses ties.
+        last = np.full(len(root), problem.size)
+        found.append((everyone, last, _settled(root.astype(probe.precision))))
+        positions, parents, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+        return _best(positions, parents, scores, problem.size, count)
+
+    return [ranking(p) for p in ps]
+
+
+def _settled(scores: Floats) -> Floats:
+    """Scores without their last digits, so that rounding does not break ties."""
+    return scores.round(9) if scores.dtype == np.float64 else scores
+
+
+def _nearest(problem: Problem, probe: Probe) -> Floats:
+    least: Floats = probe.closest.min(axis=1).astype(np.float64)
+    if probe.error is None:
+        return least
+    bound = np.where(np.isfinite(least), least + 2 * probe.error, -np.inf)
+
+    def measure(job: tuple[Ints, Ints]) -> tuple[Ints, Floats]:
+        positions, members = job
+        return positions, problem.gaps(probe.rows[positions], members, np.float64).min(axis=1)
+
+    nearest = np.full(len(least), np.inf)
+    for positions, gaps in in_threads(measure, probe.jobs(probe.closest <= bound[:, None])):
+        nearest[positions] = np.minimum(nearest[positions], gaps)
+    return nearest
+
+
+def _promising(problem: Problem, probe: Probe, nearest: Floats, p: float, count: int) -> Flags:
+    """The groups whose highest possible score reaches what `count` groups are sure to offer."""
+    weights = problem.weight[np.concatenate(probe.groups)].astype(np.float32)
+    starts = np.cumsum([0] + [len(members) for members in probe.groups[:-1]])
+    lightest, heaviest = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
+    place = min(count, probe.closest.shape[1])
+
+    def choose(span: slice) -> Flags:
+        rows, closest, groups = probe.rows[span], probe.closest[span], probe.looked_at[span]
+        error = 0 if probe.error is None else probe.error[span, None].astype(np.float32)
+        sure = problem.scores(p, rows, nearest[span], closest + error, lightest.take(groups))
+        possible = problem.scores(p, rows, nearest[span], closest - error, heaviest.take(groups))
+        bar = sure.max(axis=1) if place == 1 else np.partition(sure, -place, axis=1)[:, -place]
+        chosen: Flags = possible >= np.maximum(bar - 1e-6, -1)[:, None]
+        return chosen
+
+    rows_at_once = max(1, 100_000 // probe.closest.shape[1])
+    return np.concatenate(in_threads(choose, spans(len(probe.rows), rows_at_once)))
+
+
+def _best(positions: Ints, parents: Ints, scores: Floats, root: int, count: int) -> Ranking:
+    order = np.lexsort((parents, -scores, positions))
+    places = places_in_runs(positions[order])
+    wanted = (places < count) & np.isfinite(scores[order])
+    order, places = order[wanted], places[wanted]
+    shape = (int(positions.max()) + 1, count)
+    ranking = Ranking(np.full(shape, NOBODY), np.full(shape, np.nan))
+    ranking.parents[positions[order], places] = np.where(parents == root, ROOT, parents)[order]
+    ranking.scores[positions[order], places] = scores[order]
+    return ranking

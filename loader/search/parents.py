@@ -1,0 +1,78 @@
+"""Running the chosen search, and checking an approximate one against exact search."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import Ints
+from arborvec.loader.options import TreeSettings
+from arborvec.loader.search import annoy_search, cells, exact
+from arborvec.loader.search.decide import Probe, Ranking, decide
+from arborvec.loader.search.problem import Problem
+from arborvec.output import Advance, no_progress
+
+AUDIT_SIZE = 500
+# Below this many multiplications, importing torch costs more than bfloat16 saves.
+_WORTH_TORCH = 1e12
+
+
+def find_parents(
+    problem: Problem,
+    settings: TreeSettings,
+    ps: Sequence[float],
+    count: int,
+    advance: Advance = no_progress,
+) -> list[Ranking]:
+    """Every entity's `count` best candidates for each value of p, from one search."""
+    if settings.search == "exact":
+        probes = _exact_probes(problem, settings.device)
+    else:
+        search = annoy_search if settings.search == "annoy" else cells
+        probes = search.probes(problem, settings.effort, settings.seed)
+    return decide_all(problem, probes, ps, count, advance)
+
+
+def exact_parents(problem: Problem, rows: Ints, p: float, count: int = 1) -> Ranking:
+    """The best candidates of some ascending rows."""
+    return decide_all(problem, exact.probes(problem, rows), [p], count)[0]
+
+
+def agreement(problem: Problem, parents: Ints, p: float, seed: int) -> float:
+    """The share of a random sample that has the parent which exact search gives it."""
+    rows = np.sort(np.random.default_rng(seed).permutation(problem.size)[:AUDIT_SIZE])
+    return float(np.mean(exact_parents(problem, rows, p).parents[:, 0] == parents[rows]))
+
+
+def decide_all(
+    problem: Problem,
+    probes: Iterator[Probe],
+    ps: Sequence[float],
+    count: int,
+    advance: Advance = no_progress,
+) -> list[Ranking]:
+    batches = []
+    for probe in probes:
+        batches.append(decide(problem, probe, ps, count))
+        advance(len(probe.rows))
+    return [
+        Ranking(np.vstack([r.parents for r in parts]), np.vstack([r.scores for r in parts]))
+        for parts in zip(*batches, strict=True)
+    ]
+
+
+def _exact_probes(problem: Problem, device: str) -> Iterator[Probe]:
+    rows = np.arange(problem.size)
+    if device == "cpu" and problem.size * problem.points.size / 2 < _WORTH_TORCH:
+        return exact.probes(problem, rows)
+    import torch
+
+    from arborvec.loader.search import torch_sweep
+
+    if device != "cpu":
+        if not device.startswith("cuda") or not torch.cuda.is_available():
+            raise InputError(f"torch finds no device {device!r} here. Use --device cpu.")
+        return torch_sweep.probes(problem, rows, torch.device(device), low=False)
+    if torch_sweep.cpu_has_bfloat16() and problem.metric == "cosine":
+        return torch_sweep.probes(problem, rows, torch.device("cpu"), low=True)
+    return exact.probes(problem, rows)
