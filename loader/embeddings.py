@@ -1,0 +1,134 @@
+"""Named vectors, checked and ready to become a tree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arborvec import settings
+from arborvec.errors import InputError
+from arborvec.loader.arrays import Floats, Ints
+from arborvec.output import log
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    names: list[str]
+    vectors: Floats
+    # The source's own ids, where it has them.
+    ids: list[str] | None = None
+    counts: Floats | None = None
+    # The format is one that is usually sorted by frequency.
+    by_frequency: bool = False
+    encoder: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def keys(self) -> list[str]:
+        return self.names if self.ids is None else self.ids
+
+    def take(self, rows: Sequence[int] | Ints) -> "Embeddings":
+        return replace(
+            self,
+            names=[self.names[row] for row in rows],
+            vectors=self.vectors[list(rows)],
+            ids=None if self.ids is None else [self.ids[row] for row in rows],
+            counts=None if self.counts is None else self.counts[list(rows)],
+        )
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """A few names for a message."""
+    listed = ", ".join(repr(name[:60]) for name in names[:shown])
+    return listed + (", ..." if len(names) > shown else "")
+
+
+def check_size(source: str, rows: int, width: int) -> None:
+    if width > settings.MAX_WIDTH:
+        raise InputError(
+            f"{source} has vectors {width:,} wide, and the limit is {settings.MAX_WIDTH:,}. "
+            "Reduce them first, for example by PCA."
+        )
+    if rows > settings.MAX_ENTITIES:
+        raise InputError(
+            f"{source} has over {settings.MAX_ENTITIES:,} entities, which is the limit. Use --limit."
+        )
+
+
+def check_names(source: str, names: Iterable[str]) -> None:
+    for name in names:
+        if not name:
+            raise InputError(f"{source} has an empty name or id. Fill it in, or delete its row.")
+        if len(name) * 4 > settings.MAX_NAME_BYTES < len(name.encode()):
+            raise InputError(
+                f"{source} has a name over {settings.MAX_NAME_BYTES:,} bytes, more than Neo4j "
+                f"can index: {name[:40]!r}... Shorten it."
+            )
+
+
+def gather(
+    source: str,
+    parts: Iterable[Embeddings],
+    limit: int | None = None,
+    keep: Callable[[str], bool] | None = None,
+) -> Embeddings:
+    """Join a reader's parts, and stop reading at `limit` distinct entities that `keep` allows."""
+    if limit is not None and limit < 1:
+        raise InputError(f"limit is {limit}, and must be at least 1.")
+    taken: list[Embeddings] = []
+    seen: set[str] = set()
+    repeats: list[str] = []
+    for part in parts:
+        rows = []
+        for row, (key, name) in enumerate(zip(part.keys, part.names, strict=True)):
+            if len(seen) == limit:
+                break
+            if key in seen:
+                repeats.append(key)
+            elif keep is None or keep(name):
+                seen.add(key)
+                rows.append(row)
+        check_size(source, len(seen), part.vectors.shape[1])
+        taken.append(_checked(source, part if len(rows) == len(part) else part.take(rows)))
+        if len(seen) == limit:
+            break
+    if repeats:
+        log.warning("%s repeats %d keys; the first stays: %s.", source, len(repeats), some(repeats))
+    if not seen:
+        raise InputError(f"{source} has no entities" + (" that WordNet has." if keep else "."))
+    if len(taken) == 1:
+        return taken[0]
+    counts = [part.counts for part in taken if part.counts is not None]
+    return replace(
+        taken[0],
+        names=[name for part in taken for name in part.names],
+        vectors=np.concatenate([part.vectors for part in taken]),
+        ids=None if taken[0].ids is None else [key for part in taken for key in part.keys],
+        counts=np.concatenate(counts) if counts else None,
+    )
+
+
+def _checked(source: str, part: Embeddings) -> Embeddings:
+    check_names(source, part.names + (part.ids or []))
+    with np.errstate(over="ignore"):
+        vectors = np.ascontiguousarray(part.vectors, np.float32)
+    # Squares must fit float32 too.
+    broken = ~(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64) < 1e36)
+    if broken.any():
+        name = part.names[int(broken.argmax())]
+        raise InputError(f"{source}: the vector of {name!r} holds nan, inf or a huge number.")
+    return replace(part, vectors=vectors)
+
+
+def without_zero_vectors(embeddings: Embeddings) -> Embeddings:
+    """A zero vector has no direction, and so no cosine distance."""
+    kept = embeddings.vectors.any(axis=1)
+    if kept.all():
+        return embeddings
+    if not kept.any():
+        raise InputError("Every vector is zero, and has no cosine distance. Check the input.")
+    zeros = [embeddings.names[row] for row in np.flatnonzero(~kept)]
+    log.warning("Left out %d entities with a zero vector: %s.", len(zeros), some(zeros))
+    return embeddings.take(np.flatnonzero(kept))

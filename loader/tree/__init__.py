@@ -1,0 +1,1 @@
+"""The tree itself: power, placement, shape and ancestors."""

@@ -1,0 +1,128 @@
+"""From embeddings to a tree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import NOBODY, Floats, Ints
+from arborvec.loader.embeddings import Embeddings, without_zero_vectors
+from arborvec.loader.options import TreeSettings
+from arborvec.loader.pairs import Pair
+from arborvec.loader.search.decide import Ranking
+from arborvec.loader.search.parents import AUDIT_SIZE, agreement, find_parents
+from arborvec.loader.tree.forest import first_choices, fixed_edges
+from arborvec.loader.tree.guided import Offers, guided_parents
+from arborvec.loader.tree.hierarchy import Hierarchy, RunnerUps, Space
+from arborvec.loader.tree.placement import Placement
+from arborvec.loader.tree.power import default_power, power_of
+from arborvec.output import log, progress
+
+# Embeddings in insertion order, with their power as counts -> a model's offers.
+Guide = Callable[[Embeddings], Offers]
+
+# Enough spare candidates for an entity whose best ones lie below it through known edges.
+_SPARE_CANDIDATES = 5
+_LOW_AGREEMENT = 0.85
+
+
+class Builder:
+    """Entities with their power, in insertion order."""
+
+    def __init__(self, embeddings: Embeddings, settings: TreeSettings) -> None:
+        if settings.metric == "cosine":
+            embeddings = without_zero_vectors(embeddings)
+        if settings.power == "pca" and embeddings.vectors.shape[1] <= 3:
+            raise InputError("PCA power removes 3 dimensions, and would leave none of these.")
+        self.settings = settings = replace(
+            settings, power=settings.power or default_power(embeddings)
+        )
+        placement = Placement.fit(embeddings.vectors, settings.metric, settings.power == "pca")
+        power = power_of(embeddings, settings, placement)
+        if settings.order == "random":
+            order = np.random.default_rng(settings.seed).permutation(len(power))
+        else:
+            order = np.argsort(-power if settings.order == "descending" else power, kind="stable")
+        self.keys = [embeddings.keys[row] for row in order.tolist()]
+        self.names = [embeddings.names[row] for row in order.tolist()]
+        self.power, placement = power[order], placement.scaled_for(power)
+        self.space = Space(embeddings.vectors, order, placement, embeddings.encoder)
+        self.problem = placement.problem(placement.points(embeddings.vectors, order), self.power)
+
+    def sweep(self, ps: Sequence[float]) -> list[Hierarchy]:
+        """One tree for each value of p, from one search."""
+        return [
+            replace(
+                self._tree(ranking.parents[:, 0], ranking), settings=replace(self.settings, p=p)
+            )
+            for p, ranking in zip(ps, self._search(ps, self.settings.parents), strict=True)
+        ]
+
+    def tree(
+        self, pins: Sequence[Pair] = (), known: Sequence[Pair] = (), guide: Guide | None = None
+    ) -> Hierarchy:
+        """Both `pins` and `known` edges are kept. Pins win a clash, and are marked as pinned."""
+        settings = self.settings
+        pinned = fixed_edges(pins, self.keys, self.names, "pinned")
+        fixed = fixed_edges(known, self.keys, self.names, "known", pinned)
+        if guide:
+            vectors = self.space.vectors[self.space.rows]
+            offers = guide(
+                Embeddings(self.names, vectors, None, self.power, False, self.space.encoder)
+            )
+            return self._tree(guided_parents(offers, fixed), ranking_of(offers), pinned)
+        (ranking,) = self._search([settings.p], settings.parents + _SPARE_CANDIDATES * bool(fixed))
+        parents, share = ranking.parents[:, 0], None
+        if settings.search != "exact":
+            share = agreement(self.problem, parents, settings.p, settings.seed)
+            sample = min(AUDIT_SIZE, len(parents))
+            log.info("%.1f%% of a sample of %d have their exact parent.", 100 * share, sample)
+            if share < _LOW_AGREEMENT:
+                log.warning("That agreement is low. Raise --effort, or use --search exact.")
+        if fixed:
+            rows = enumerate(ranking.parents.tolist())
+            parents = first_choices(fixed, ((c, p) for c, row in rows for p in row), len(parents))
+        return replace(self._tree(parents, ranking, pinned), agreement=share)
+
+    def _search(self, ps: Sequence[float], count: int) -> list[Ranking]:
+        with progress("Finding parents", self.problem.size, "entities") as advance:
+            return find_parents(self.problem, self.settings, ps, count, advance)
+
+    def _tree(self, parents: Ints, ranking: Ranking, pinned: Iterable[int] = ()) -> Hierarchy:
+        rows = np.arange(len(parents))
+        chosen = ranking.parents == parents[:, None]
+        score: Floats = np.where(chosen.any(1), ranking.scores[rows, chosen.argmax(1)], np.nan)
+        others = ~chosen & (ranking.parents >= 0)
+        ranks = 1 + np.cumsum(others, axis=1)
+        children, slots = np.nonzero(others & (ranks <= self.settings.parents))
+        also = ranking.parents[children, slots]
+        runner_ups = RunnerUps(
+            children,
+            also,
+            ranks[children, slots],
+            self.problem.distances(children, also),
+            ranking.scores[children, slots],
+        )
+        return Hierarchy(
+            keys=self.keys,
+            names=self.names,
+            parents=parents,
+            distance=self.problem.distances(rows, parents),
+            score=score,
+            power=self.power,
+            pinned=np.isin(rows, list(pinned)),
+            settings=self.settings,
+            runner_ups=runner_ups,
+            space=self.space,
+        )
+
+
+def ranking_of(offers: Offers) -> Ranking:
+    shape = (len(offers.direct), max(1, *map(len, offers.direct)))
+    ranking = Ranking(np.full(shape, NOBODY), np.full(shape, np.nan))
+    for row, direct in enumerate(offers.direct):
+        best = sorted(direct, key=direct.__getitem__, reverse=True)
+        ranking.parents[row, : len(best)] = best
+        ranking.scores[row, : len(best)] = [direct[parent] for parent in best]
+    return ranking

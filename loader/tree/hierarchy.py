@@ -1,0 +1,120 @@
+"""A tree in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import ROOT, Flags, Floats, Ints
+from arborvec.loader.embeddings import some
+from arborvec.loader.options import TreeSettings
+from arborvec.loader.tree import shape
+from arborvec.loader.tree.placement import Placement
+
+
+class RunnerUps(NamedTuple):
+    """Further parents, one entry an edge. The best parent has rank 1, so these start at 2."""
+
+    children: Ints
+    parents: Ints
+    ranks: Ints
+    distance: Floats
+    score: Floats
+
+    def renumbered(self, old_rows: Ints, best_parents: Ints) -> "RunnerUps":
+        """For a tree whose row i was `old_rows[i]`. Edges that are gone or now the best drop out."""
+        new_rows = {old: new for new, old in enumerate(old_rows.tolist())}
+        children, parents = (
+            np.array([new_rows.get(row, ROOT) for row in side.tolist()], np.int64)
+            for side in self[:2]
+        )
+        kept = (children >= 0) & (parents >= 0) & (best_parents[children] != parents)
+        return RunnerUps(
+            children[kept], parents[kept], self.ranks[kept], self.distance[kept], self.score[kept]
+        )
+
+
+@dataclass(frozen=True)
+class Space:
+    """Entity i has the raw vector `vectors[rows[i]]`, all nan if it has none."""
+
+    vectors: Floats
+    rows: Ints
+    placement: Placement
+    encoder: str | None = None
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """One row an entity, in insertion order. `parents` holds rows, and -1 for the root."""
+
+    keys: list[str] = field(repr=False)
+    names: list[str] = field(repr=False)
+    parents: Ints = field(repr=False)
+    distance: Floats = field(repr=False)
+    score: Floats = field(repr=False)
+    power: Floats = field(repr=False)
+    pinned: Flags = field(repr=False)
+    settings: TreeSettings
+    runner_ups: RunnerUps | None = field(default=None, repr=False)
+    space: Space | None = field(default=None, repr=False)
+    # The share of a sample that has its exact parent, after an approximate search.
+    agreement: float | None = None
+    clusters: list[str | None] | None = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def depth(self) -> Ints:
+        return shape.depths(self.parents)
+
+    @cached_property
+    def lca_rows(self) -> shape.LcaIndex:
+        """Call it with two arrays of rows, for the rows of their lowest common ancestors."""
+        return shape.LcaIndex(self.parents)
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        by_name: dict[str, list[int]] = {}
+        for row, name in enumerate(self.names):
+            by_name.setdefault(name, []).append(row)
+        return by_name | {key: [row] for row, key in enumerate(self.keys)}
+
+    def row(self, entity: str) -> int:
+        """The row of the entity with this key or name."""
+        rows = self._rows.get(entity, [])
+        if len(rows) != 1:
+            raise no_single_entity(entity, [self.keys[row] for row in rows])
+        return rows[0]
+
+    def ancestors(self, entity: str) -> list[str]:
+        """The names from the entity's parent up to the root, which is left out."""
+        names, row = [], self.parents[self.row(entity)]
+        while row != ROOT:
+            names.append(self.names[row])
+            row = self.parents[row]
+        return names
+
+    def lca(self, first: Sequence[str], second: Sequence[str]) -> list[str | None]:
+        """The key of each pair's lowest common ancestor, or None where that is the root."""
+        if isinstance(first, str) or len(first) != len(second):
+            raise InputError("lca takes two lists of entities, of one length.")
+        sides = (np.array([self.row(name) for name in side], np.int64) for side in (first, second))
+        return [None if row == ROOT else self.keys[row] for row in self.lca_rows(*sides)]
+
+    def edges(self) -> list[tuple[str, str]]:
+        """(child, parent) as keys, without the edges to the root."""
+        ends = zip(self.keys, self.parents.tolist(), strict=True)
+        return [(key, self.keys[parent]) for key, parent in ends if parent != ROOT]
+
+
+def no_single_entity(wanted: str, keys: Sequence[str]) -> InputError:
+    if keys:
+        return InputError(
+            f"{len(keys)} entities are named {wanted!r}. Use a key: {some(keys, 20)}."
+        )
+    return InputError(f"The tree has no entity {wanted!r}. Names match with their case.")
