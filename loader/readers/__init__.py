@@ -1,0 +1,1 @@
+"""Users' files, turned into embeddings, links and pairs."""

@@ -1,0 +1,74 @@
+"""Opening users' files: compressed or not, as bytes or as UTF-8 text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from arborvec.errors import InputError
+from arborvec.settings import PathLike
+
+
+def _only_member(path: Path, _mode: str) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        # macOS adds a folder of its own to the archives that it makes.
+        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files. Unpack the one that you want.")
+        return archive.open(names[0])
+
+
+_OPENERS: dict[str, Callable[[Path, str], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}
+
+
+def is_compressed(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in _OPENERS
+
+
+def suffix(path: PathLike) -> str:
+    """The lower-case suffix under any compression's."""
+    return Path(Path(path).stem if is_compressed(path) else path).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    try:
+        with _OPENERS.get(Path(path).suffix.lower(), open)(Path(path), "rb") as stream:
+            yield stream
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from error
+
+
+@contextmanager
+def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
+    with open_bytes(path) as stream:
+        yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline)
+
+
+def head(path: PathLike, size: int = 2**18) -> bytes:
+    with open_bytes(path) as stream:
+        return stream.read(size)
+
+
+def part_sizes(limit: int | None) -> Iterator[int]:
+    """How many rows to read at a time, so that reading can stop right at `limit`."""
+    left = limit or 0
+    while left > 0:
+        yield min(left, 4096)
+        left -= 4096
+    while True:
+        yield 64 if limit else 4096

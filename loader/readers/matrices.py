@@ -1,0 +1,111 @@
+"""Vectors that come as one matrix: arrays, .npy and .npz."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.loader.embeddings import Embeddings, check_size
+from arborvec.loader.readers.columns import COUNT_COLUMNS, NAME_COLUMNS
+from arborvec.loader.readers.files import is_compressed, open_bytes, open_text, part_sizes
+from arborvec.loader.readers.table import heading
+from arborvec.settings import PathLike
+
+Names = PathLike | Iterable[Any]
+
+
+def read_array(
+    source: str, matrix: Any, names: Names | None, limit: int | None, **extras: Any
+) -> Iterator[Embeddings]:
+    """`extras` may be `ids` and `counts`, one a row."""
+    try:
+        matrix = np.asarray(matrix)
+    except ValueError as error:
+        raise InputError(f"{source} has rows of different lengths.") from error
+    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or not matrix.shape[1]:
+        raise InputError(
+            f"{source} must be a matrix of numbers with one row an entity, "
+            f"but has the shape {matrix.shape} and the type {matrix.dtype}."
+        )
+    check_size(source, 0 if limit else len(matrix), matrix.shape[1])
+    if names is None:
+        raise InputError(f"{source} has no names. Add --names FILE, with one name a line.")
+    columns = {"names": _names(names, len(matrix))}
+    columns |= {name: value for name, value in extras.items() if value is not None}
+    for name, column in columns.items():
+        if np.shape(column[:1]) != (1,) or len(column) != len(matrix):
+            raise InputError(f"{source} has {len(matrix):,} vectors but {len(column):,} {name}.")
+    start = 0
+    for size in part_sizes(limit) if limit else [len(matrix)]:
+        if start >= len(matrix):
+            return
+        part: dict[str, Any] = {name: each[start : start + size] for name, each in columns.items()}
+        yield Embeddings(vectors=matrix[start : start + size], **part)
+        start += size
+
+
+def _names(names: Names, rows: int) -> list[str]:
+    if not isinstance(names, str | Path):
+        listed: Any = names
+        return [n.decode(errors="replace") if isinstance(n, bytes) else str(n) for n in listed]
+    with open_text(names) as stream:
+        lines = [name for line in stream if (name := line.strip(" \t\n"))]
+    has_header = len(lines) == rows + 1 and heading(lines[0]) in NAME_COLUMNS
+    return lines[has_header:]
+
+
+def load_numpy(path: PathLike, file: IO[bytes] | PathLike, **options: Any) -> Any:
+    try:
+        return np.load(file, allow_pickle=False, **options)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: PathLike, error: Exception) -> InputError:
+    if "pickle" in str(error) or "object" in str(error).lower():
+        return InputError(
+            f"{path} holds pickled objects, which arborvec never loads. "
+            "Save names with dtype=str and vectors with dtype=float32."
+        )
+    return InputError(f"Cannot read {path}: {error}.")
+
+
+def read_npy(path: PathLike, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
+    with open_bytes(path) as stream:
+        matrix = (
+            load_numpy(path, stream)
+            if is_compressed(path)
+            else load_numpy(path, path, mmap_mode="r")
+        )
+    return read_array(str(path), matrix, names, limit)
+
+
+def read_npz(path: PathLike, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
+    with open_bytes(path) as stream:
+        archive = load_numpy(path, io.BytesIO(stream.read()) if is_compressed(path) else stream)
+
+        def member(*choices: str) -> Any:
+            found = [
+                file for choice in choices for file in archive.files if heading(file) == choice
+            ]
+            try:
+                return archive[found[0]] if found else None
+            except ValueError as error:
+                raise _unreadable(path, error) from error
+
+        matrix = member("vectors", "embeddings", "vector", "embedding", "matrix", "arr_0")
+        if matrix is None:
+            raise InputError(
+                f"{path} has no array called 'vectors', only: {', '.join(archive.files)}."
+            )
+        ids = member("keys", "ids")
+        names = names or member(*NAME_COLUMNS, "words", "terms", "labels", "keys", "ids")
+        counts = member(*COUNT_COLUMNS)
+    if counts is not None and counts.dtype.kind not in "fiu":
+        raise InputError(f"{path} has counts that are not numbers.")
+    ids = None if ids is None else _names(ids, len(ids))
+    return read_array(str(path), matrix, names, limit, ids=ids, counts=counts)

@@ -1,0 +1,62 @@
+"""The vectors in a spaCy model's folder, read without spaCy."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgpack
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import Floats
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
+from arborvec.loader.readers.matrices import load_numpy
+from arborvec.output import log
+
+
+def open_spacy(folder: Path) -> tuple[Floats, dict[str, int]]:
+    """The model's matrix, and the row of each string. Many strings may share a row."""
+    found = [
+        *folder.glob("key2row"),
+        *folder.glob("vocab/key2row"),
+        *folder.glob("*/vocab/key2row"),
+    ]
+    if not found:
+        raise InputError(f"{folder} is a folder, but not a spaCy model with vectors.")
+    vocab = found[0].parent
+    with open_text(vocab / "strings.json") as stream:
+        strings = {_spacy_hash(text): text for text in json.load(stream) if text}
+    with open_bytes(found[0]) as stream:
+        by_hash = msgpack.unpackb(stream.read(), strict_map_key=False)
+    matrix = load_numpy(vocab, vocab / "vectors", mmap_mode="r")
+    return matrix, {strings[key]: row for key, row in by_hash.items() if key in strings}
+
+
+def read_spacy(folder: Path, limit: int | None) -> Iterator[Embeddings]:
+    """Each row under the first string that maps to it."""
+    matrix, by_string = open_spacy(folder)
+    first = {row: text for text, row in reversed(by_string.items())}
+    rows = sorted(first)
+    if len(rows) < len(matrix):
+        log.info(
+            "%s: %d vectors have no string, and are left out.", folder, len(matrix) - len(rows)
+        )
+    start = 0
+    for size in part_sizes(limit):
+        if not (part := rows[start : start + size]):
+            return
+        yield Embeddings([first[row] for row in part], matrix[part], by_frequency=True)
+        start += size
+
+
+def _spacy_hash(text: str) -> int:
+    """MurmurHash64A with seed 1."""
+    data, prime, mask = text.encode(), 0xC6A4A7935BD1E995, 2**64 - 1
+    value, whole = 1 ^ (len(data) * prime & mask), len(data) // 8 * 8
+    for start in range(0, whole, 8):
+        block = int.from_bytes(data[start : start + 8], "little") * prime & mask
+        value = (value ^ ((block ^ block >> 47) * prime & mask)) * prime & mask
+    if data[whole:]:
+        value = (value ^ int.from_bytes(data[whole:], "little")) * prime & mask
+    value = (value ^ value >> 47) * prime & mask
+    return value ^ value >> 47

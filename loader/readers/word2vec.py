@@ -1,0 +1,130 @@
+"""word2vec, GloVe and fastText vectors, as text or in word2vec's binary form.
+
+gensim's reader splits keys at spaces, trusts the header's count and names no line in its errors.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import Floats
+from arborvec.loader.embeddings import Embeddings, check_size, some
+from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
+from arborvec.output import log
+from arborvec.settings import PathLike
+
+HEADER = re.compile(r"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n?", re.ASCII)
+_BLANKS = " \t\r\n"
+
+Entry = tuple[str, Floats]
+
+
+def read_text(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
+    return _parts(_text_entries(path, limit), limit)
+
+
+def read_binary(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
+    return _parts(_binary_entries(path, limit), limit)
+
+
+def _parts(entries: Iterator[Entry], limit: int | None) -> Iterator[Embeddings]:
+    for size in part_sizes(limit):
+        if not (part := list(islice(entries, size))):
+            return
+        names, vectors = zip(*part, strict=True)
+        yield Embeddings(list(names), np.stack(vectors), by_frequency=True)
+
+
+def _fields(line: str) -> list[str]:
+    return [field for field in line.strip(_BLANKS).replace("\t", " ").split(" ") if field]
+
+
+def _is_float(field: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", field, re.I))
+
+
+def _numbers_at_end(line: str) -> int:
+    fields = _fields(line)[:0:-1]
+    return next((n for n, field in enumerate(fields) if not _is_float(field)), len(fields))
+
+
+def _text_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:
+    with open_text(path, newline="\n") as stream:
+        lines = ((n, line) for n, line in enumerate(stream, 1) if line.strip(_BLANKS))
+        sample = list(islice(lines, 20))
+        if not sample:
+            return
+        if "\r" in sample[0][1].rstrip(_BLANKS):
+            raise InputError(f"{path} ends its lines with a bare CR. Save it with LF or CRLF.")
+        widths = [_numbers_at_end(line) for _, line in sample]
+        header = HEADER.fullmatch(sample[0][1])
+        # Two whole numbers may also be a key and a vector one wide.
+        if header and (int(header[2]) == 1 or set(widths[1:]) != {1}):
+            promised, width, sample = int(header[1]), int(header[2]), sample[1:]
+        else:
+            promised, width = None, max(widths, key=widths.count)
+        check_size(str(path), 0 if limit else promised or 0, width)
+        rows = 0
+        for number, line in chain(sample, lines):
+            try:
+                yield _entry(line, width)
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+            rows += 1
+    _check_count(path, promised, rows)
+
+
+def _entry(line: str, width: int) -> Entry:
+    line = line.strip(_BLANKS)
+    fields = line.split(" ")
+    if len(fields) != width + 1 or "\t" in line or "" in fields:
+        fields = _fields(line)
+    if re.fullmatch(r"\d+:[-+.\de]+", fields[-1]):
+        raise ValueError("it has sparse index:value fields. Write the vectors out in full.")
+    if width == 0:
+        raise ValueError("it has no vector. For a plain list of terms, add --encoder MODEL.")
+    if len(fields) <= width:
+        raise ValueError(f"it has {len(fields) - 1} numbers, not {width}. Is the file cut off?")
+    words = fields[:-width]
+    if len(words) > 1 and _is_float(words[-1]) and re.search(r"\.\d\d|e-|^-|^0\.", words[-1]):
+        raise ValueError(f"it has {_numbers_at_end(line)} numbers, not {width}.")
+    try:
+        with np.errstate(over="ignore"):
+            vector = np.array(fields[-width:], np.float32)
+    except ValueError:
+        wrong = next((field for field in fields[-width:] if not _is_float(field)), "")
+        raise ValueError(f"it should end in {width} numbers, but has {wrong[:40]!r}.") from None
+    if not np.isfinite(vector).all():
+        raise ValueError("its vector holds nan or inf.")
+    return " ".join(words), vector
+
+
+def _binary_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:
+    with open_bytes(path) as stream:
+        promised, width = map(int, stream.readline().split())
+        check_size(str(path), 0 if limit else promised, width)
+        rows, damaged = 0, []
+        try:
+            while key := b"".join(iter(lambda: stream.read(1).strip(b" "), b"")).lstrip(b"\n"):
+                data = stream.read(4 * width)
+                rows += 1
+                if len(data) < 4 * width:
+                    raise InputError(f"{path} is cut off in the middle of vector {rows}.")
+                name = key.decode("utf-8", "replace")
+                if name.encode() != key:
+                    damaged.append(name)
+                yield name, np.frombuffer(data, "<f4")
+            if stream.read(1):
+                raise InputError(f"{path} has an empty key after vector {rows}.")
+        finally:
+            if damaged:
+                log.warning("%s: replaced broken UTF-8 in the keys %s.", path, some(damaged))
+    _check_count(path, promised, rows)
+
+
+def _check_count(path: PathLike, promised: int | None, rows: int) -> None:
+    if promised not in (None, rows):
+        log.warning("%s: the header says %d rows, but there are %d.", path, promised, rows)
