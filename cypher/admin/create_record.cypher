@@ -1,0 +1,5 @@
+// Starts a record.
+// $kind: its label
+// $properties: its properties
+CREATE (record:$($kind)) SET record = $properties, record.arborvec = true
+RETURN elementId(record) AS id

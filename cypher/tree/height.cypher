@@ -1,0 +1,4 @@
+// The greatest depth in a tree.
+// $tree: the tree's name
+MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+RETURN max(entity.depth) AS height

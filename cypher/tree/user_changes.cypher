@@ -1,0 +1,17 @@
+// Counts what a user has attached to a tree's entities.
+// $tree: the tree's name
+MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+RETURN
+  sum(COUNT {
+    (entity)-[edge]-(other)
+    WHERE CASE type(edge)
+      WHEN 'MATCHES' THEN startNode(edge) <> entity OR other.arborvec IS NULL AND edge.arborvec IS NULL
+      WHEN 'PARENT', 'RUNNER_UP', 'PREDICTED_HYPERNYM' THEN other.arborvec IS NULL
+      ELSE startNode(edge) = entity OR coalesce(other.tree, '') <> $tree
+    END
+  }) AS relationships,
+  count(CASE WHEN size(labels(entity)) > toInteger(entity:Root) + 1 OR any(
+    property IN keys(entity) WHERE NOT property IN [
+      'arborvec', 'tree', 'key', 'name', 'power', 'rank', 'depth', 'cluster', 'cluster_key', 'trained_in'
+    ]
+  ) THEN 1 END) AS annotated
