@@ -1,0 +1,98 @@
+"""Scores for a tree's edges and paths, beside baselines that show what the scores are worth."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from arborvec.evaluation.truth import Shares, Truth, Verdict
+from arborvec.loader.arrays import ROOT
+from arborvec.loader.tree.hierarchy import Hierarchy
+
+
+@dataclass(frozen=True)
+class Recall:
+    """What the best `parents` candidates of each entity find together."""
+
+    parents: int
+    # Of the children judged, those with a true parent among theirs.
+    children_hit: float
+    # Of all true pairs among the tree's entities, those found.
+    recall: float
+    precision: float
+
+
+@dataclass(frozen=True)
+class EdgeScores(Shares):
+    """`edges` counts those judged: none to the root, and none with an unknown end."""
+
+    against: str
+    entities: int
+    root_edges: int
+    unknown_entities: int
+    constant_parent: str
+    baselines: dict[str, Shares]
+    several_parents: list[Recall] | None = None
+    # Against a user's own pairs: precision, recall and f1 of "edge" and of "ancestor".
+    f1: dict[str, dict[str, float]] | None = None
+
+
+@dataclass(frozen=True)
+class PathScores:
+    """How often the entities 1, 2 and 3 steps up are true hypernyms."""
+
+    entities: int
+    median_depth: float
+    steps: dict[str, Shares]
+
+
+def random_parents(keys: Sequence[str], seed: int) -> list[tuple[str, str]]:
+    """Each key under another one, drawn evenly."""
+    steps = np.random.default_rng(seed).integers(1, max(2, len(keys)), len(keys)).tolist()
+    return [(key, keys[(row + steps[row]) % len(keys)]) for row, key in enumerate(keys)]
+
+
+def constant_parents(keys: Sequence[str], parent: str) -> list[tuple[str, str]]:
+    return [(key, parent) for key in keys if key != parent]
+
+
+def score_edges(truth: Truth, seed: int = 0) -> EdgeScores:
+    (shape,) = truth.db.read("evaluate/shape", tree=truth.tree.name)
+    constant = (truth.ask("constant") or [{"key": truth.known[0], "name": truth.known[0]}])[0]
+    return EdgeScores(
+        **vars(truth.shares()),
+        **shape,
+        against=truth.name,
+        unknown_entities=shape["entities"] - len(truth.known),
+        constant_parent=constant["name"],
+        baselines={
+            "constant": truth.shares(constant_parents(truth.known, constant["key"])),
+            "random": truth.shares(random_parents(truth.known, seed)),
+        },
+        several_parents=_recalls(truth) if truth.tree["parents"] > 1 else None,
+    )
+
+
+def _recalls(truth: Truth) -> list[Recall]:
+    best = truth.verdicts()
+    together = best + truth.verdicts("RUNNER_UP")
+    children = max(1, len({verdict.child for verdict in together}))
+    true_pairs = max(1, truth.ask("true_pairs")[0]["pairs"])
+
+    def recall(parents: int, verdicts: list[Verdict]) -> Recall:
+        right = [verdict.child for verdict in verdicts if verdict.directed]
+        precision = len(right) / max(1, len(verdicts))
+        return Recall(parents, len(set(right)) / children, len(right) / true_pairs, precision)
+
+    return [recall(1, best), recall(truth.tree["parents"], together)]
+
+
+def score_paths(truth: Truth, tree: Hierarchy, among: Collection[str]) -> PathScores:
+    """For the entities whose keys are in `among`."""
+    rows = np.array([row for row, key in enumerate(tree.keys) if key in among], np.int64)
+    ups, above, steps = np.append(tree.parents, ROOT), rows, {}
+    for step in ("parent", "grandparent", "great_grandparent"):
+        above = ups[above]
+        ends = zip(rows.tolist(), above.tolist(), strict=True)
+        steps[step] = truth.shares([(tree.keys[a], tree.keys[b]) for a, b in ends if b != ROOT])
+    return PathScores(len(rows), float(np.median(tree.depth[rows])), steps)

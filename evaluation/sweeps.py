@@ -1,0 +1,117 @@
+"""The paper's experiments on one stored tree: other trees over its entities, judged in Cypher."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arborvec.errors import InputError
+from arborvec.evaluation.truth import Shares, Truth, Verdict
+from arborvec.loader.arrays import Floats
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.options import Order, Power, TreeSettings
+from arborvec.loader.tree.builder import Builder
+from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.tree.placement import Placement
+from arborvec.output import log
+
+PS = tuple(round(0.1 * step, 1) for step in range(11))
+ORDERS: tuple[Order, ...] = ("descending", "random", "ascending")
+_MOST_JUDGED = 20_000
+_BINS = 10
+
+
+@dataclass(frozen=True)
+class Sweeps:
+    truth: Truth
+    embeddings: Embeddings
+    settings: TreeSettings
+
+    @property
+    def sample(self) -> list[str]:
+        """The entities whose edges are judged: all that the truth knows, or an even sample."""
+        return self.truth.known[:: -(-len(self.truth.known) // _MOST_JUDGED)]
+
+    def builder(self, order: Order | None = None) -> Builder:
+        # The stored powers stand in for their source. Only PCA also changes the vectors.
+        power: Power = "pca" if self.settings.power == "pca" else "given"
+        order = order or self.settings.order
+        return Builder(self.embeddings, replace(self.settings, power=power, order=order, parents=1))
+
+    def shares(self, tree: Hierarchy) -> Shares:
+        sample = set(self.sample)
+        return self.truth.shares([edge for edge in tree.edges() if edge[0] in sample])
+
+    def by_p(self) -> dict[float, Shares]:
+        return {tree.settings.p: self.shares(tree) for tree in self.builder().sweep(PS)}
+
+    def by_order(self) -> dict[str, Hierarchy]:
+        return {order: self.builder(order).sweep([self.settings.p])[0] for order in ORDERS}
+
+    def by_power(self, graph_power: Callable[[Power], Embeddings] | None) -> dict[str, Shares]:
+        """`graph_power` gives the embeddings with one of a link graph's powers as counts."""
+
+        def builders() -> Iterator[tuple[str, Builder]]:
+            yield str(self.settings.power), self.builder()
+            own: tuple[Power, ...] = ("degree", "in-degree", "pagerank")
+            if not graph_power:
+                own = (
+                    ("zipf", "wordfreq")
+                    if self.settings.power in ("given", "wordfreq")
+                    else ("wordfreq",)
+                )
+            for power in (*own, "hubness", "pca"):
+                if power == self.settings.power:
+                    continue
+                source = graph_power(power) if graph_power and power in own else self.by_strength
+                try:
+                    yield power, Builder(source, replace(self.settings, power=power, parents=1))
+                except InputError as error:
+                    log.warning("Left out %s power: %s", power, error)
+
+        return {name: self.shares(b.sweep([self.settings.p])[0]) for name, b in builders()}
+
+    @property
+    def by_strength(self) -> Embeddings:
+        assert self.embeddings.counts is not None
+        return self.embeddings.take(np.argsort(-self.embeddings.counts, kind="stable"))
+
+    def rank_pairs(self) -> Floats:
+        """(entity's rank, its most powerful true parent's rank), by power, from 1."""
+        ranks = {key: rank for rank, key in enumerate(self.by_strength.keys, 1)}
+        rows = self.truth.ask("ranks", keys=self.sample)
+        found = [
+            (ranks[r["low"]], ranks[r["high"]])
+            for r in rows
+            if {r["low"], r["high"]} <= ranks.keys()
+        ]
+        return np.array(sorted(found), np.float64).reshape(-1, 2)
+
+    def against_frequency(self) -> dict[str, Floats]:
+        """Mean vector norm and PCA power, in windows along the ranking by power."""
+        vectors = self.by_strength.vectors
+        pca = Placement.fit(vectors, "cosine", with_pca=True).pca_power(vectors)
+        columns = {
+            "rank": np.arange(1.0, len(pca) + 1),
+            "norm": np.linalg.norm(vectors, axis=1),
+            "pca_power": pca,
+        }
+        windows = int(np.clip(len(pca) // 50, min(len(pca), 10), 200))
+        return {
+            name: np.array([window.mean() for window in np.array_split(values, windows)])
+            for name, values in columns.items()
+        }
+
+
+def by_percentile(verdicts: list[Verdict], values: Floats) -> dict[float, Shares]:
+    """Shares for each tenth of the edges, from the lowest `values` up, by the tenth's middle."""
+    found = {}
+    for number, rows in enumerate(np.array_split(np.argsort(values, kind="stable"), _BINS)):
+        if len(rows):
+            flags = np.array([verdicts[row][2:] for row in rows], np.float64)
+            up, down, one_hop, synonym = (None if np.isnan(x) else float(x) for x in flags.mean(0))
+            either = float(flags[:, :2].max(axis=1).mean())
+            found[(number + 0.5) * 100 / _BINS] = Shares(
+                len(rows), up, down, either, one_hop, synonym
+            )
+    return found

@@ -1,0 +1,103 @@
+"""The ground truth that a tree is held against, and the Cypher that compares with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from arborvec.cypher.database import Database, Row
+from arborvec.errors import StateError
+from arborvec.loader.store import records
+from arborvec.loader.store.records import Record
+
+WORDNET = "wordnet"
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Shares of `edges`, from 0 to 1. None where a measure does not apply."""
+
+    edges: int
+    directed: float | None
+    reversed: float | None
+    undirected: float | None
+    one_hop: float | None
+    synonym: float | None
+
+    @classmethod
+    def of(cls, row: Row) -> "Shares":
+        return cls(**{field.name: row[field.name] for field in fields(Shares)})
+
+
+class Verdict(NamedTuple):
+    child: str
+    parent: str
+    directed: bool
+    reversed: bool
+    one_hop: bool | None
+    synonym: bool | None
+
+
+@dataclass(frozen=True)
+class Truth:
+    db: Database
+    tree: Record
+    # None for WordNet.
+    graph: str | None
+    # The keys of the entities that it knows, in insertion order.
+    known: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.graph or WORDNET
+
+    def ask(self, question: str, **parameters: Any) -> list[Row]:
+        """Run this kind of truth's version of a statement."""
+        if self.graph is None:
+            return self.db.read(f"evaluate/wordnet_{question}", tree=self.tree.name, **parameters)
+        parameters["graph"] = self.graph
+        return self.db.read(f"evaluate/link_{question}", tree=self.tree.name, **parameters)
+
+    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
+        """How right (child, parent) keys are; by default, the stored edges."""
+        if pairs is not None:
+            known = set(self.known)
+            pairs = [pair for pair in pairs if pair[0] in known and pair[1] in known]
+        return Shares.of(self.ask("edges", pairs=pairs)[0])
+
+    def verdicts(self, relationship: str = "PARENT") -> list[Verdict]:
+        (row,) = self.ask("edges", relationship=relationship, each=True)
+        return [Verdict(*verdict) for verdict in row["verdicts"]]
+
+
+def choose_truth(db: Database, tree: Record, against: str | None = None) -> Truth:
+    """The named truth, or else the one that knows most of the tree."""
+    if against is None:
+        counts = {
+            r["graph"] or WORDNET: r["entities"] for r in db.read("match/counts", tree=tree.name)
+        }
+        against = tree["graph"] or max(counts, key=counts.__getitem__, default=WORDNET)
+    graph = None if against == WORDNET else against
+    record = (
+        _wordnet(db, tree["lang"]) if graph is None else records.require(db, "LinkGraph", graph)
+    )
+    known = db.read("evaluate/known", tree=tree.name, graph=graph)[0]["keys"]
+    if record["partial"] and len(known) < tree["entities"]:
+        raise StateError(
+            f"The database holds only the demo's part of WordNet, which lacks "
+            f"{tree['entities'] - len(known):,} entities of {tree.name!r}. Run `arborvec import wordnet`."
+        )
+    if not known:
+        raise StateError(
+            f"No entity of {tree.name!r} is in {against}. Choose another ground truth with "
+            "--against or --gold, or load the tree with the right --lang."
+        )
+    return Truth(db, tree, graph, known)
+
+
+def _wordnet(db: Database, lang: str) -> Record:
+    if records.find(db, "WordNet", lang) is None:
+        option = "" if lang == "eng" else f" --lang {lang}"
+        raise StateError(
+            f"WordNet is missing from the database. Run `arborvec import wordnet{option}`."
+        )
+    return records.require(db, "WordNet", lang)
