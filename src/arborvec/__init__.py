@@ -1,0 +1,74 @@
+"""arborvec turns flat embeddings into a hierarchy in Neo4j. docs/python.md is the guide."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arborvec.api.building import build as build
+    from arborvec.api.connection import connect as connect
+    from arborvec.api.editing import add as add
+    from arborvec.api.editing import clusters as clusters
+    from arborvec.api.editing import move as move
+    from arborvec.api.editing import suggest as suggest
+    from arborvec.api.exchange import export as export
+    from arborvec.api.exchange import import_tree as import_tree
+    from arborvec.api.exchange import read as read
+    from arborvec.api.exchange import read_csv as read_csv
+    from arborvec.api.learning import evaluate_hypernyms as evaluate_hypernyms
+    from arborvec.api.learning import predict as predict
+    from arborvec.api.learning import train as train
+    from arborvec.api.loading import drop as drop
+    from arborvec.api.loading import import_links as import_links
+    from arborvec.api.loading import import_wordnet as import_wordnet
+    from arborvec.api.loading import load as load
+    from arborvec.api.loading import trees as trees
+    from arborvec.api.querying import query as query
+    from arborvec.api.replication import poster as poster
+    from arborvec.api.sample import demo as demo
+    from arborvec.api.sample import sample_path as sample_path
+    from arborvec.api.scoring import evaluate_edges as evaluate_edges
+    from arborvec.api.scoring import evaluate_lca as evaluate_lca
+    from arborvec.api.scoring import evaluate_paths as evaluate_paths
+    from arborvec.api.scoring import report as report
+    from arborvec.api.viewing import browse as browse
+    from arborvec.api.viewing import show as show
+    from arborvec.cypher.database import Database as Database
+    from arborvec.errors import ArborvecError as ArborvecError
+    from arborvec.errors import DatabaseError as DatabaseError
+    from arborvec.errors import InputError as InputError
+    from arborvec.errors import StateError as StateError
+    from arborvec.loader.store.sources import Nodes as Nodes
+    from arborvec.loader.tree.hierarchy import Hierarchy as Hierarchy
+    from arborvec.server.local import LocalServer as LocalServer
+
+# Each is imported on first use, so that torch and the like load only where they are needed.
+_EXPORTS = {
+    "api.building": ["build"],
+    "api.connection": ["connect"],
+    "api.editing": ["add", "clusters", "move", "suggest"],
+    "api.exchange": ["export", "import_tree", "read", "read_csv"],
+    "api.learning": ["evaluate_hypernyms", "predict", "train"],
+    "api.loading": ["drop", "import_links", "import_wordnet", "load", "trees"],
+    "api.querying": ["query"],
+    "api.replication": ["poster"],
+    "api.sample": ["demo", "sample_path"],
+    "api.scoring": ["evaluate_edges", "evaluate_lca", "evaluate_paths", "report"],
+    "api.viewing": ["browse", "show"],
+    "cypher.database": ["Database"],
+    "errors": ["ArborvecError", "DatabaseError", "InputError", "StateError"],
+    "loader.store.sources": ["Nodes"],
+    "loader.tree.hierarchy": ["Hierarchy"],
+    "server.local": ["LocalServer"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'arborvec' has no attribute {name!r}")
+        return getattr(import_module(f"arborvec.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

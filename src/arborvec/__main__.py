@@ -1,0 +1,3 @@
+from arborvec.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The public functions, by topic. Import them from `arborvec`."""

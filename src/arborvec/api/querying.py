@@ -1,0 +1,78 @@
+"""Asking the graph."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from arborvec.api.connection import opened
+from arborvec.cypher.database import Database, Row
+from arborvec.cypher.statements import Statement, stored_queries
+from arborvec.errors import InputError
+from arborvec.loader.store import access, records
+from arborvec.loader.store.tree_reader import find_entity
+from arborvec.settings import MAX_PATH_EDGES
+
+_ENTITY_PARAMETERS = ("name", "a", "b")
+# A path or a list of relationships, over hops with no upper bound.
+_UNBOUNDED_PATH = re.compile(
+    r"(\w\s*=\s*\w*\(.*|\[\s*\w+\s*)(:[^\]]*PARENT[^\]]*|\[)?\*\s*(\d*\s*\.\.\s*)?\]|\w\s*=\s*\(.*(->|-|\))(\+|\*|\{\d*,\})",
+    re.S,
+)
+
+
+def query(
+    text: str,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    write: bool = False,
+    db: Database | None = None,
+    **more: Any,
+) -> list[Row]:
+    """Run a stored query by name, or any Cypher. Nothing is changed unless `write` is true."""
+    given = {**(parameters or {}), **more}
+    stored = stored_queries().get(text)
+    if not stored and re.fullmatch(r"[\w-]*", text.strip()):
+        raise InputError(
+            f"No stored query is called {text!r}. There are: {', '.join(stored_queries())}."
+        )
+    with opened(db) as db:
+        if stored:
+            return _run_stored(db, stored, given)
+        _refuse_deep_paths(db, text, given)
+        return db.run_text(text, given, write=write)
+
+
+def _run_stored(db: Database, stored: Statement, given: dict[str, Any]) -> list[Row]:
+    with access.reading(db, given.get("tree")) as tree:
+        bound = stored.bind(given | {"tree": tree.name})
+        for name, default in stored.defaults.items():
+            try:
+                bound[name] = type(default)(bound[name])
+            except ValueError:
+                raise InputError(f"{name} must be a number, not {bound[name]!r}.") from None
+        for name in set(_ENTITY_PARAMETERS) & bound.keys():
+            entity = find_entity(db, tree, str(bound[name]))
+            if stored.name == "path" and entity["depth"] > MAX_PATH_EDGES:
+                raise _too_deep(f"{entity['name']!r} lies", entity["depth"])
+            bound[name] = entity["key"]
+        return db.run_text(stored.text, bound, write=False)
+
+
+def _refuse_deep_paths(db: Database, text: str, given: Mapping[str, Any]) -> None:
+    if _UNBOUNDED_PATH.search(text):
+        trees = records.every(db, "Tree")
+        named = [
+            t
+            for t in trees
+            if t.name in given.values() or re.search(f"['\"]{re.escape(t.name)}['\"]", text)
+        ]
+        for tree in named or trees:
+            if (tree["height"] or 0) > MAX_PATH_EDGES:
+                raise _too_deep(f"The tree {tree.name!r} is", tree["height"])
+
+
+def _too_deep(subject: str, depth: int) -> InputError:
+    return InputError(
+        f"{subject} {depth:,} levels deep, and Neo4j cannot return a path of over "
+        f"{MAX_PATH_EDGES:,}. Bound it, as in [:PARENT*..{MAX_PATH_EDGES}], or use `query ancestors`."
+    )

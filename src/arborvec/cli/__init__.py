@@ -1,0 +1,61 @@
+"""The command line. Each command is a thin call of a public function."""
+
+import logging
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from arborvec.cli import evaluate, imports, looking, models, server, trees
+from arborvec.errors import ArborvecError
+from arborvec.output import log, printable
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="arborvec")
+@click.option("-q", "--quiet", is_flag=True, help="Show warnings and errors only.")
+def arborvec(quiet: bool) -> None:
+    """Turn flat embeddings into a hierarchy in Neo4j. Start with `arborvec demo`."""
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+for _module in (trees, imports, evaluate, models, looking, server):
+    for _command in _module.COMMANDS:
+        arborvec.add_command(_command)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        tqdm.write(prefix + printable(record.getMessage()), file=sys.stderr)
+
+
+def _fail(message: str, code: int = 1) -> NoReturn:
+    click.echo(f"Error: {printable(' '.join(message.splitlines()))}", err=True)
+    sys.exit(code)
+
+
+def main() -> None:
+    log.handlers, log.propagate = [_Messages()], False
+    # The driver logs what it also raises.
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())
+    try:
+        arborvec.main(prog_name="arborvec", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "arborvec"
+        _fail(f"{error.format_message()} See `{command} --help`.", 2)
+    except click.Abort:
+        _fail("Interrupted. What was stored is as before, or whole.", 128 + signal.SIGINT)
+    except ArborvecError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("This machine ran out of memory. Use --limit, or narrower vectors.")
+    except OSError as error:
+        place = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}.")

@@ -1,0 +1,96 @@
+"""Commands that read a stored tree: query, show, browse and export."""
+
+import json
+from typing import Any
+
+import click
+
+import arborvec
+from arborvec.cli import options, printing
+from arborvec.cypher.statements import stored_queries
+from arborvec.exporters import FORMATS
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise click.UsageError(f"Write the parameter {text!r} as NAME=TEXT or NAME:=JSON.")
+    try:
+        return (name[:-1], json.loads(value)) if name.endswith(":") else (name, value)
+    except ValueError:
+        raise click.UsageError(f"The value of {name[:-1]} is not JSON.") from None
+
+
+@click.command()
+@click.argument("text", metavar="[NAME-OR-CYPHER]", required=False)
+@click.argument("parameters", metavar="[NAME=TEXT | NAME:=JSON]...", nargs=-1)
+@click.option(
+    "--param", "-p", "more", metavar="NAME=TEXT", multiple=True, help="The same, as an option."
+)
+@options.tree
+@click.option("--write", is_flag=True, help="Allow the query to change the database.")
+@options.as_json
+def query(
+    text: str | None,
+    parameters: tuple[str, ...],
+    more: tuple[str, ...],
+    tree: str | None,
+    write: bool,
+    as_json: bool,
+) -> None:
+    """Run a stored query or any Cypher. With no argument, list the stored ones."""
+    if text is None:
+        listed = [
+            {"query": name, "parameters": list(stored.parameters[1:]), "purpose": stored.purpose}
+            for name, stored in stored_queries().items()
+        ]
+        printing.emit(listed, as_json)
+        return
+    given = dict(map(_parameter, parameters + more)) | ({"tree": tree} if tree else {})
+    printing.emit(arborvec.query(text, given, write=write), as_json)
+
+
+@click.command()
+@click.argument("entity", default="")
+@options.tree
+@click.option("--limit", default=25, help="The most children to draw.")
+def show(**given: Any) -> None:
+    """Draw an entity's ancestors and children in the terminal."""
+    click.echo(arborvec.show(**given))
+
+
+@click.command()
+@click.argument("entity", required=False)
+@options.tree
+@click.option("--open/--no-open", "launch", default=True, help="Open the link, or only print it.")
+@options.as_json
+def browse(launch: bool, as_json: bool, **given: Any) -> None:
+    """Open Neo4j Browser with a query filled in."""
+    import webbrowser
+
+    link = arborvec.browse(**given)
+    lines = [link.url, ""]
+    if link.password_file:
+        lines.append(f"Log in as neo4j, with the password in {link.password_file}")
+    lines += [
+        "For colours and stored queries, drop these on the page:",
+        f"  {link.style}",
+        f"  {link.favourites}",
+    ]
+    printing.emit(link, as_json, lambda _: "\n".join(lines))
+    if launch:
+        webbrowser.open(link.url)
+
+
+@click.command()
+@options.tree
+@click.option("--out", metavar="FILE", help="[default: tree, with the format's suffix]")
+@options.file_format
+def export(tree: str | None, out: str | None, format: str | None) -> None:
+    """Write a stored tree as a table, a graph, SKOS, synonym rules or a page."""
+    click.echo(
+        f"Wrote {arborvec.export(out or 'tree' + FORMATS[format or 'csv'], tree, format=format)}."
+    )
+
+
+COMMANDS = (query, show, browse, export)

@@ -1,0 +1,141 @@
+"""Commands that make, change and remove trees."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import arborvec
+from arborvec.cli import options, printing
+
+if TYPE_CHECKING:
+    from arborvec.api.sample import Demo
+
+_LOOK_FURTHER = """Look further:
+  arborvec show banana --tree demo              its ancestors and children
+  arborvec browse banana --tree demo            the same in Neo4j Browser
+  arborvec export --tree demo --out demo.html   a page to search and fold
+  arborvec query                                the stored queries
+  arborvec load YOUR_VECTORS --tree mine        your own data
+  arborvec db stop                              stop the local Neo4j"""
+
+
+@click.command()
+@click.option("--model/--no-model", default=True, help="Also train a hypernym model.")
+@options.replace
+@options.as_json
+def demo(as_json: bool, **given: Any) -> None:
+    """Run the whole job on 10,000 English words."""
+
+    def text(result: "Demo") -> str:
+        paths = ["  " + " > ".join([word, *path, "(root)"]) for word, path in result.paths.items()]
+        parts = [printing.edge_scores(result.edges), "\n".join(["Paths to the root:", *paths])]
+        if result.hypernyms:
+            parts.append(printing.hypernym_ranks(result.hypernyms))
+        return "\n\n".join([*parts, _LOOK_FURTHER])
+
+    printing.emit(arborvec.demo(**given), as_json, text)
+
+
+@click.command()
+@click.argument("vectors")
+@click.option("--out", metavar="FILE", default="tree.csv", help="Where to write the tree.")
+@options.file_format
+@options.building
+@options.as_json
+def build(vectors: str, as_json: bool, **given: Any) -> None:
+    """Build a tree and write it to a file. No database is needed."""
+    printing.emit(
+        printing.summary(arborvec.build(vectors, **given)) | {"out": given["out"]}, as_json
+    )
+
+
+@click.command()
+@click.argument("vectors", required=False)
+@options.new_tree
+@click.option("--graph", metavar="NAME", help="Take an imported link graph's pages as entities.")
+@click.option("--from-label", metavar="LABEL", help="Read your own nodes that have this label.")
+@click.option("--vector-property", default="embedding", help="With --from-label: the vector.")
+@click.option("--name-property", default="name", help="With --from-label: the name.")
+@click.option("--key-property", help="With --from-label: a unique id.")
+@click.option("--count-property", help="With --from-label: a count, as given power.")
+@options.building
+@options.replace
+@options.as_json
+def load(vectors: str | None, from_label: str | None, as_json: bool, **given: Any) -> None:
+    """Build a tree and write it to Neo4j."""
+    properties = {name: given.pop(name) for name in list(given) if name.endswith("_property")}
+    if vectors and from_label:
+        raise click.UsageError("Give a file of vectors or --from-label, not both.")
+    source = arborvec.Nodes(from_label, **properties) if from_label else vectors
+    printing.emit(
+        {"tree": given["tree"]} | printing.summary(arborvec.load(source, **given)), as_json
+    )
+
+
+@click.command()
+@click.argument("file")
+@options.tree
+@options.names
+@options.counts
+@options.as_json
+def add(file: str, as_json: bool, **given: Any) -> None:
+    """Place new entities in a stored tree, moving no old one."""
+    printing.emit(arborvec.add(file, **given), as_json)
+
+
+@click.command()
+@click.argument("file")
+@options.tree
+@options.names
+@click.option("--top", default=5, help="Parents to list for each entity.")
+@options.as_json
+def suggest(file: str, as_json: bool, **given: Any) -> None:
+    """Print the best parents for new entities. Nothing is written."""
+    printing.emit(arborvec.suggest(file, **given), as_json)
+
+
+@click.command()
+@click.argument("entity")
+@click.option("--under", metavar="PARENT", required=True, help="The new parent; '' is the root.")
+@options.tree
+@options.as_json
+def move(as_json: bool, **given: Any) -> None:
+    """Pin an entity under another parent. The pin survives a rebuild."""
+    printing.emit(arborvec.move(**given), as_json)
+
+
+@click.command()
+@options.tree
+@click.option("--percentile", type=float, help="Cut the edges above it.  [default: 90]")
+@click.option("--length", type=float, help="Cut the edges longer than this instead.")
+@options.as_json
+def clusters(as_json: bool, **given: Any) -> None:
+    """Cut the long edges, and store each entity's cluster."""
+
+    def text(found: list[dict[str, Any]]) -> str:
+        return f"{len(found):,} clusters. The largest:\n\n{printing.table(found[:25])}"
+
+    printing.emit(arborvec.clusters(**given), as_json, text)
+
+
+@click.command()
+@options.as_json
+def trees(as_json: bool) -> None:
+    """List the stored trees."""
+    printing.emit(arborvec.trees(), as_json)
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--tree", metavar="NAME", help="The same as NAME.")
+@click.option("--graph", metavar="NAME", help="Drop a link graph instead.")
+@click.option("--model", metavar="NAME", help="Drop a model and its predictions instead.")
+def drop(name: str | None, tree: str | None, graph: str | None, model: str | None) -> None:
+    """Remove a tree, a link graph or a model, and nothing else."""
+    if name and tree:
+        raise click.UsageError("Name one tree.")
+    arborvec.drop(name or tree, graph=graph, model=model)
+    click.echo(f"Dropped {name or tree or graph or model!r}.")
+
+
+COMMANDS = (demo, build, load, add, suggest, move, clusters, trees, drop)
