@@ -24,7 +24,7 @@ _EXAMPLES = 5
 
 @dataclass(frozen=True)
 class LcaScores:
-    """Shares of the `pairs` that have a truth. `no_truth` counts the sampled ones that have none."""
+    """Shares of the `pairs` that have a truth. `no_truth` counts those that have none."""
 
     pairs: int
     no_truth: int

@@ -86,7 +86,13 @@ def bars(results: Mapping[str, Shares], x: str, baselines: Mapping[str, Shares])
 def ranks(pairs: Floats, low: str, high: str) -> str:
     axes = _axes(f"rank of the {low}", f"rank of the {high}")
     axes.scatter(
-        *pairs.T, s=4, alpha=0.35, color=COLOURS["directed"], linewidths=0, rasterized=True
+        pairs[:, 0],
+        pairs[:, 1],
+        s=4,
+        alpha=0.35,
+        color=COLOURS["directed"],
+        linewidths=0,
+        rasterized=True,
     )
     end = pairs.max(initial=1)
     axes.plot([0, end], [0, end], color="#444", linewidth=1, label="equal ranks")

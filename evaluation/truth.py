@@ -83,8 +83,9 @@ def choose_truth(db: Database, tree: Record, against: str | None = None) -> Trut
     known = db.read("evaluate/known", tree=tree.name, graph=graph)[0]["keys"]
     if record["partial"] and len(known) < tree["entities"]:
         raise StateError(
-            f"The database holds only the demo's part of WordNet, which lacks "
-            f"{tree['entities'] - len(known):,} entities of {tree.name!r}. Run `arborvec import wordnet`."
+            "The database holds only the demo's part of WordNet, which lacks "
+            f"{tree['entities'] - len(known):,} entities of {tree.name!r}. "
+            "Run `arborvec import wordnet`."
         )
     if not known:
         raise StateError(

@@ -53,7 +53,8 @@ def check_size(source: str, rows: int, width: int) -> None:
         )
     if rows > settings.MAX_ENTITIES:
         raise InputError(
-            f"{source} has over {settings.MAX_ENTITIES:,} entities, which is the limit. Use --limit."
+            f"{source} has over {settings.MAX_ENTITIES:,} entities, which is the limit. Use "
+            f"--limit."
         )
 
 

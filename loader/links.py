@@ -34,7 +34,7 @@ class LinkGraph:
 
     def power(self, source: str) -> Floats:
         if source == "degree":
-            return np.diff(self.undirected.indptr).astype(np.float64)
+            return np.array(np.diff(self.undirected.indptr), np.float64)
         if source == "in-degree":
             return np.bincount(self.links[:, 1], minlength=len(self.ids)).astype(np.float64)
         import networkx

@@ -1,7 +1,8 @@
 """Make the demo's sample: `python scripts/make_sample.py FOLDER_OF_EN_CORE_WEB_LG`.
 
 It takes the 10,000 most frequent lower-case alphabetic nouns and verbs of WordNet 3.0 that have a
-vector in spaCy's en_core_web_lg 3.8, and the part of WordNet above them. Single letters are left out.
+vector in spaCy's en_core_web_lg 3.8, and the part of WordNet above them. Single letters are
+left out.
 """
 
 import json

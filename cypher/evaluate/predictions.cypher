@@ -3,7 +3,8 @@
 // $model: the model's name
 // $guesses = null: ranked keys by entity's key, to score in place of the stored edges
 // $gold = null: true hypernyms' keys by entity's key, to use in place of WordNet
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 WITH entity WHERE NOT entity:Root AND NOT $model IN coalesce(entity.trained_in, [])
 WITH entity,
   coalesce($guesses[entity.key], COLLECT {

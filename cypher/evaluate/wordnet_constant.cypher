@@ -1,6 +1,7 @@
 // The entity that is a hypernym of the most others.
 // $tree: the tree's name
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 MATCH (entity)-[:MATCHES]->(:Word {arborvec: true})-[:SENSE]->()-[:HYPERNYM*1..5]->(above)
 WITH above, collect(DISTINCT entity) AS below
 MATCH (above)<-[:SENSE]-(:Word)<-[:MATCHES]-(parent:Entity) WHERE parent.tree = $tree

@@ -5,7 +5,8 @@
 // $each = false: whether to return each edge's verdict too
 CALL () {
   UNWIND CASE WHEN $pairs IS NULL THEN [1] ELSE [] END AS _
-  MATCH (child:Entity {tree: $tree, arborvec: true}) WHERE child.key IS NOT NULL
+  MATCH (child:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK child:Entity(tree, key)
+  WHERE child.key IS NOT NULL
   MATCH (child)-[edge:PARENT|RUNNER_UP]->(parent) WHERE type(edge) = $relationship
   RETURN child, parent
   UNION ALL

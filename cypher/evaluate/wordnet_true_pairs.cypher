@@ -1,6 +1,7 @@
 // Counts the true (hyponym, hypernym) pairs among a tree's entities.
 // $tree: the tree's name
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 RETURN sum(COUNT {
   MATCH (entity)-[:MATCHES]->(:Word {arborvec: true})-[:SENSE]->()-[:HYPERNYM*1..5]->(above)
   WITH DISTINCT entity, above

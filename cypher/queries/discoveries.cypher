@@ -2,7 +2,8 @@
 // $tree: the tree's name
 // $confidence = 0.5: the least score
 // $limit = 100: the most rows to return
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 MATCH (entity)-[edge:PREDICTED_HYPERNYM]->(hypernym)
 WHERE edge.score >= $confidence AND NOT edge.model ENDS WITH '#staged'
 WITH entity, edge, hypernym,

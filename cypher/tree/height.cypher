@@ -1,4 +1,5 @@
 // The greatest depth in a tree.
 // $tree: the tree's name
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 RETURN max(entity.depth) AS height

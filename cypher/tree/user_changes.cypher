@@ -1,6 +1,7 @@
 // Counts what a user has attached to a tree's entities.
 // $tree: the tree's name
-MATCH (entity:Entity {tree: $tree, arborvec: true}) WHERE entity.key IS NOT NULL
+MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
+WHERE entity.key IS NOT NULL
 RETURN
   sum(COUNT {
     (entity)-[edge]-(other)

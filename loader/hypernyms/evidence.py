@@ -11,6 +11,7 @@ from arborvec.loader.hypernyms.memory import Memory, Sparse, selector, shares, s
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.hypernyms.towers import Towers
 from arborvec.loader.hypernyms.wording import Wording, entries
+from arborvec.loader.search.neighbours import EXACT_UP_TO, hubness
 
 SHORTLIST = 48
 _DEMAND_SAMPLE = 1000
@@ -128,6 +129,16 @@ class Evidence:
         stronger = len(power) - np.searchsorted(np.sort(power), power, side="right")
         self._traits = [central, (central - central.mean()) / (central.std() + 1e-6)]
         self._traits.append(np.log((stronger + 1) / len(power)) * (terms.power is not None))
+        # How many have a term among their nearest says how general it is within this vocabulary.
+        self._hubness = np.zeros(len(terms))
+        if len(terms) <= EXACT_UP_TO:
+            few, many = (
+                hubness(self._points, count, 0) for count in (5, min(50, len(terms) // 5 + 1))
+            )
+            self._hubness = np.log(many / many.mean())
+        else:
+            few = np.ones(len(terms))
+        self._traits += [np.log(few), self._hubness]
 
     def batches(self, rows: Ints) -> list[Ints]:
         return [rows[s] for s in spans(len(rows), int(np.clip(8e6 // len(self.terms), 32, 512)))]
@@ -135,7 +146,7 @@ class Evidence:
     def of(
         self, rows: Ints, given: tuple[Ints, Ints] | None = None, allowed: int | None = None
     ) -> tuple[Ints, Ints, Floats]:
-        """(query, candidate, features) for a shortlist of each row, among the first `allowed` terms.
+        """(query, candidate, features) for each row's shortlist of the first `allowed` terms.
 
         `given` names the pairs instead, as places in `rows` and candidates.
         """
@@ -144,9 +155,13 @@ class Evidence:
         cosines[np.arange(len(rows)), rows] = -1
         places, high = given or self._shortlist(rows, opinions, cosines, allowed)
         low, cosine = rows[places], cosines[places, high]
-        nearest = -np.sort(np.take_along_axis(-cosines, smallest(-cosines, 64), axis=1), axis=1)
+        around = smallest(-cosines, 64)
+        close = np.take_along_axis(cosines, around, axis=1)
+        nearest = -np.sort(-close, axis=1)
+        hubs = np.where(self._hubness[around] > self._hubness[rows, None], close, -1)[places]
         found = [cosine, nearest[places, 0], nearest[places, :10].mean(axis=1)]
         found += [np.log1p((nearest[places] > cosine[:, None]).sum(axis=1))]
+        found += [np.log1p((hubs > cosine[:, None]).sum(axis=1)), cosine - hubs.max(axis=1).clip(0)]
         found += [np.full(len(low), np.log(len(self.terms)))]
         found += [trait[side] for trait in self._traits for side in (low, high)]
         found += self._wording.features(low, high)

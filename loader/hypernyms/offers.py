@@ -6,10 +6,11 @@ from arborvec.loader.arrays import Ints
 from arborvec.loader.hypernyms.memory import selector
 from arborvec.loader.hypernyms.ranker import Ranker
 from arborvec.loader.hypernyms.terms import Terms
+from arborvec.loader.hypernyms.wording import LONGEST_HEAD, Wording
 from arborvec.loader.tree.guided import Offers
 
 _OFFERS = 12
-# How far a guess counts for a term whose own hypernyms were in training.
+# How far a guess counts beside a term's known hypernyms, or its head word.
 _SECOND_GUESS = 0.2
 
 
@@ -23,6 +24,7 @@ def offers_of(
     known_direct, known_above = (
         (pick[rows] @ known @ pick[:allowed].T).tolil() for known in (memory.direct, memory.above)
     )
+    heads = (Wording(terms).inside[rows] == LONGEST_HEAD).tolil().rows
     all_direct, all_above = [], []
     for place, candidates in enumerate(guesses.candidates):
         real = candidates >= 0
@@ -31,6 +33,11 @@ def offers_of(
             dict(zip(candidates[real].tolist(), (trust * odds[place, real]).tolist(), strict=True))
             for odds in (guesses.direct, guesses.above)
         )
+        # The head-word rule: "organic chemistry" goes under "chemistry", if that is there.
+        for head in direct.keys() & heads[place] if trust == 1 else ():
+            direct = {
+                up: odds if up == head else _SECOND_GUESS * odds for up, odds in direct.items()
+            }
         # A known hypernym counts by how common the sense that has it is.
         for parent, weight in zip(known_above.rows[place], known_above.data[place], strict=True):
             above[parent] = 0.5 + 0.5 * float(weight)

@@ -38,7 +38,7 @@ def random_split(pairs: Sequence[Pair], seed: int) -> Split:
 
 def split_by_term(pairs: Sequence[Pair], seed: int) -> Split:
     """55% / 18% / 27% of the terms. A pair that straddles two parts is dropped."""
-    terms = sorted({folded(term) for pair in pairs for term in pair[:2]})  # type: ignore[arg-type]
+    terms = sorted({folded(term) for pair in pairs for term in pair[:2]})
     lots = np.random.default_rng(seed).permutation(len(terms)) / len(terms)
     part = dict(zip(terms, np.searchsorted([0.55, 0.73], lots), strict=True))
     split = Split([], [], [])
@@ -73,7 +73,7 @@ def _negatives(
     children = [(child, family) for family in families.values() for child in family]
 
     def reversed_pair() -> tuple[str, str]:
-        pair = true[random.integers(len(true))]
+        pair = true[int(random.integers(len(true)))]
         return pair.hypernym, pair.hyponym
 
     def siblings() -> tuple[str, str]:
@@ -81,7 +81,7 @@ def _negatives(
         return child, family[random.integers(len(family))]
 
     def random_pair() -> tuple[str, str]:
-        return true[random.integers(len(true))].hyponym, terms[random.integers(len(terms))]
+        return true[int(random.integers(len(true)))].hyponym, terms[random.integers(len(terms))]
 
     found: list[Pair] = []
     for third, draw in enumerate((reversed_pair, siblings, random_pair), 1):

@@ -33,11 +33,15 @@ class Towers(nn.Module):
     def __init__(self, width: int, popular: int) -> None:
         """`popular` hypernyms get a vector of their own, beside the one that their term has."""
         super().__init__()
-        self.entry = nn.Linear(width, WIDTH)
-        self.layers = nn.ModuleList(CoupledLayer(WIDTH, WIDTH) for _ in range(LAYERS))
-        self.exits = nn.ModuleList(nn.Linear(WIDTH, width) for _ in range(STEPS))
+        hidden = min(WIDTH, 8 * width)
+        self.entry = nn.Linear(width, hidden)
+        self.layers = nn.ModuleList(CoupledLayer(hidden, hidden) for _ in range(LAYERS))
+        self.exits = nn.ModuleList(nn.Linear(hidden, width) for _ in range(STEPS))
         self.describe = nn.Sequential(
-            nn.Linear(width, WIDTH), nn.GELU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, width + STEPS)
+            nn.Linear(width, hidden),
+            nn.GELU(),
+            nn.Dropout(DROPOUT),
+            nn.Linear(hidden, width + STEPS),
         )
         self.own = nn.Embedding(popular + 1, width + STEPS, padding_idx=0)
         nn.init.zeros_(self.own.weight)
@@ -49,7 +53,7 @@ class Towers(nn.Module):
         points = self.noise(points)
         steps = [self.entry(points * self.scale)] * STEPS
         for layer in self.layers:
-            outputs = layer([nn.functional.layer_norm(step, (WIDTH,)) for step in steps])
+            outputs = layer([nn.functional.layer_norm(step, step.shape[-1:]) for step in steps])
             steps = [step + 4 * self.dropout(out) for step, out in zip(steps, outputs, strict=True)]
         aims = [
             points + out(step) / self.scale for out, step in zip(self.exits, steps, strict=True)

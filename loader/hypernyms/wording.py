@@ -65,6 +65,8 @@ class Wording:
         found = [how == kind for kind in (LONGEST_HEAD, HEAD, ENDING, PART)]
         found += [entries(self.inside, high, low) > 0, self._has_head[low]]
         found += [self._heads[low] == self._heads[high], self._stems[low] == self._stems[high]]
+        shared = zip(low.tolist(), high.tolist(), strict=True)
+        found.append(np.array([len(set(self._words[a]) & set(self._words[b])) for a, b in shared]))
         for each in (self._lengths, self._letters, self._headed, self._contained):
             found += [each[low], each[high]]
         return found

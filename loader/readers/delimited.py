@@ -60,6 +60,8 @@ def _kind(cells: list[str]) -> Kind:
 
 
 def _is_header(line: Line, surely: bool = False) -> bool:
+    if _is_list(line.cells[0]):
+        return False
     numbers = [cell for cell in line.cells[1:] if is_number(cell) or _is_list(cell)]
     # pandas names unnamed columns 0, 1, 2, ...
     counted = [[str(n) for n in range(first, first + len(numbers))] for first in (0, 1)]

@@ -55,7 +55,8 @@ def _parts(source: str, schema: Any, batches: Iterator[Any]) -> Iterator[Embeddi
             if (lengths != width).any():
                 row = int((lengths != width).argmax())
                 raise InputError(
-                    f"{source}: the vector of {names[row]!r} has {lengths[row]} numbers, not {width}."
+                    f"{source}: the vector of {names[row]!r} has {lengths[row]} numbers, not "
+                    f"{width}."
                 )
             vectors = _numbers(lists.flatten()).reshape(len(names), width)
         else:

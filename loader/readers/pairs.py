@@ -76,7 +76,8 @@ def _table(path: PathLike) -> Iterator[Pair]:
         truth = _TRUTH.get(line.cell(label).lower() or "true")
         if truth is None:
             raise line.error(
-                f"{line.cell(label)!r} is not True or False. Separate terms that hold spaces by tabs."
+                f"{line.cell(label)!r} is not True or False. Separate terms that hold spaces "
+                f"by tabs."
             )
         yield Pair(from_text(line.cell(low)), from_text(line.cell(high)), true=truth)
 

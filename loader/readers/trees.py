@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import ROOT, Flags, Floats, Ints
+from arborvec.loader.arrays import NOBODY, ROOT, Flags, Floats, Ints
 from arborvec.loader.embeddings import check_names, check_size, some
 from arborvec.loader.readers.table import Line, column_named, from_text, is_number, read_lines
 from arborvec.loader.tree import shape
@@ -66,11 +66,11 @@ def read_tree_table(path: PathLike, stored: Mapping[str, tuple[str, str]]) -> Tr
         name, key = cells["parent"][row], cells["parent_key"][row]
         keyed = by_key.get(key) if columns["parent_key"] is not None else None
         named = by_name.get(name) or ([by_key[name]] if name in by_key else [])
-        if keyed in named:
+        if keyed is not None and keyed in named:
             return keyed
         before = stored[keys[row]][0] if keys[row] in stored else None
         parent_was_renamed = not named and stored.get(key, ("", None))[1] == name
-        only_key_was_edited = key != before and by_key.get(before) in named  # type: ignore[arg-type]
+        only_key_was_edited = before not in (None, key) and by_key.get(str(before), NOBODY) in named
         if keyed is not None and (parent_was_renamed or only_key_was_edited):
             return keyed
         if len(named) != 1:

@@ -10,7 +10,8 @@ _POINTS_A_CENTRE = 64
 def centre_costs(points: Floats, centres: Floats) -> Floats:
     """Values that order the centres as their distances from each point do."""
     costs: Floats = points @ centres.T
-    return np.subtract(np.einsum("ij,ij->i", centres, centres) / 2, costs, out=costs)
+    np.subtract(np.einsum("ij,ij->i", centres, centres) / 2, costs, out=costs)
+    return costs
 
 
 def nearest_centres(points: Floats, centres: Floats) -> Ints:

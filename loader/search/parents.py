@@ -25,12 +25,14 @@ def find_parents(
     advance: Advance = no_progress,
 ) -> list[Ranking]:
     """Every entity's `count` best candidates for each value of p, from one search."""
+    return decide_all(problem, probes_for(problem, settings), ps, count, advance)
+
+
+def probes_for(problem: Problem, settings: TreeSettings) -> Iterator[Probe]:
     if settings.search == "exact":
-        probes = _exact_probes(problem, settings.device)
-    else:
-        search = annoy_search if settings.search == "annoy" else cells
-        probes = search.probes(problem, settings.effort, settings.seed)
-    return decide_all(problem, probes, ps, count, advance)
+        return _exact_probes(problem, settings.device)
+    search = annoy_search if settings.search == "annoy" else cells
+    return search.probes(problem, settings.effort, settings.seed)
 
 
 def exact_parents(problem: Problem, rows: Ints, p: float, count: int = 1) -> Ranking:

@@ -4,12 +4,14 @@ Both metrics work on one quantity, the *gap*: half the squared Euclidean distanc
 points. For unit vectors that is the cosine distance itself.
 """
 
+from typing import Any
+
 import numpy as np
 
 from arborvec.loader.arrays import ROOT, Floats, Ints, spans
 from arborvec.loader.options import Metric
 
-Precision = type[np.float32] | type[np.float64]
+Precision = type[np.floating[Any]]
 
 
 class Problem:

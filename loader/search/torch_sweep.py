@@ -13,12 +13,12 @@ from arborvec.loader.search import exact
 from arborvec.loader.search.decide import Probe
 from arborvec.loader.search.problem import Problem
 
-# bfloat16 keeps 8 bits, so each factor is off by up to 2^-8 and so is the rounded sum.
+# The sum is taken in float32 and then rounded to bfloat16's 8 bits.
 _BFLOAT16_SUM_ROUNDING = 2.0**-8
 
 
 def cpu_has_bfloat16() -> bool:
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 

@@ -75,8 +75,8 @@ def move_entity(db: Database, name: str | None, entity: str, under: str) -> tupl
         child, parent = find_entity(db, tree, entity), find_entity(db, tree, under)
         if db.read("tree/is_under", low=parent["id"], high=child["id"])[0]["under"]:
             raise InputError(
-                f"That would make a cycle: {parent['name']!r} is {child['name']!r} or lies under it. "
-                "Move the parent out first."
+                f"That would make a cycle: {parent['name']!r} is {child['name']!r} or lies "
+                "under it. Move the parent out first."
             )
         distance = _distance(db, tree, child["rank"], parent["rank"]) if tree["width"] else None
         with db.transaction() as transaction:

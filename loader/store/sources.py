@@ -31,7 +31,7 @@ def read_nodes(
     db: Database, nodes: Nodes, limit: int | None, keep: Callable[[str], bool] | None
 ) -> tuple[Embeddings, dict[str, str]]:
     """The embeddings, and the element id of the node behind each key."""
-    source, own_keys = f"The label {nodes.label!r}", {}
+    own_keys: dict[str, str] = {}
 
     def parts() -> Iterator[Embeddings]:
         lacking, width = 0, None
@@ -63,7 +63,7 @@ def read_nodes(
         if lacking:
             log.warning("Left out %d :%s nodes that lack %s.", lacking, nodes.label, wanted)
 
-    found = gather(source, parts(), limit, keep)
+    found = gather(f"The label {nodes.label!r}", parts(), limit, keep)
     uses = Counter(own_keys[element] for element in found.keys)
     # Two nodes may share a name, and then the node's own number tells them apart.
     keys = [

@@ -25,7 +25,7 @@ class RunnerUps(NamedTuple):
     score: Floats
 
     def renumbered(self, old_rows: Ints, best_parents: Ints) -> "RunnerUps":
-        """For a tree whose row i was `old_rows[i]`. Edges that are gone or now the best drop out."""
+        """For a tree whose row i was `old_rows[i]`. Edges now gone, or now best, drop out."""
         new_rows = {old: new for new, old in enumerate(old_rows.tolist())}
         children, parents = (
             np.array([new_rows.get(row, ROOT) for row in side.tolist()], np.int64)

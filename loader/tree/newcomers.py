@@ -38,7 +38,7 @@ def place(
     alone: bool,
     guide: Callable[[Embeddings, Ints, int | None], Offers] | None = None,
 ) -> Arrivals:
-    """The `count` best parents of the rows from `stored` on. If `alone`, none of them sees another."""
+    """The `count` best parents of the rows from `stored` on. If `alone`, none sees another."""
     assert everyone.counts is not None
     rows, horizon = np.arange(stored, len(everyone)), stored if alone else None
     problem = placement.problem(placement.points(everyone.vectors), everyone.counts, horizon)

@@ -67,7 +67,7 @@ def word_frequencies(names: Sequence[str], lang: str) -> Floats:
         raise InputError(f"wordfreq has no language {lang!r}. Use --power hubness.") from error
     if code in ("zh", "ja", "ko"):
         # Splitting these into words needs further packages, so whole names are looked up.
-        return 1e9 * np.array([listed.get(folded(name), 0) for name in names], np.float64)
+        return np.array([1e9 * listed.get(folded(name), 0) for name in names])
     return 1e9 * np.array([wordfreq.word_frequency(folded(name), code) for name in names])
 
 

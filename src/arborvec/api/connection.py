@@ -39,7 +39,8 @@ def connect(
         )
     except (neo4j.exceptions.ConfigurationError, ValueError) as error:
         raise InputError(
-            "NEO4J_URI is not a Neo4j address. It looks like bolt://localhost:7687, with no login in it."
+            "NEO4J_URI is not a Neo4j address. It looks like bolt://localhost:7687, with no "
+            "login in it."
         ) from error
     with ExitStack() as on_failure:
         db = on_failure.enter_context(Database(driver, database, address=uri))

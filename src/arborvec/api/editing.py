@@ -9,7 +9,7 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Ints, group_by
-from arborvec.loader.embeddings import Embeddings, without_zero_vectors
+from arborvec.loader.embeddings import Embeddings, some, without_zero_vectors
 from arborvec.loader.options import MAX_PARENTS
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
@@ -42,12 +42,10 @@ def add(
     """
     with opened(db) as db:
         record = access.tree_record(db, tree)
-        newcomers = _read(record, source, names, counts)
-        present = {r["key"] for r in db.read("tree/by_keys", tree=record.name, keys=newcomers.keys)}
-        rows = [row for row, key in enumerate(newcomers.keys) if key not in present]
-        if rows:
-            edits.write_arrivals(db, record, _place(db, record, newcomers.take(rows), None))
-        return {"added": len(rows), "skipped": len(present)}
+        newcomers, skipped = _read(db, record, source, names, counts)
+        if newcomers:
+            edits.write_arrivals(db, record, _place(db, record, newcomers, None))
+        return {"added": len(newcomers), "skipped": len(skipped)}
 
 
 def suggest(
@@ -58,21 +56,24 @@ def suggest(
     names: Names | None = None,
     db: Database | None = None,
 ) -> list[dict[str, Any]]:
-    """The best stored parents for each entity of `source`, with their scores. Writes nothing."""
+    """The best stored parents for each new entity of `source`, with scores. Writes nothing."""
     if not 1 <= top <= MAX_PARENTS:
         raise InputError(f"top is {top}, and must be from 1 to {MAX_PARENTS}.")
     with opened(db) as db, access.reading(db, tree) as record:
-        asked = _read(record, source, names, None)
-        # One more, since an entity that the tree has would find itself.
-        arrivals = _place(db, record, asked, top + 1)
+        asked, skipped = _read(db, record, source, names, None)
+        if skipped:
+            log.warning("Skipped %d entities that the tree has: %s.", len(skipped), some(skipped))
+        if not asked:
+            return []
+        arrivals = _place(db, record, asked, top)
         wanted = list({key for parents in arrivals.parents for key in parents})
         named = {
             r["key"]: r["name"] for r in db.read("tree/by_keys", tree=record.name, keys=wanted)
         }
     suggestions = []
-    for row, (key, name) in enumerate(zip(arrivals.keys, arrivals.names, strict=True)):
+    for row, name in enumerate(arrivals.names):
         measures = nullable(arrivals.scores[row]), nullable(arrivals.distances[row])
-        options = [o for o in zip(arrivals.parents[row], *measures, strict=False) if o[0] != key]
+        options = zip(arrivals.parents[row], *measures, strict=False)
         suggestions += [
             {
                 "name": name,
@@ -82,12 +83,15 @@ def suggest(
                 "score": score,
                 "distance": distance,
             }
-            for rank, (parent, score, distance) in enumerate(options[:top], 1)
+            for rank, (parent, score, distance) in enumerate(options, 1)
         ]
     return suggestions
 
 
-def _read(tree: Record, source: Source, names: Names | None, counts: Counts | None) -> Embeddings:
+def _read(
+    db: Database, tree: Record, source: Source, names: Names | None, counts: Counts | None
+) -> tuple[Embeddings, list[str]]:
+    """The entities that are new, and the keys that the tree already has."""
     vectors.placement_of(tree)
     most = min(MAX_ADDED, MAX_ADDED_BYTES // (4 * tree["width"]))
     found = read_embeddings(
@@ -102,7 +106,12 @@ def _read(tree: Record, source: Source, names: Names | None, counts: Counts | No
         raise InputError(
             f"At most {most:,} entities go in at a time. Split the file, or load it all again."
         )
-    return without_zero_vectors(found) if tree["metric"] == "cosine" else found
+    if tree["metric"] == "cosine":
+        found = without_zero_vectors(found)
+    present = {row["key"] for row in db.read("tree/by_keys", tree=tree.name, keys=found.keys)}
+    return found.take([row for row, key in enumerate(found.keys) if key not in present]), sorted(
+        present
+    )
 
 
 def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None) -> Arrivals:
@@ -146,7 +155,7 @@ def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None)
 def move(
     entity: str, under: str, tree: str | None = None, *, db: Database | None = None
 ) -> dict[str, str]:
-    """Pin `entity` under another, or under the root if `under` is empty. A rebuild keeps the pin."""
+    """Pin `entity` under another, or the root if `under` is empty. A rebuild keeps the pin."""
     with opened(db) as db:
         child, parent = edits.move_entity(db, tree, entity, under)
     return {"name": child, "parent": parent}

@@ -74,5 +74,6 @@ def _refuse_deep_paths(db: Database, text: str, given: Mapping[str, Any]) -> Non
 def _too_deep(subject: str, depth: int) -> InputError:
     return InputError(
         f"{subject} {depth:,} levels deep, and Neo4j cannot return a path of over "
-        f"{MAX_PATH_EDGES:,}. Bound it, as in [:PARENT*..{MAX_PATH_EDGES}], or use `query ancestors`."
+        f"{MAX_PATH_EDGES:,}. Bound it, as in [:PARENT*..{MAX_PATH_EDGES}], "
+        "or use `query ancestors`."
     )

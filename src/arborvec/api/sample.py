@@ -31,7 +31,7 @@ class Demo:
 
 
 def sample_path() -> Path:
-    """10,000 English words with their vectors and counts, as a file that `build` and `load` read."""
+    """10,000 English words with vectors and counts, as a file for `build` or `load`."""
     return FOLDER / "words.npz"
 
 
@@ -47,7 +47,7 @@ def sample_lexicon() -> Lexicon:
 
 
 def demo(*, model: bool = True, replace: bool = False, db: Database | None = None) -> Demo:
-    """The whole job on the sample. It stores the tree "demo" and, with `model`, the model "demo"."""
+    """The whole job on the sample. The tree and the model that it stores are called demo."""
     with opened(db) as db:
         if not wordnet.is_stored(db, "eng", partial=True):
             log.info("Writing the part of WordNet above the sample's words.")

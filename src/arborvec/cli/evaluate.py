@@ -46,7 +46,10 @@ def paths(as_json: bool, **given: Any) -> None:
 
     def text(scores: "PathScores") -> str:
         steps = printing.table([{"step": name, **vars(row)} for name, row in scores.steps.items()])
-        return f"{scores.entities:,} entities, at a median depth of {scores.median_depth:g}.\n\n{steps}"
+        return (
+            f"{scores.entities:,} entities, at a median depth of "
+            f"{scores.median_depth:g}.\n\n{steps}"
+        )
 
     printing.emit(arborvec.evaluate_paths(**given), as_json, text)
 

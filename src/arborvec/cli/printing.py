@@ -72,8 +72,9 @@ def edge_scores(scores: "EdgeScores") -> str:
         "random": scores.baselines["random"],
     }
     parts = [
-        f"Edges against {scores.against}. Of {scores.entities:,} entities, {scores.root_edges:,} hang "
-        f"from the root and {scores.unknown_entities:,} are unknown to it; those are left out.",
+        f"Edges against {scores.against}. Of {scores.entities:,} entities, "
+        f"{scores.root_edges:,} hang from the root and "
+        f"{scores.unknown_entities:,} are unknown to it; those are left out.",
         table(
             [
                 {"parent": name} | {m: getattr(row, m) for m in measures}
@@ -100,11 +101,11 @@ def lca_scores(scores: "LcaScores") -> str:
         for case, found in scores.examples.items()
         for example in found
     ]
-    return "\n\n".join([
-        f"{scores.pairs:,} pairs. {scores.no_truth:,} more have no common hypernym, and are left out.",
-        table([{"answer": n, "strict": r["strict"], "relaxed": r["relaxed"]} for n, r in answers.items()]),
-        table(examples),
-    ])  # fmt: skip
+    counts = f"{scores.pairs:,} pairs, without {scores.no_truth:,} that have no common hypernym."
+    rows = [
+        {"answer": n, "strict": r["strict"], "relaxed": r["relaxed"]} for n, r in answers.items()
+    ]
+    return "\n\n".join([counts, table(rows), table(examples)])
 
 
 def hypernym_ranks(scores: "HypernymScores") -> str:

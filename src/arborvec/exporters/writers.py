@@ -135,8 +135,10 @@ def _skos(export: Export, path: Path) -> None:
         graph.add((concept, RDF.type, SKOS.Concept))
         graph.add((concept, SKOS.prefLabel, Literal(name)))
         graph.add((concept, SKOS.inScheme, scheme))
-        up = (SKOS.topConceptOf, scheme) if parent == ROOT else (SKOS.broader, concepts[parent])
-        graph.add((concept, *up))
+        if parent == ROOT:
+            graph.add((concept, SKOS.topConceptOf, scheme))
+        else:
+            graph.add((concept, SKOS.broader, concepts[parent]))
     graph.serialize(path, "turtle", encoding="utf-8")
 
 
