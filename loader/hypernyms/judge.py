@@ -43,15 +43,15 @@ class Judge(nn.Module):
         return found
 
 
-def fit_judge(features: Floats, labels: Floats, queries: Ints) -> Judge:
-    """Fit by log loss, which calibrates. A seventh of the queries decides when to stop."""
+def fit_judge(features: Floats, labels: Floats, groups: Ints) -> Judge:
+    """Fit by log loss, which calibrates. A seventh of the groups decides when to stop."""
     inputs, targets = torch.from_numpy(features), torch.from_numpy(labels.astype(np.float32))
     judge = Judge(features.shape[1])
     judge.mean = inputs.mean(dim=0)
     # A feature that never varied in training says nothing later, whatever its value.
     judge.spread = torch.where(inputs.std(dim=0) > 1e-5, inputs.std(dim=0), 1e9)
     judge.linear.bias.data = targets.mean(dim=0).logit(1e-4)
-    held = torch.from_numpy(np.unique(queries, return_inverse=True)[1] % 7 == 0)
+    held = torch.from_numpy(np.unique(groups, return_inverse=True)[1] % 7 == 0)
     training = torch.nonzero(~held)[:, 0]
     batches = list(spans(len(training), int(np.clip(len(training) // 64, 32, 1024))))
     optimiser = torch.optim.AdamW(judge.parameters(), 3e-3, weight_decay=0.1, fused=True)

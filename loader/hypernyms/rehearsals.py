@@ -8,13 +8,13 @@ import numpy as np
 from arborvec.loader.lexicon import Lexicon
 from arborvec.loader.pairs import MAX_HOPS, Pair, folded
 
-_SIZES = range(40, 600)
+_SIZES = range(40, 1200)
 
 
 def small_taxonomies(
     lexicon: Lexicon, seed: int, banned: Collection[str] = ()
 ) -> Iterator[list[Pair]]:
-    """Disjoint subtrees of the nouns, in random order.
+    """Disjoint subtrees of the nouns, in random order with the larger ones favoured.
 
     Abstract and physical ones alternate, or plants and animals would crowd out the rest.
     """
@@ -37,10 +37,15 @@ def small_taxonomies(
 
     halves: dict[bool, list[list[Pair]]] = {True: [], False: []}
     taken: set[str] = set()
-    for top in np.random.default_rng(seed).permutation(sorted(below.keys() & labels)).tolist():
-        if len(paths := subtree(top)) in _SIZES and taken.isdisjoint(paths):
+    tops, random = sorted(below.keys() & labels), np.random.default_rng(seed)
+    subtrees = [paths for paths in map(subtree, tops) if len(paths) in _SIZES]
+    # Small subtrees are many and flat. Drawn evenly, they would teach that all lies under the top.
+    for paths in sorted(subtrees, key=lambda paths: random.exponential() / len(paths)):
+        if taken.isdisjoint(paths):
             taken.update(paths)
-            abstract = any(up.startswith("abstraction.") for up in lexicon.above(top, 30))
+            abstract = any(
+                up.startswith("abstraction.") for up in lexicon.above(next(iter(paths)), 30)
+            )
             halves[abstract].append([
                 Pair(labels[synset], label, hops)
                 for synset, path in paths.items() if synset in labels

@@ -30,7 +30,8 @@ class Cases(NamedTuple):
 
     features: Floats
     labels: Floats
-    queries: Ints
+    # Cases of one group, such as one query's, stay together when some are set aside.
+    groups: Ints
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from arborvec.loader.lexicon import Lexicon
 from arborvec.loader.pairs import folded
 
 EPOCHS = 5
-_REHEARSALS = 160
+_REHEARSALS = 100
 
 
 def vocabulary(lexicon: Lexicon) -> list[str]:
@@ -60,7 +60,11 @@ def fit_wordnet_guide(
     with seeded(seed):
         networks = [fit_towers(known, memory.where(unseen[memory.hyponyms]), slots, epochs)]
         experts = [Expert(known, slots, networks)]
+        cases = [
+            shortlist_cases(Evidence(experts, truth.terms), rows, truth) for truth, rows in trials
+        ]
+        # The judge stops on whole taxonomies that it has not seen, or it learns each one's habits.
         judge = judge_for(
-            [shortlist_cases(Evidence(experts, truth.terms), rows, truth) for truth, rows in trials]
+            [c._replace(groups=np.full_like(c.groups, n)) for n, c in enumerate(cases)]
         )
     return Ranker([Expert(memory, slots, networks)], judge, uses_power=False)

@@ -18,7 +18,11 @@ from arborvec.settings import PathLike
 def read_delimited(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
     lines = read_lines(path, comments=False)
     sample = list(islice(lines, 20))
-    while len(sample) > 2 and _is_header(sample[0]) and _is_header(sample[1], surely=True):
+    while (
+        len(sample) > 2
+        and all(map(_is_header, sample[:2]))
+        and _filled(sample[0]) < _filled(sample[1])
+    ):
         log.info("%s, line %d: taken for a title, and skipped.", path, sample.pop(0).number)
     header = sample.pop(0).cells if sample and _is_header(sample[0]) else None
     if not sample:
@@ -48,6 +52,10 @@ def read_delimited(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
         )
 
 
+def _filled(line: Line) -> int:
+    return sum(map(bool, line.cells))
+
+
 def _is_list(cell: str) -> bool:
     return bool(re.match(r"[\[({]\s*[-+.\d]|[-+.\de]+(?:[ ,;]+[-+.\de]+){2,}$", cell))
 
@@ -59,7 +67,7 @@ def _kind(cells: list[str]) -> Kind:
     return "list" if sum(map(_is_list, filled)) * 2 > len(filled) else "text"
 
 
-def _is_header(line: Line, surely: bool = False) -> bool:
+def _is_header(line: Line) -> bool:
     if _is_list(line.cells[0]):
         return False
     numbers = [cell for cell in line.cells[1:] if is_number(cell) or _is_list(cell)]
@@ -67,7 +75,7 @@ def _is_header(line: Line, surely: bool = False) -> bool:
     counted = [[str(n) for n in range(first, first + len(numbers))] for first in (0, 1)]
     if len(numbers) > 1 and numbers in counted:
         return line.cells[0].lower() in ("", "name", "word", "id", "key") or len(numbers) > 3
-    return not numbers and (len(line.cells) > 1 or not surely)
+    return not numbers
 
 
 def _vector(line: Line, columns: Columns, total: int, width: int | None) -> Floats:

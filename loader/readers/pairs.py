@@ -66,7 +66,9 @@ def _table(path: PathLike) -> Iterator[Pair]:
     ):
         low, high, label = 1, 2, None
     else:
-        low, high, label = 0, 1, 2
+        labelled = sum(line.cell(2).lower() in _TRUTH for line in sample) * 2 > len(sample)
+        # Between blanks, a third word is more likely part of a term than a remark.
+        low, high, label = 0, 1, 2 if labelled or sample[0].separator == " " else None
     for line in chain(sample, lines):
         # In an exported tree, an empty parent is the root.
         if not line.cell(high) and column_named(first, ("parent", "parent_key")) is not None:

@@ -24,6 +24,7 @@ class Line:
     path: PathLike
     number: int
     cells: list[str]
+    separator: str = ","
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.path}, line {self.number}: {cause}")
@@ -35,7 +36,8 @@ class Line:
         """A count, whichever way its thousands and decimals are marked. Empty is 0."""
         text = self.cell(column) or "0"
         if grouped := _THOUSANDS.fullmatch(text):
-            if grouped[1] == "," and not grouped[2]:
+            # Files with semicolons come from places where a point marks thousands.
+            if not grouped[2] and grouped[1] in (",." if self.separator == ";" else ","):
                 raise self.error(f"{text!r} could be thousands or decimals. Write it plainly.")
             if grouped[1] != "." or grouped[2]:
                 text = text.replace(grouped[1], "")
@@ -78,9 +80,8 @@ def read_lines(path: PathLike, *, spaces: bool = False, comments: bool = True) -
     Without `comments`, a line that starts with # is a comment only above the first row.
     """
     with open_text(path, newline="") as stream:
-        numbered = enumerate(stream, 1)
-        if comments:
-            numbered = ((n, line) for n, line in numbered if line[0] != "#")  # type: ignore[assignment]
+        skipped = ("```", "#") if comments else ("```",)
+        numbered = (item for item in enumerate(stream, 1) if not item[1].startswith(skipped))
         rest = dropwhile(lambda item: re.match(r"#\s|sep=.\s|\s*$", item[1]), numbered)
         sample = list(islice(rest, _SAMPLE_LINES))
         if any("\0" in line for _, line in sample):
@@ -92,7 +93,13 @@ def read_lines(path: PathLike, *, spaces: bool = False, comments: bool = True) -
                 yield line
                 break
             log.info("%s, line %d: taken for a title, and skipped.", path, line.number)
-        yield from lines
+        last = None
+        for last in lines:
+            yield last
+        if last and last.cells[0] in ("Total", "TOTAL", "Grand Total"):
+            log.warning(
+                "%s, line %d was read like any other. If it is a sum, delete it.", path, last.number
+            )
 
 
 def _split(path: PathLike, numbered: Iterable[tuple[int, str]], separator: str) -> Iterator[Line]:
@@ -118,7 +125,7 @@ def _split(path: PathLike, numbered: Iterable[tuple[int, str]], separator: str) 
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Line(path, number, cells)
+                yield Line(path, number, cells, separator)
     except csv.Error as error:
         raise Line(path, number, []).error(f"{error}. Is a quote left open?") from error
 
@@ -131,9 +138,13 @@ def _unquoted(cell: str) -> str:
 
 def _separator(path: PathLike, sample: list[tuple[int, str]], spaces: bool) -> tuple[str, int]:
     """The first usual separator that splits most rows, and their usual width."""
+    fallback = "\n", 1
     for separator in "\t;,|" + " " * spaces:
         widths = [len(line.cells) for line in _split(path, sample, separator)]
-        split = [width for width in widths if width > 1]
-        if len(split) * 2 > len(widths) or (split and separator == "\t"):
-            return separator, Counter(split).most_common(1)[0][0]
-    return "\n", 1
+        if split := [width for width in widths if width > 1]:
+            found = separator, Counter(split).most_common(1)[0][0]
+            if len(split) * 2 > len(widths) or all(separator in text for _, text in sample):
+                return found
+            # Optional counts leave most rows whole, and a tab is rarely part of a name.
+            fallback = found if separator == "\t" else fallback
+    return fallback

@@ -1,5 +1,6 @@
 """The command line. Each command is a thin call of a public function."""
 
+import io
 import logging
 import os
 import signal
@@ -40,6 +41,8 @@ def _fail(message: str, code: int = 1) -> NoReturn:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log.handlers, log.propagate = [_Messages()], False
     # The driver logs what it also raises.
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
