@@ -1,8 +1,11 @@
 """Running statements on one Neo4j database, with its errors put in plain words."""
 
+import shutil
 import time
+import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
@@ -15,6 +18,8 @@ from arborvec.errors import DatabaseError
 Row = dict[str, Any]
 
 _DEADLOCK_ATTEMPTS = 8
+# A commit that fills the disk can leave Neo4j a log that it refuses to recover from.
+DISK_RESERVE = 256_000_000
 
 
 class Transaction:
@@ -38,9 +43,18 @@ class Database:
     """A Neo4j database. Get one from `arborvec.connect`, or wrap a driver of your own."""
 
     def __init__(
-        self, driver: neo4j.Driver, name: str | None = None, *, address: str | None = None
+        self,
+        driver: neo4j.Driver,
+        name: str | None = None,
+        *,
+        address: str | None = None,
+        disk: Path | None = None,
     ) -> None:
-        """With `address`, the driver is this object's own, and closes with it."""
+        """With `address`, the driver is this object's own, and closes with it.
+
+        `disk` is the server's folder, if it is on this machine.
+        """
+        self._disk = disk
         self.driver, self.name, self.address = driver, name, address
         # Sessions that share bookmarks read their own writes on a cluster too.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -60,12 +74,17 @@ class Database:
 
     def tagged(self, **tags: str) -> "Database":
         """The same database, with `tags` as the metadata of every transaction."""
-        twin = Database(self.driver, self.name)
+        twin = Database(self.driver, self.name, disk=self._disk)
         twin._bookmarks, twin.tags = self._bookmarks, {**self.tags, **tags}
         return twin
 
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
+        if write and self._disk and shutil.disk_usage(self._disk).free < DISK_RESERVE:
+            raise DatabaseError(
+                f"The disk is nearly full: Neo4j needs {DISK_RESERVE // 10**6} MB free in "
+                f"{self._disk} to write safely. Free some space and run the command again."
+            )
         with (
             self._plain_errors(),
             self.driver.session(
@@ -81,8 +100,8 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Transaction]:
         """Never retried: a write whose answer was lost must not happen twice."""
-        with self.session(write=write) as session:
-            inner = session.begin_transaction(metadata=self.tags)
+        with self.session(write=write) as session, self._interruptible() as tags:
+            inner = session.begin_transaction(metadata=tags)
             yield Transaction(inner)
             if not inner.closed():
                 inner.commit()
@@ -105,8 +124,19 @@ class Database:
 
     def run_text(self, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
         """Run Cypher as a user typed it. Without `write`, the server refuses any change."""
-        with self.session(write=write) as session:
-            return session.run(neo4j.Query(text, self.tags), dict(parameters)).data()
+        with self.session(write=write) as session, self._interruptible() as tags:
+            return session.run(neo4j.Query(text, tags), dict(parameters)).data()
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[dict[str, str]]:
+        """Metadata by which Ctrl-C ends a statement. Closing its session would wait for it."""
+        call = uuid.uuid4().hex
+        try:
+            yield {**self.tags, "arborvec_call": call}
+        except KeyboardInterrupt:
+            with suppress(DatabaseError):
+                self.read("admin/terminate", call=call)
+            raise
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

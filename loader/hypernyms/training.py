@@ -120,7 +120,8 @@ def fit_pair_ranker(
         held = (lots[0, low] ^ lots[1, high]) % FOLDS == fold
         return held, held
 
-    slots, fitted, cases = popular_slots(memory), [], []
+    # A vector of a hypernym's own would hold what the towers must learn to read from unseen terms.
+    slots, fitted, cases = popular_slots(memory) * (not unseen_terms), [], []
     with seeded(seed):
         for fold in range(3 if unseen_terms else FOLDS):
             hidden, fair = sides_held(rows[memory.hyponyms], rows[memory.hypernyms], fold)
@@ -129,6 +130,8 @@ def fit_pair_ranker(
             evidence = Evidence([Expert(known, slots, fitted[-1:])], terms)
             if (chosen := sides_held(low, high, fold)[1]).any():
                 features = pair_features(evidence, low[chosen], high[chosen])
-                cases.append(Cases(features, labels[chosen], low[chosen]))
+                cases.append(
+                    Cases(features, labels[chosen], (high if unseen_terms else low)[chosen])
+                )
         judge = judge_for(cases)
     return Ranker([Expert(memory, slots, fitted)], judge, terms.power is not None)

@@ -22,13 +22,14 @@ def connect(
 
     With no URI it is arborvec's own, which is started if need be.
     """
+    disk = None
     if uri := uri or os.environ.get("NEO4J_URI"):
         username = username or os.environ.get("NEO4J_USERNAME") or "neo4j"
         password = password or os.environ.get("NEO4J_PASSWORD")
         database = database or os.environ.get("NEO4J_DATABASE") or None
     else:
         server = LocalServer()
-        status = server.start()
+        status, disk = server.start(), server.folder
         uri, username, password, database = status.uri, status.username, server.password, None
     try:
         driver = neo4j.GraphDatabase.driver(
@@ -43,7 +44,7 @@ def connect(
             "login in it."
         ) from error
     with ExitStack() as on_failure:
-        db = on_failure.enter_context(Database(driver, database, address=uri))
+        db = on_failure.enter_context(Database(driver, database, address=uri, disk=disk))
         db.read("admin/ping")
         on_failure.pop_all()
     return db

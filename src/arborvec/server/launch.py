@@ -51,7 +51,7 @@ def free_port(preferred: int) -> int:
 
 def configuration(release: Release, bolt_port: int, http_port: int) -> str:
     lines = [
-        "# arborvec writes this file anew at every start.",
+        "# arborvec writes this file anew at every start. Put further settings in extra.conf.",
         f"server.default_listen_address={LOOPBACK}",
         f"server.default_advertised_address={LOOPBACK}",
         f"server.bolt.listen_address=:{bolt_port}",

@@ -106,7 +106,9 @@ class LocalServer:
         conf = self.folder / "conf"
         conf.mkdir(exist_ok=True)
         with replacing(conf / "neo4j.conf") as scratch:
-            scratch.write_text(launch.configuration(release, bolt, http))
+            own = conf / "extra.conf"
+            extra = own.read_text("utf-8") if own.exists() else ""
+            scratch.write_text(launch.configuration(release, bolt, http) + extra, "utf-8")
         log.info("Starting Neo4j %s in the background.", release.version)
         if not self._password_file.exists():
             self._set_password(java)
