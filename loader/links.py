@@ -51,7 +51,10 @@ def deepwalk(graph: LinkGraph, seed: int, advance: Advance = no_progress) -> Flo
     starts, targets = graph.undirected.indptr, graph.undirected.indices
     degrees = np.diff(starts)
 
-    def walks(advance: Advance) -> Iterator[list[int]]:
+    # gensim reads a number as a place in its own order, so the tokens are text.
+    tokens = np.arange(len(graph.ids)).astype(str).astype(object)
+
+    def walks(advance: Advance) -> Iterator[list[str]]:
         random = np.random.default_rng(seed)
         for _ in range(WALKS_A_PAGE):
             order = random.permutation(np.flatnonzero(degrees))
@@ -59,7 +62,7 @@ def deepwalk(graph: LinkGraph, seed: int, advance: Advance = no_progress) -> Flo
                 steps = [order[span]]
                 for _ in range(_STEPS - 1):
                     steps.append(targets[starts[steps[-1]] + random.integers(degrees[steps[-1]])])
-                yield from np.stack(steps, axis=1).tolist()
+                yield from tokens[np.stack(steps, axis=1)].tolist()
                 advance(len(steps[0]))
 
     # Negative sampling gives vectors that make far worse trees. One worker makes a seed repeat.
@@ -70,7 +73,7 @@ def deepwalk(graph: LinkGraph, seed: int, advance: Advance = no_progress) -> Flo
     model.build_vocab(_Once(walks(no_progress)))
     model.train(_Once(walks(advance)), total_examples=model.corpus_count, epochs=1)
     vectors = np.zeros((len(graph.ids), _WIDTH), np.float32)
-    vectors[model.wv.index_to_key] = model.wv.vectors
+    vectors[list(map(int, model.wv.index_to_key))] = model.wv.vectors
     return vectors
 
 
@@ -78,7 +81,7 @@ def deepwalk(graph: LinkGraph, seed: int, advance: Advance = no_progress) -> Flo
 class _Once:
     """gensim refuses a generator, although one epoch reads it only once."""
 
-    walks: Iterator[list[int]]
+    walks: Iterator[list[str]]
 
-    def __iter__(self) -> Iterator[list[int]]:
+    def __iter__(self) -> Iterator[list[str]]:
         return self.walks
