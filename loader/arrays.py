@@ -33,6 +33,11 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def nullable(values: Floats) -> list[float | None]:
+    """The values as a list, with None for NaN."""
+    return [None if value != value else value for value in values.tolist()]
+
+
 def smallest(values: Floats, count: int) -> Ints:
     """The columns of each row's `count` smallest values, in no order."""
     count = min(count, values.shape[1])

@@ -1,6 +1,7 @@
 """Models as safetensors files: plain arrays and JSON, so loading one runs no code."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from safetensors.numpy import save_file
 
 from arborvec import settings
 from arborvec.errors import InputError, StateError
-from arborvec.loader.arrays import unit
+from arborvec.loader.arrays import Flags, unit
 from arborvec.loader.hypernyms.evidence import Expert
 from arborvec.loader.hypernyms.judge import Judge
 from arborvec.loader.hypernyms.locations import model_path
@@ -35,6 +36,11 @@ class Model:
     @property
     def memory(self) -> Memory:
         return self.ranker.experts[0].memory
+
+    def knows(self, names: Sequence[str]) -> Flags:
+        """Whether each name was a hyponym in training, its background's included."""
+        known: Flags = np.any([each.memory.knows(names) for each in self.ranker.experts], axis=0)
+        return known
 
     def check_space(self, terms: Terms, encoder: str | None) -> None:
         """Refuse vectors from another space than the one that the model was trained in."""

@@ -46,7 +46,8 @@ def choose_columns(source: str, header: Sequence[str], kinds: Sequence[Kind]) ->
         if numbered := re.fullmatch(r"(.*?)(\d+)", heading(header[column])):
             families[numbered[1]].append((int(numbered[2]), column))
     # Beside dim_0, dim_1, ..., a price or a row number is no dimension.
-    vector = [column for _, column in sorted(max(families.values(), key=len, default=[]))]
+    largest: list[tuple[int, int]] = max(families.values(), key=len, default=[])
+    vector = [column for _, column in sorted(largest)]
     if len(vector) < 2:
         vector = [column for column in free if kinds[column] == "number" and header[column]]
         if not vector:

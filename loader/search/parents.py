@@ -31,8 +31,8 @@ def find_parents(
 def probes_for(problem: Problem, settings: TreeSettings) -> Iterator[Probe]:
     if settings.search == "exact":
         return _exact_probes(problem, settings.device)
-    search = annoy_search if settings.search == "annoy" else cells
-    return search.probes(problem, settings.effort, settings.seed)
+    search = annoy_search.probes if settings.search == "annoy" else cells.probes
+    return search(problem, settings.effort, settings.seed)
 
 
 def exact_parents(problem: Problem, rows: Ints, p: float, count: int = 1) -> Ranking:

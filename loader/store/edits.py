@@ -6,12 +6,11 @@ import numpy as np
 
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
-from arborvec.loader.arrays import ROOT, Ints, spans
+from arborvec.loader.arrays import ROOT, Ints, nullable, spans
 from arborvec.loader.store import access, matching, vectors
 from arborvec.loader.store.batches import BATCH
 from arborvec.loader.store.records import Record
 from arborvec.loader.store.tree_reader import changed_by_hand, find_entity
-from arborvec.loader.store.tree_writer import nullable
 from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.loader.tree.newcomers import Arrivals
 

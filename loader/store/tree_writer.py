@@ -8,7 +8,7 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
-from arborvec.loader.arrays import ROOT, Floats, Ints
+from arborvec.loader.arrays import ROOT, Ints, nullable
 from arborvec.loader.lexicon import has_no_capitals
 from arborvec.loader.store import access, matching, records, switching, vectors
 from arborvec.loader.store.batches import BATCH, in_batches, write_rows
@@ -88,10 +88,6 @@ def write_tree(
             record.update(db, state=State.READY.value)
         else:
             switching.switch(db, record)
-
-
-def nullable(values: Floats) -> list[float | None]:
-    return [None if value != value else value for value in values.tolist()]
 
 
 def write_entities(db: Database, name: str, tree: Hierarchy) -> list[str]:

@@ -68,7 +68,7 @@ def word_frequencies(names: Sequence[str], lang: str) -> Floats:
     if code in ("zh", "ja", "ko"):
         # Splitting these into words needs further packages, so whole names are looked up.
         return np.array([1e9 * listed.get(folded(name), 0) for name in names])
-    return 1e9 * np.array([wordfreq.word_frequency(folded(name), code) for name in names])
+    return np.array([1e9 * wordfreq.word_frequency(folded(name), code) for name in names])
 
 
 def _looks_unsorted(names: list[str], lang: str) -> bool:

@@ -8,7 +8,7 @@ from arborvec.api import inputs
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Ints, group_by
+from arborvec.loader.arrays import Ints, group_by, nullable
 from arborvec.loader.embeddings import Embeddings, some, without_zero_vectors
 from arborvec.loader.options import MAX_PARENTS
 from arborvec.loader.readers.matrices import Names
@@ -16,7 +16,6 @@ from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
 from arborvec.loader.store import access, edits, vectors
 from arborvec.loader.store.records import Record
 from arborvec.loader.store.tree_reader import read_tree
-from arborvec.loader.store.tree_writer import nullable
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.guided import Offers
 from arborvec.loader.tree.newcomers import Arrivals, place

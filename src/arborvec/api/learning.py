@@ -14,7 +14,7 @@ from arborvec.loader.arrays import NOBODY
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.hypernyms import training
 from arborvec.loader.hypernyms.evidence import SHORTLIST
-from arborvec.loader.hypernyms.locations import model_path, portable
+from arborvec.loader.hypernyms.locations import WORDNET_GUIDE, model_path, portable
 from arborvec.loader.hypernyms.model_file import Model, check_term_count, save_model
 from arborvec.loader.hypernyms.splits import hold_out
 from arborvec.loader.hypernyms.terms import Terms
@@ -60,7 +60,8 @@ def train(
     usable = [pair for pair in without(usable, banned) if folded(pair.hyponym) not in held]
     expert = None
     if background:
-        base = inputs.guide_path(background, embeddings.encoder, record["lang"], [])
+        hidden = [*banned, *sorted(held)] if background == WORDNET_GUIDE else []
+        base = inputs.guide_path(background, embeddings.encoder, record["lang"], hidden)
         expert = inputs.model_for(base, embeddings).ranker.experts[0]
     ranker = training.fit_ranker(
         usable, terms, seed=seed, networks=networks, epochs=epochs, background=expert
@@ -126,9 +127,7 @@ def predict(
         records.check_name("model", loaded.name)
         guesses = loaded.ranker.guess(Terms.of(embeddings), np.arange(len(embeddings))).top(top)
         kept = np.where(guesses.direct >= confidence, guesses.candidates, NOBODY)
-        trained = np.any(
-            [expert.memory.knows(embeddings.names) for expert in loaded.ranker.experts], axis=0
-        )
+        trained = loaded.knows(embeddings.names)
         edges = write_predictions(
             db,
             record,

@@ -92,7 +92,7 @@ def _fair_keys(truth: Truth, held_out: PathLike | None) -> set[str]:
     from arborvec.loader.hypernyms.model_file import load_model
 
     found = truth.db.read("tree/by_keys", tree=truth.tree.name, keys=truth.known)
-    trained = load_model(model).memory.knows([row["name"] for row in found])
+    trained = load_model(model).knows([row["name"] for row in found])
     if trained.all():
         raise InputError("The model was trained on every entity, so none is held out to score.")
     log.info("Scoring the %d entities that the model was not trained on.", (~trained).sum())

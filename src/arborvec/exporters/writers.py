@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from arborvec.loader.arrays import ROOT
+from arborvec.loader.arrays import ROOT, nullable
 from arborvec.loader.readers.table import as_text
-from arborvec.loader.store.tree_writer import nullable
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.output import replacing
