@@ -1,0 +1,93 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import pets, pets_lexicon
+
+import arborvec
+from arborvec.loader.store.wordnet import write_wordnet
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """A temporary home. No test may reach a server that the environment names."""
+    folder = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("ARBORVEC_HOME", str(folder))
+        if data := os.environ.get("ARBORVEC_DATA"):
+            patch.setenv("NLTK_DATA", str(Path(data, "nltk_data")))
+        yield folder
+        arborvec.LocalServer(folder).stop()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("ARBORVEC_DATA"):
+        pytest.skip("ARBORVEC_DATA does not name the folder of public data")
+    return Path(os.environ["ARBORVEC_DATA"])
+
+
+@pytest.fixture
+def db(home):
+    """The home's real Neo4j, empty."""
+    with arborvec.connect() as connection:
+        connection.run_text(
+            "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS", {}, write=True
+        )
+        yield connection
+
+
+@pytest.fixture
+def loaded(db):
+    """The database with the tree "pets" beside a miniature WordNet."""
+    write_wordnet(db, pets_lexicon(), partial=False)
+    arborvec.load(pets(), "pets", p=1, search="exact", db=db)
+    return db
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium that can reach only files and loopback."""
+    import shutil
+
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        pytest.skip("no chromium on PATH, and CHROMIUM is not set")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program,
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+        opened = browser.new_page(viewport={"width": 1400, "height": 900})
+        opened.route(
+            lambda url: not url.startswith(("file:", "data:", "blob:", "http://127.0.0.1:")),
+            lambda route: route.abort(),
+        )
+        yield opened
+        browser.close()
