@@ -1,0 +1,140 @@
+"""First writes beside plain batched MERGE, scoring on a warm server, `add`, and `--help`."""
+
+from collections.abc import Callable
+from statistics import median
+
+from common import command, data, save, scratch_home, show, synthetic, timed
+
+import arborvec
+from arborvec.loader.arrays import spans
+from arborvec.loader.lexicon import Lexicon
+from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.store.tree_writer import write_entities
+from arborvec.loader.store.wordnet import write_wordnet
+from arborvec.loader.tree.hierarchy import Hierarchy
+
+
+def merge(db: arborvec.Database, text: str, rows: list) -> None:
+    for span in spans(len(rows), 10_000):
+        db.run_text(f"UNWIND $rows AS row {text}", {"rows": rows[span]}, write=True)
+
+
+def merge_tree(db: arborvec.Database, tree: Hierarchy) -> None:
+    keys = [*tree.keys, ""]
+    columns = (tree.power, tree.depth, tree.distance, tree.score, tree.parents)
+    rows = [
+        {
+            "key": key,
+            "rank": rank,
+            "power": power,
+            "depth": depth,
+            "distance": distance,
+            "score": score,
+            "parent": keys[parent],
+        }
+        for rank, (key, power, depth, distance, score, parent) in enumerate(
+            zip(tree.keys, *(column.tolist() for column in columns), strict=True), 1
+        )
+    ]
+    merge(
+        db,
+        "MERGE (e:Entity {tree: 't', key: row.key}) SET e.arborvec = true, e.name = row.key, "
+        "e.power = row.power, e.rank = row.rank, e.depth = row.depth",
+        [{"key": ""}, *rows],
+    )
+    merge(
+        db,
+        "MATCH (c:Entity {tree: 't', key: row.key}) MATCH (p:Entity {tree: 't', key: row.parent}) "
+        "MERGE (c)-[r:PARENT]->(p) SET r.distance = row.distance, r.score = row.score",
+        rows,
+    )
+
+
+def merge_wordnet(db: arborvec.Database, lexicon: Lexicon) -> None:
+    # MERGE needs this index and arborvec does not, so it exists only meanwhile.
+    db.run_text("CREATE INDEX merging FOR (s:Synset) ON (s.name)", {}, write=True)
+    db.read("admin/await_indexes")
+    merge(
+        db,
+        (
+            "MERGE (s:Synset {name: row[0]}) SET s.arborvec = true, s.pos = row[1], s.gloss = "
+            "row[2], s.depth = row[3]"
+        ),
+        list(map(list, lexicon.synsets)),
+    )
+    merge(
+        db,
+        (
+            "MATCH (a:Synset {name: row[0]}) MATCH (b:Synset {name: row[1]}) MERGE "
+            "(a)-[r:HYPERNYM]->(b) SET r.instance = row[2]"
+        ),
+        list(map(list, lexicon.hypernyms)),
+    )
+    merge(
+        db,
+        "MERGE (w:Word {lang: 'eng', name: row[0]}) SET w.arborvec = true, w.folded = row[1]",
+        [[word, None if word == word.lower() else word.lower()] for word in lexicon.words],
+    )
+    merge(
+        db,
+        "MATCH (w:Word {lang: 'eng', name: row[0]}) MATCH (s:Synset {name: row[2]}) "
+        "MERGE (w)-[r:SENSE]->(s) SET r.rank = row[1], r.share = row[3]",
+        [
+            [word, rank, *sense]
+            for word, senses in lexicon.words.items()
+            for rank, sense in enumerate(senses, 1)
+        ],
+    )
+    db.run_text("DROP INDEX merging", {}, write=True)
+
+
+def race(db: arborvec.Database, what: str, plain: Callable, own: Callable, laps: int) -> dict:
+    """The best of a few laps each, in turn, into an empty database."""
+    times: dict[Callable, list[float]] = {plain: [], own: []}
+    for write in [plain, own] * laps:
+        db.run_text(
+            "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS", {}, write=True
+        )
+        times[write].append(timed(write)[1])
+    return {
+        "write": what,
+        "merge": min(times[plain]),
+        "arborvec": min(times[own]),
+        "times_as_fast": min(times[plain]) / min(times[own]),
+    }
+
+
+if __name__ == "__main__":
+    entities, wordnet = synthetic(100_000, 300), read_wordnet()
+    built = arborvec.build(entities, search="cells", effort=0.2)
+    with scratch_home() as home, arborvec.connect() as neo:
+        arborvec.load(synthetic(10, 2), "schema")
+        writes = [
+            race(
+                neo,
+                "100,000 entities",
+                lambda: merge_tree(neo, built),
+                lambda: write_entities(neo, "t", built),
+                3,
+            ),
+            race(
+                neo,
+                "WordNet",
+                lambda: merge_wordnet(neo, wordnet),
+                lambda: write_wordnet(neo, wordnet, partial=False),
+                2,
+            ),
+        ]
+        show("Seconds", writes)
+        arborvec.load(data("words/en-10k.npz"), "en")
+        runs = {
+            name: [command("evaluate", name, "--tree", "en") for _ in range(2)][-1]
+            for name in ("edges", "lca")
+        }
+        runs["load 100,000"] = command("load", save(entities, home / "all.npz"), "--tree", "big")
+        for lap in (1, 2):
+            runs[f"add 100, lap {lap}"] = command(
+                "add", save(synthetic(100, 300, seed=lap), home / "new.npz"), "--tree", "big"
+            )
+        show("Whole commands", [{"command": name, **run} for name, run in runs.items()])
+        print(f"\n--help: {median(command('--help')['seconds'] for _ in range(9)):.2f} s")

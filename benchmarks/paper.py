@@ -1,0 +1,81 @@
+"""Guo and Skiena's tables 2 to 4, on the data at hand: `paper.py FOLDER_OF_SPACY_MODELS`.
+
+As in the paper, edge accuracy is the best over p. The LCA hit rate is taken at p = 0.6.
+"""
+
+import sys
+from pathlib import Path
+
+from common import data, scratch_home, show
+
+import arborvec
+from arborvec.evaluation import lca
+from arborvec.evaluation.edges import random_parents
+from arborvec.evaluation.sweeps import ORDERS
+from arborvec.evaluation.truth import choose_truth
+from arborvec.loader.options import TreeSettings
+from arborvec.loader.store.records import require
+from arborvec.loader.store.tree_reader import read_embeddings
+from arborvec.loader.tree.builder import Builder
+
+PS = (0.4, 0.6, 0.8, 1.0)
+MODELS = {
+    "fra": "fr_core_news_md",
+    "ita": "it_core_news_md",
+    "jpn": "ja_core_news_md",
+    "cmn": "zh_core_web_md",
+}
+
+
+def experiments(db: arborvec.Database, name: str, powers: tuple[str, ...]) -> None:
+    """Every order and power, on the entities of a stored tree."""
+    record = require(db, "Tree", name)
+    truth, embeddings = (
+        choose_truth(db, record),
+        read_embeddings(db, record, arborvec.read(name, db=db)),
+    )
+    rows, pairs = [], None
+    for power in powers:
+        for order in ORDERS:
+            builder = Builder(embeddings, TreeSettings(power=power, order=order, search="exact"))
+            trees = dict(zip(PS, builder.sweep(PS), strict=True))
+            shares = {p: truth.shares(tree.edges()) for p, tree in trees.items()}
+            best = max(PS, key=lambda p: shares[p].directed)
+            row = {
+                "power": power,
+                "order": order,
+                "directed_at_0.6": shares[0.6].directed,
+                "best_p": best,
+            }
+            row |= {
+                m: getattr(shares[best], m)
+                for m in ("directed", "undirected", "reversed", "one_hop")
+            }
+            if not truth.graph:
+                pairs = pairs or lca.sample_pairs(
+                    builder.keys, builder.problem.points, lca.PAIRS, 0
+                )
+                hits = lca.score_lca(truth, pairs, trees[0.6])
+                row |= {"strict_lca": hits.strict, "relaxed_lca": hits.relaxed}
+            rows.append(row)
+    stored, chance = truth.shares(), truth.shares(random_parents(truth.known, 0))
+    show(
+        f"{name}: {len(embeddings):,} entities. With defaults: {stored}. Random parent: {chance}",
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    with scratch_home(), arborvec.connect() as connection:
+        arborvec.import_links(
+            data("pantheon/links.tsv"), "people", names=data("pantheon/people.csv")
+        )
+        arborvec.load(None, "people", graph="people")
+        experiments(connection, "people", ("given",))
+        arborvec.import_wordnet()
+        arborvec.load(data("words/en-10k.npz"), "eng", power="zipf")
+        experiments(connection, "eng", ("zipf", "pca"))
+        for lang, model in MODELS.items():
+            arborvec.import_wordnet(lang)
+            arborvec.load(Path(sys.argv[1], model), lang, lang=lang, within="wordnet", limit=10_000)
+            experiments(connection, lang, ("zipf", "pca"))
