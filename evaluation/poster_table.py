@@ -9,9 +9,10 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Floats, unit
 from arborvec.loader.hypernyms import poster
+from arborvec.loader.hypernyms.pair_models import fit_pair_judge, fit_vector_classifier, sides_of
 from arborvec.loader.hypernyms.splits import Split, balanced, random_split, split_by_term
 from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.hypernyms.training import fit_pair_ranker, seeded
+from arborvec.loader.hypernyms.training import seeded
 from arborvec.loader.pairs import Pair
 from arborvec.output import log
 
@@ -53,13 +54,20 @@ def balanced_splits(
 def default_model_accuracy(
     split: Split, terms: Terms, by_term: bool, seed: int
 ) -> tuple[float, float]:
-    """Validation and test accuracy."""
-    ranker = fit_pair_ranker(split.training, terms, unseen_terms=by_term, seed=seed)
-    pairs = split.validation + split.test
-    sides = (terms.rows([p.hyponym for p in pairs]), terms.rows([p.hypernym for p in pairs]))
-    doubts = np.split(-ranker.score(terms, *sides), [len(split.validation)])
-    accuracies = _accuracies(doubts, [split.validation, split.test], tune_on=0)
-    return accuracies[0], accuracies[1]
+    """Validation and test accuracy of the default model, blended with a plain classifier.
+
+    The blend and the threshold are chosen on the validation pairs.
+    """
+    parts = [split.validation, split.test]
+    sides = sides_of(split.validation + split.test, terms)
+    judged = fit_pair_judge(split.training, terms, unseen_terms=by_term, seed=seed)(*sides)
+    plain = fit_vector_classifier(split.training, terms, seed)(*sides)
+    blends = (share * plain + (1 - share) * judged for share in (0, 0.25, 0.5, 0.75))
+    validation, test = max(
+        (_accuracies(np.split(-odds, [len(parts[0])]), parts, tune_on=0) for odds in blends),
+        key=lambda accuracies: accuracies[0],
+    )
+    return validation, test
 
 
 def poster_rows(
@@ -73,15 +81,13 @@ def poster_rows(
     seed: int,
 ) -> Iterator[PosterRow]:
     points = unit(terms.vectors)
+
+    def labelled(pairs: list[Pair]) -> poster.Labelled:
+        low, high = sides_of(pairs, terms)
+        return poster.Labelled(points[low], points[high], np.array([pair.true for pair in pairs]))
+
     for name, split in splits.items():
-        training, validation, test = parts = [
-            poster.Labelled(
-                points[terms.rows([pair.hyponym for pair in part])],
-                points[terms.rows([pair.hypernym for pair in part])],
-                np.array([pair.true for pair in part]),
-            )
-            for part in split
-        ]
+        training, validation, test = parts = list(map(labelled, split))
         lstm = partial(poster.fit_lstm, training, validation, epochs=epochs)
         models: dict[str, Callable[[], poster.Errors]] = {
             "piecewise projection": partial(poster.fit_projection, training, clusters, seed),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arborvec.loader.arrays import NOBODY, Floats, Ints, group_by, places_in_runs
+from arborvec.loader.arrays import NOBODY, Floats, Ints, places_in_runs
 from arborvec.loader.hypernyms.evidence import SHORTLIST, Evidence, Expert
 from arborvec.loader.hypernyms.judge import Judge
 from arborvec.loader.hypernyms.terms import Terms
@@ -54,17 +54,3 @@ class Ranker:
                 )
                 advance(len(batch))
         return guesses
-
-    def score(self, terms: Terms, low: Ints, high: Ints) -> Floats:
-        """For each pair, the probability that `high` is a hypernym of `low`."""
-        return self.judge.probabilities(pair_features(self._evidence(terms), low, high))[:, 1]
-
-
-def pair_features(evidence: Evidence, low: Ints, high: Ints) -> Floats:
-    """The features of given pairs, in their order."""
-    by_query, order, parts = group_by(low, len(evidence.terms)), [], []
-    for rows in evidence.batches(np.unique(low)):
-        order.append(np.concatenate([by_query[row] for row in rows]))
-        parts.append(evidence.of(rows, (np.searchsorted(rows, low[order[-1]]), high[order[-1]]))[2])
-    features: Floats = np.concatenate(parts)[np.argsort(np.concatenate(order))]
-    return features

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Flags, Floats, Ints
+from arborvec.loader.arrays import Floats, Ints
 from arborvec.loader.hypernyms.evidence import Evidence, Expert
 from arborvec.loader.hypernyms.judge import Judge, fit_judge
 from arborvec.loader.hypernyms.memory import Memory, selector
-from arborvec.loader.hypernyms.ranker import Ranker, pair_features
+from arborvec.loader.hypernyms.ranker import Ranker
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.hypernyms.towers import fit_towers, popular_slots
 from arborvec.loader.hypernyms.wording import entries
@@ -96,42 +96,3 @@ def fit_ranker(
             cases.append(shortlist_cases(evidence, rows, memory))
         judge = judge_for(cases)
     return Ranker([Expert(memory, slots, fitted), *others], judge, terms.power is not None)
-
-
-def fit_pair_ranker(
-    pairs: Sequence[Pair], terms: Terms, *, unseen_terms: bool, seed: int = 0, epochs: int = EPOCHS
-) -> Ranker:
-    """The same model, with its judge fitted on labelled pairs rather than on shortlists.
-
-    With `unseen_terms` it learns to judge pairs of which neither side was in training.
-    """
-    memory = checked_memory(pairs, terms)
-    low, high = terms.rows([p.hyponym for p in pairs]), terms.rows([p.hypernym for p in pairs])
-    labels = np.array([[pair.true and pair.hops == 1, pair.true] for pair in pairs])
-    rows = terms.rows(memory.terms.names)
-    lots = np.random.default_rng(seed).integers(0, 2**30, (2, len(terms)))
-
-    def sides_held(low: Ints, high: Ints, fold: int) -> tuple[Flags, Flags]:
-        """Whether each pair is kept from the experts, and whether the judge may learn from it."""
-        if unseen_terms:
-            sides = lots[0, low] % 3 == fold, lots[0, high] % 3 == fold
-            return sides[0] | sides[1], sides[0] & sides[1]
-        # The same lot for a pair and its reverse would hide what a test pair gets to see.
-        held = (lots[0, low] ^ lots[1, high]) % FOLDS == fold
-        return held, held
-
-    # A vector of a hypernym's own would hold what the towers must learn to read from unseen terms.
-    slots, fitted, cases = popular_slots(memory) * (not unseen_terms), [], []
-    with seeded(seed):
-        for fold in range(3 if unseen_terms else FOLDS):
-            hidden, fair = sides_held(rows[memory.hyponyms], rows[memory.hypernyms], fold)
-            known = memory.where(~hidden)
-            fitted.append(fit_towers(known, memory.where(fair), slots, epochs))
-            evidence = Evidence([Expert(known, slots, fitted[-1:])], terms)
-            if (chosen := sides_held(low, high, fold)[1]).any():
-                features = pair_features(evidence, low[chosen], high[chosen])
-                cases.append(
-                    Cases(features, labels[chosen], (high if unseen_terms else low)[chosen])
-                )
-        judge = judge_for(cases)
-    return Ranker([Expert(memory, slots, fitted)], judge, terms.power is not None)
