@@ -56,18 +56,14 @@ def merge_wordnet(db: arborvec.Database, lexicon: Lexicon) -> None:
     db.read("admin/await_indexes")
     merge(
         db,
-        (
-            "MERGE (s:Synset {name: row[0]}) SET s.arborvec = true, s.pos = row[1], s.gloss = "
-            "row[2], s.depth = row[3]"
-        ),
+        "MERGE (s:Synset {name: row[0]}) "
+        "SET s.arborvec = true, s.pos = row[1], s.gloss = row[2], s.depth = row[3]",
         list(map(list, lexicon.synsets)),
     )
     merge(
         db,
-        (
-            "MATCH (a:Synset {name: row[0]}) MATCH (b:Synset {name: row[1]}) MERGE "
-            "(a)-[r:HYPERNYM]->(b) SET r.instance = row[2]"
-        ),
+        "MATCH (a:Synset {name: row[0]}) MATCH (b:Synset {name: row[1]}) "
+        "MERGE (a)-[r:HYPERNYM]->(b) SET r.instance = row[2]",
         list(map(list, lexicon.hypernyms)),
     )
     merge(

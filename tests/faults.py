@@ -21,10 +21,10 @@ _SPAWN.set_forkserver_preload(
 
 _TREE = """MATCH (e:Entity {tree: 't'}) OPTIONAL MATCH (e)-[:PARENT]->(p)
 RETURN e.key AS key, p.key AS parent, p.tree AS tree ORDER BY key"""
-_PREDICTIONS = """MATCH (e:Entity {tree: 't'}) OPTIONAL MATCH (e)-[r:PREDICTED_HYPERNYM
-{model: 'm'}]->(h)
-RETURN e.key AS key, r.rank AS rank, h.key AS high, 'm' IN e.trained_in AS trained ORDER BY
-key, rank"""
+_PREDICTIONS = """MATCH (e:Entity {tree: 't'})
+OPTIONAL MATCH (e)-[r:PREDICTED_HYPERNYM {model: 'm'}]->(h)
+RETURN e.key AS key, r.rank AS rank, h.key AS high, 'm' IN e.trained_in AS trained
+ORDER BY key, rank"""
 _LINKS = "MATCH (a:Page)-[:LINKS_TO]->(b) RETURN a.id AS a, b.id AS b ORDER BY a, b"
 _WORDS = """MATCH (w:Word)-[:SENSE]->(s) OPTIONAL MATCH (s)-[:HYPERNYM]->(h)
 RETURN w.name AS word, h.name AS high ORDER BY word"""

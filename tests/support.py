@@ -138,8 +138,9 @@ def snapshot(db, where="true"):
         db,
         f"""MATCH (n) WHERE {where}
         RETURN elementId(n) AS id, labels(n) AS labels, properties(n) AS properties,
-          COLLECT {{ MATCH (n)-[r]->(m) RETURN [type(r), properties(r), elementId(m)] ORDER
-          BY elementId(r) }} AS out
+          COLLECT {{
+            MATCH (n)-[r]->(m) RETURN [type(r), properties(r), elementId(m)] ORDER BY elementId(r)
+          }} AS out
         ORDER BY id""",
     )
 

@@ -163,12 +163,12 @@ def test_the_users_own_nodes_outlast_every_command(db, tmp_path, write):
     cypher(
         db,
         """UNWIND [1, 2] AS twin
-        CREATE (e:Entity {tree: 't', key: 'hub1', name: 'hub1'})-[:PARENT]->(:Entity:Root
-        {tree: 't', key: ''}),
+        CREATE (e:Entity {tree: 't', key: 'hub1', name: 'hub1'}),
+          (e)-[:PARENT]->(:Entity:Root {tree: 't', key: ''}),
           (e)-[:MATCHES]->(:Word {lang: 'eng', name: 'hub1'})-[:SENSE]->(:Synset {name: 'hub1'}),
           (p:Page {graph: 'g', id: 'hub1', title: 'hub1'})-[:LINKS_TO]->(p),
-          (e)-[:PREDICTED_HYPERNYM {model: 'm'}]->(e), (:Tree {name: 't'}), (:VectorBlock
-          {tree: 't'})""",
+          (e)-[:PREDICTED_HYPERNYM {model: 'm'}]->(e),
+          (:Tree {name: 't'}), (:VectorBlock {tree: 't'})""",
     )
     before = snapshot(db)
     write_wordnet(

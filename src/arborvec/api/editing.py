@@ -108,9 +108,8 @@ def _read(
     if tree["metric"] == "cosine":
         found = without_zero_vectors(found)
     present = {row["key"] for row in db.read("tree/by_keys", tree=tree.name, keys=found.keys)}
-    return found.take([row for row, key in enumerate(found.keys) if key not in present]), sorted(
-        present
-    )
+    new = [row for row, key in enumerate(found.keys) if key not in present]
+    return found.take(new), sorted(present)
 
 
 def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None) -> Arrivals:
@@ -180,11 +179,8 @@ def clusters(
         hierarchy = read_tree(db, record)
         lengths = hierarchy.distance[(hierarchy.parents >= 0) & ~np.isnan(hierarchy.distance)]
         if length is None:
-            length = (
-                float(np.percentile(lengths, 90 if percentile is None else percentile))
-                if len(lengths)
-                else 0
-            )
+            percentile = 90 if percentile is None else percentile
+            length = float(np.percentile(lengths, percentile)) if len(lengths) else 0
         log.info("Cutting the edges longer than %.4f.", length)
         tops = shape.tops(hierarchy.parents, hierarchy.distance > length)
         edits.write_clusters(db, record, hierarchy, tops)

@@ -86,9 +86,8 @@ def _pages(
     if settings.power is None and options.get("counts") is None and (not own or own.counts is None):
         settings = dataclasses.replace(settings, power="degree")
     own = own or gather(name, [inputs.walk_embeddings(graph, settings.seed)], options.get("limit"))
-    return inputs.on_graph(
-        own, graph, settings.power if settings.power in GRAPH_POWERS else None
-    ), settings
+    power = settings.power if settings.power in GRAPH_POWERS else None
+    return inputs.on_graph(own, graph, power), settings
 
 
 def import_wordnet(lang: str = "eng", *, db: Database | None = None) -> dict[str, Any]:

@@ -13,10 +13,14 @@ from arborvec.loader.store.tree_reader import find_entity
 from arborvec.settings import MAX_PATH_EDGES
 
 _ENTITY_PARAMETERS = ("name", "a", "b")
-# A path or a list of relationships, over hops with no upper bound.
 _UNBOUNDED_PATH = re.compile(
-    r"(\w\s*=\s*\w*\(.*|\[\s*\w+\s*)(:[^\]]*PARENT[^\]]*|\[)?\*\s*(\d*\s*\.\.\s*)?\]|\w\s*=\s*\(.*(->|-|\))(\+|\*|\{\d*,\})",
-    re.S,
+    r"""
+      (\w\s*=\s*\w*\(.* | \[\s*\w+\s*)         # a named path, or a named list of edges,
+      (:[^\]]*PARENT[^\]]* | \[)?
+      \*\s*(\d*\s*\.\.\s*)?\]                  # over hops with no upper bound
+    | \w\s*=\s*\(.*(->|-|\))(\+|\*|\{\d*,\})   # or a named path with an open quantifier
+    """,
+    re.S | re.X,
 )
 
 

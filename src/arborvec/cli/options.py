@@ -48,18 +48,15 @@ def building(command: Command) -> Command:
         _choice("metric", Metric, "The distance between vectors."),
         _choice("order", Order, "The order of insertion, by power."),
         _choice("search", Search, "How parents are found."),
-        click.option("--effort", default=1.0, help=("Above 1, annoy and cells take longer and "
-"agree more with exact.")),
+        click.option("--effort", default=1.0, help="Higher is slower, and closer to exact."),
         click.option("--device", default="cpu", help="cuda runs exact search on a GPU."),
         click.option("--parents", default=1, metavar="K", help="Also keep K - 1 runners-up."),
         click.option("--limit", type=int, metavar="N", help="Read only the first N entities."),
-        click.option("--within", type=click.Choice(["wordnet"]), help=("Keep only its words, "
-"before --limit.")),
+        click.option("--within", type=click.Choice(["wordnet"]), help="Keep only its words."),
         lang,
         names,
         encoder,
-        click.option("--guide", metavar="MODEL", help=("Choose parents by a trained model, or "
-"by `wordnet`.")),
+        click.option("--guide", metavar="MODEL", help="Pick parents by a model, or by `wordnet`."),
         exclude,
         click.option("--known", metavar="FILE", help="Child and parent pairs to keep."),
         seed,
