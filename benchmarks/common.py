@@ -23,6 +23,8 @@ from arborvec.loader.embeddings import Embeddings
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 logging.basicConfig(format="%(message)s")
+# Or each command would be timed compiling its imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def data(path: str = "") -> Path:

@@ -84,10 +84,10 @@ def merge_wordnet(db: arborvec.Database, lexicon: Lexicon) -> None:
     db.run_text("DROP INDEX merging", {}, write=True)
 
 
-def race(db: arborvec.Database, what: str, plain: Callable, own: Callable, laps: int) -> dict:
-    """The best of a few laps each, in turn, into an empty database."""
+def race(db: arborvec.Database, what: str, plain: Callable, own: Callable) -> dict:
+    """The best of three laps each, in turn, into an empty database."""
     times: dict[Callable, list[float]] = {plain: [], own: []}
-    for write in [plain, own] * laps:
+    for write in [plain, own] * 3:
         db.run_text(
             "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS", {}, write=True
         )
@@ -111,14 +111,12 @@ if __name__ == "__main__":
                 "100,000 entities",
                 lambda: merge_tree(neo, built),
                 lambda: write_entities(neo, "t", built),
-                3,
             ),
             race(
                 neo,
                 "WordNet",
                 lambda: merge_wordnet(neo, wordnet),
                 lambda: write_wordnet(neo, wordnet, partial=False),
-                2,
             ),
         ]
         show("Seconds", writes)
@@ -128,7 +126,7 @@ if __name__ == "__main__":
             for name in ("edges", "lca")
         }
         runs["load 100,000"] = command("load", save(entities, home / "all.npz"), "--tree", "big")
-        for lap in (1, 2):
+        for lap in (1, 2, 3):
             runs[f"add 100, lap {lap}"] = command(
                 "add", save(synthetic(100, 300, seed=lap), home / "new.npz"), "--tree", "big"
             )

@@ -58,11 +58,12 @@ def experiments(db: arborvec.Database, name: str, powers: tuple[str, ...]) -> No
                 hits = lca.score_lca(truth, pairs, trees[0.6])
                 row |= {"strict_lca": hits.strict, "relaxed_lca": hits.relaxed}
             rows.append(row)
-    stored, chance = truth.shares(), truth.shares(random_parents(truth.known, 0))
+    context = {"defaults": truth.shares(), "random": truth.shares(random_parents(truth.known, 0))}
     show(
-        f"{name}: {len(embeddings):,} entities. With defaults: {stored}. Random parent: {chance}",
-        rows,
+        f"{name}: {len(embeddings):,} entities",
+        [{"parents": kind, **vars(shares)} for kind, shares in context.items()],
     )
+    show(f"{name}, by power and order", rows)
 
 
 if __name__ == "__main__":

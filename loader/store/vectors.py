@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from arborvec.cypher.database import Database
+from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.loader.arrays import Floats, spans
 from arborvec.loader.options import TreeSettings
+from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.records import Record
 from arborvec.loader.tree.hierarchy import Space
 from arborvec.loader.tree.placement import Placement
@@ -71,18 +72,23 @@ def read_vectors(db: Database, tree: Record, spare_rows: int = 0) -> StoredVecto
     """`vectors` ends in `spare_rows` unset rows, which saves a copy when more are appended."""
     placement_of(tree)
     listed = db.read("tree/block_ids", tree=tree.name)
-    total = sum(block["rows"] for block in listed)
-    vectors = np.empty((total + spare_rows, tree["width"]), np.float32)
-    keys: list[str] = []
-    powers = []
-    for block in listed:
-        (row,) = db.read("tree/block", id=block["id"])
-        part = np.frombuffer(row["vectors"], "<f4").reshape(-1, tree["width"])
-        real = ~np.isnan(part[:, 0])
-        vectors[len(keys) : len(keys) + real.sum()] = part if real.all() else part[real]
-        keys += [key for key, kept in zip(row["keys"], real.tolist(), strict=True) if kept]
-        powers.append(np.frombuffer(row["power"], "<f8")[real])
-    return StoredVectors(keys, np.concatenate(powers), vectors[: len(keys) + spare_rows])
+    starts = np.cumsum([0] + [block["rows"] for block in listed])
+    vectors = np.empty((starts[-1] + spare_rows, tree["width"]), np.float32)
+
+    def fetch(span: slice) -> list[Row]:
+        (row,) = db.read("tree/block", id=listed[span.start]["id"])
+        part = np.frombuffer(row.pop("vectors"), "<f4").reshape(-1, tree["width"])
+        vectors[starts[span.start] : starts[span.stop]] = part
+        return [row]
+
+    rows = in_batches("Reading vectors", len(listed), fetch, size=1, threads=2)
+    keys = [key for row in rows for key in row["keys"]]
+    power = np.concatenate([np.frombuffer(row["power"], "<f8") for row in rows])
+    real = np.flatnonzero(~np.isnan(vectors[: len(keys), 0]))
+    if len(real) < len(keys):
+        vectors[: len(real)] = vectors[real]
+        keys, power = [keys[row] for row in real.tolist()], power[real]
+    return StoredVectors(keys, power, vectors[: len(keys) + spare_rows])
 
 
 def read_vector(db: Database, tree: Record, rank: int) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, spans, unit
+from arborvec.loader.arrays import Floats, Ints, in_threads, spans, unit
 from arborvec.loader.options import Metric
 from arborvec.loader.search.problem import Problem
 
@@ -55,9 +55,13 @@ class Placement:
         """The points of `rows` (default: all), made without a second copy of the matrix."""
         count = len(vectors) if rows is None else len(rows)
         points = np.empty((count, vectors.shape[1]), np.float32)
-        for span in spans(count, _ROWS_AT_ONCE):
+
+        def fill(span: slice) -> None:
             part = self._debiased(vectors[span if rows is None else rows[span]])
             points[span] = unit(part) if self.metric == "cosine" else part - self.root
+
+        # Small pieces stay in the processor's cache.
+        in_threads(fill, spans(count, 512))
         return points
 
     def problem(self, points: Floats, power: Floats, horizon: int | None = None) -> Problem:
