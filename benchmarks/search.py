@@ -106,14 +106,11 @@ def measure(
 
 
 def matrix_rate() -> float:
+    """Operations a second, in the fastest of 20 large products."""
     left, out = np.ones((4096, 300), np.float32), np.ones((4096, 4096), np.float32)
     right = left.T.copy()
-    return (
-        2
-        * 4096**2
-        * 300
-        / float(np.median([timed(np.matmul, left, right, out=out)[1] for _ in range(30)]))
-    )
+    seconds = min(timed(np.matmul, left, right, out=out)[1] for _ in range(20))
+    return 2 * 4096**2 * 300 / seconds
 
 
 def speed_beside(graph: list[dict], row: dict) -> float | None:
@@ -133,9 +130,11 @@ def compare(folder: Path, size: int) -> None:
         ("cells", 1),
         *(("hnsw", ef) for ef in (48, 80, 128)),
     ]
-    results, rate = {}, matrix_rate()
+    results, rate = {}, 0.0
     for method in methods:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
+            # The best of the whole run, or a busy moment would flatter exact search.
+            rate = max(rate, pool.apply(matrix_rate))
             results[method] = pool.apply(measure, (folder, size, *method))
     truth, rows = results["exact, float32", 1][2], []
     for (method, effort), (seconds, memory, parents) in results.items():
