@@ -37,7 +37,8 @@ def experiments(db: arborvec.Database, name: str, powers: tuple[str, ...]) -> No
     rows, pairs = [], None
     for power in powers:
         for order in ORDERS:
-            builder = Builder(embeddings, TreeSettings(power=power, order=order, search="exact"))
+            settings = TreeSettings(power=power, order=order, search="exact", lang=record["lang"])
+            builder = Builder(embeddings, settings)
             trees = dict(zip(PS, builder.sweep(PS), strict=True))
             shares = {p: truth.shares(tree.edges()) for p, tree in trees.items()}
             best = max(PS, key=lambda p: shares[p].directed)

@@ -81,7 +81,7 @@ def test_a_spreadsheet_edit_comes_back_as_pins(loaded, tmp_path):
         sheet.loc["rock", "parent"] = ""
         sheet.loc["feline", "parent_key"] = "animal"
         sheet.loc["kitten", "name"] = "young cat"
-        sheet.loc["new", ["name", "parent"]] = ["things", ""]
+        sheet.loc["new", ["name", "parent", "pinned"]] = ["things", "", False]
         sheet.loc["gizmo", "parent"] = "things"
 
     tree = arborvec.import_tree(edited(loaded, tmp_path, change), "pets", db=loaded)

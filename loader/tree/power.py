@@ -28,8 +28,9 @@ def power_of(embeddings: Embeddings, settings: TreeSettings, placement: Placemen
     if settings.power == "zipf":
         if _looks_unsorted(embeddings.names, settings.lang):
             log.warning(
-                "The input does not look sorted by frequency, so Zipf power is wrong for it. "
-                "Use --power wordfreq for words, or --power hubness."
+                "The input does not look sorted by frequency in %r (--lang), so Zipf power is "
+                "wrong for it. Use --power wordfreq for words, or --power hubness.",
+                settings.lang,
             )
         return len(embeddings) / np.arange(1.0, len(embeddings) + 1)
     if settings.power == "hubness":
