@@ -7,6 +7,8 @@ the few groups that can hold a winner.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +28,14 @@ from arborvec.loader.search.problem import Precision, Problem
 _ROWS_A_PRODUCT = 2048
 
 
+class Visit(NamedTuple):
+    """One group's members, and the cells of `Probe.looked_at` that chose it."""
+
+    positions: Ints
+    slots: Ints
+    members: Ints
+
+
 @dataclass(frozen=True)
 class Probe:
     """What a search saw for some entities."""
@@ -43,13 +53,12 @@ class Probe:
     def precision(self) -> Precision:
         return np.float32 if self.error is None else np.float64
 
-    def jobs(self, chosen: Flags) -> Iterator[tuple[Ints, Ints]]:
-        """Each group, with the positions in `rows` that chose it."""
+    def visits(self, chosen: Flags) -> Iterator[Visit]:
         positions, slots = np.divmod(np.flatnonzero(chosen), chosen.shape[1])
         by_group = group_by(self.looked_at[positions, slots], len(self.groups))
         for members, pairs in zip(self.groups, by_group, strict=True):
             for span in spans(len(pairs), _ROWS_A_PRODUCT):
-                yield positions[pairs[span]], members
+                yield Visit(positions[pairs[span]], slots[pairs[span]], members)
 
 
 @dataclass(frozen=True)
@@ -68,14 +77,24 @@ def decide(problem: Problem, probe: Probe, ps: Sequence[float], count: int) -> l
     everyone = np.arange(len(probe.rows))
     root_weight = problem.root_weight[probe.rows, None]
 
-    def best_in_group(job: tuple[Ints, Ints], p: float) -> list[tuple[Ints, Ints, Floats]]:
-        positions, members = job
-        rows = probe.rows[positions]
-        gaps = problem.gaps(rows, members, probe.precision)
-        scores = _settled(
-            problem.scores(p, rows, nearest[positions], gaps, problem.weight[members])
-        )
-        found, each = [], np.arange(len(rows))
+    def scores_in(visit: Visit, p: float) -> Floats:
+        rows, weight = probe.rows[visit.positions], problem.weight[visit.members]
+        gaps = problem.gaps(rows, visit.members, probe.precision)
+        return _settled(problem.scores(p, rows, nearest[visit.positions], gaps, weight))
+
+    def leading(chosen: Flags, p: float) -> Flags:
+        """The groups whose best members are the best. No other can hold one of the `count`."""
+        tops = np.full(chosen.shape, -np.inf, np.float32)
+
+        def note(visit: Visit) -> None:
+            tops[visit.positions, visit.slots] = scores_in(visit, p).max(axis=1)
+
+        in_threads(note, probe.visits(chosen))
+        return _reaching(tops, tops, count)
+
+    def best_in_group(visit: Visit, p: float) -> list[tuple[Ints, Ints, Floats]]:
+        (positions, _, members), scores = visit, scores_in(visit, p)
+        found, each = [], np.arange(len(positions))
         for _ in range(min(count, len(members))):
             best = scores.argmax(axis=1)
             found.append((positions, members[best], scores[each, best]))
@@ -83,8 +102,10 @@ def decide(problem: Problem, probe: Probe, ps: Sequence[float], count: int) -> l
         return found
 
     def ranking(p: float) -> Ranking:
-        jobs = probe.jobs(_promising(problem, probe, nearest, p, count))
-        found = [part for each in in_threads(lambda j: best_in_group(j, p), jobs) for part in each]
+        chosen = _promising(problem, probe, nearest, p, count)
+        # The bounds are loose for a runner-up, and would leave `count` rivals in most groups.
+        visits = probe.visits(chosen if count == 1 else leading(chosen, p))
+        found = list(chain.from_iterable(in_threads(lambda v: best_in_group(v, p), visits)))
         root = problem.scores(p, probe.rows, nearest, root_gaps[:, None], root_weight)[:, 0]
         # The root goes last, where it loses ties.
         last = np.full(len(root), problem.size)
@@ -106,12 +127,12 @@ def _nearest(problem: Problem, probe: Probe) -> Floats:
         return least
     bound = np.where(np.isfinite(least), least + 2 * probe.error, -np.inf)
 
-    def measure(job: tuple[Ints, Ints]) -> tuple[Ints, Floats]:
-        positions, members = job
+    def measure(visit: Visit) -> tuple[Ints, Floats]:
+        positions, _, members = visit
         return positions, problem.gaps(probe.rows[positions], members, np.float64).min(axis=1)
 
     nearest = np.full(len(least), np.inf)
-    for positions, gaps in in_threads(measure, probe.jobs(probe.closest <= bound[:, None])):
+    for positions, gaps in in_threads(measure, probe.visits(probe.closest <= bound[:, None])):
         nearest[positions] = np.minimum(nearest[positions], gaps)
     return nearest
 
@@ -121,19 +142,24 @@ def _promising(problem: Problem, probe: Probe, nearest: Floats, p: float, count:
     weights = problem.weight[np.concatenate(probe.groups)].astype(np.float32)
     starts = np.cumsum([0] + [len(members) for members in probe.groups[:-1]])
     lightest, heaviest = np.minimum.reduceat(weights, starts), np.maximum.reduceat(weights, starts)
-    place = min(count, probe.closest.shape[1])
 
     def choose(span: slice) -> Flags:
         rows, closest, groups = probe.rows[span], probe.closest[span], probe.looked_at[span]
         error = 0 if probe.error is None else probe.error[span, None].astype(np.float32)
         sure = problem.scores(p, rows, nearest[span], closest + error, lightest.take(groups))
         possible = problem.scores(p, rows, nearest[span], closest - error, heaviest.take(groups))
-        bar = sure.max(axis=1) if place == 1 else np.partition(sure, -place, axis=1)[:, -place]
-        chosen: Flags = possible >= np.maximum(bar - 1e-6, -1)[:, None]
-        return chosen
+        return _reaching(possible, sure, count)
 
     rows_at_once = max(1, 100_000 // probe.closest.shape[1])
     return np.concatenate(in_threads(choose, spans(len(probe.rows), rows_at_once)))
+
+
+def _reaching(scores: Floats, rivals: Floats, count: int) -> Flags:
+    """The finite `scores` that are as high as the least of each row's `count` highest `rivals`."""
+    place = min(count, rivals.shape[1])
+    bar = rivals.max(axis=1) if place == 1 else np.partition(rivals, -place, axis=1)[:, -place]
+    reached: Flags = scores >= np.maximum(bar - 1e-6, -1)[:, None]
+    return reached
 
 
 def _best(positions: Ints, parents: Ints, scores: Floats, root: int, count: int) -> Ranking:
