@@ -9,13 +9,16 @@ import arborvec
 from arborvec.loader.hypernyms import poster, splits, wordnet_guide
 from arborvec.loader.hypernyms.locations import wordnet_guide_path
 from arborvec.loader.hypernyms.lstm import CoupledLayer
+from arborvec.loader.hypernyms.memory import Memory
 from arborvec.loader.hypernyms.model_file import load_model
+from arborvec.loader.hypernyms.offers import known_offers
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.hypernyms.wording import ENDING, LONGEST_HEAD, PART, Wording
 from arborvec.loader.pairs import Pair
 from arborvec.loader.store.predictions import write_predictions
 from arborvec.loader.store.records import require
 from arborvec.loader.store.wordnet import write_wordnet
+from arborvec.loader.tree.guided import guided_parents
 
 DATA, PAIRS = families()
 EDGES = (
@@ -150,6 +153,16 @@ def test_the_wordnet_guide_never_sees_an_excluded_term():
     assert not set(held) & set(ranker.experts[0].memory.terms.names)
     unseen = terms.take(terms.rows(held))
     assert np.mean(ranker.guess(unseen, np.arange(1, len(held))).candidates[:, 0] == 0) > 0.8
+
+
+def test_a_path_keeps_to_one_sense():
+    names = ["violin", "viola", "cello", "string", "cord", "instrument"]
+    pairs = [Pair("string", "cord", weight=0.8), Pair("string", "instrument", 2, weight=0.2)]
+    for fiddle in names[:3]:
+        pairs += [Pair(fiddle, "string"), Pair(fiddle, "instrument", 3)]
+    terms = Terms(names, np.eye(6, dtype=np.float32))
+    parents = guided_parents(known_offers(Memory.of(pairs, terms), terms, np.arange(6)), {})
+    assert [names[row] for row in parents[:4]] == ["string"] * 3 + ["instrument"]
 
 
 def test_the_guides_cache_key():

@@ -62,6 +62,12 @@ class Memory:
         return self._matrix(self.hops >= 1)
 
     @cached_property
+    def steps(self) -> Sparse:
+        """Hyponyms by all their hypernyms, holding the hops between them."""
+        ends = (self.hyponyms, self.hypernyms)
+        return sparse.csr_array((self.hops, ends), shape=(len(self.terms),) * 2)
+
+    @cached_property
     def voters(self) -> Ints:
         return np.unique(self.hyponyms)
 

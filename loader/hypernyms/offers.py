@@ -3,7 +3,7 @@
 import numpy as np
 
 from arborvec.loader.arrays import Ints
-from arborvec.loader.hypernyms.memory import selector
+from arborvec.loader.hypernyms.memory import Memory, selector
 from arborvec.loader.hypernyms.ranker import Ranker
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.hypernyms.wording import LONGEST_HEAD, Wording
@@ -12,6 +12,22 @@ from arborvec.loader.tree.guided import Offers
 _OFFERS = 12
 # How far a guess counts beside a term's known hypernyms, or its head word.
 _SECOND_GUESS = 0.2
+# Small enough that a term skips a parent whose own path belongs to another of its senses.
+_COST_OF_A_HOP = 0.1
+
+
+def known_offers(memory: Memory, terms: Terms, rows: Ints, allowed: int | None = None) -> Offers:
+    """The hypernyms that `rows` had in training, valued by nearness and by their sense's use."""
+    pick = selector(memory.terms.rows(terms.names), len(memory.terms))
+    weights, steps = (
+        (pick[rows] @ known @ pick[:allowed].T).tolil() for known in (memory.above, memory.steps)
+    )
+    direct, above = [], []
+    for parents, shares, hops in zip(weights.rows, weights.data, steps.data, strict=True):
+        known = list(zip(parents, map(float, shares), map(int, hops), strict=True))
+        direct.append({up: 0.6 + 0.4 * share - _COST_OF_A_HOP * (n - 1) for up, share, n in known})
+        above.append({up: 0.5 + 0.5 * share for up, share, _ in known})
+    return Offers(direct, above)
 
 
 def offers_of(
@@ -19,16 +35,13 @@ def offers_of(
 ) -> Offers:
     """Offers for `rows` (default: all), among the first `allowed` terms."""
     rows = np.arange(len(terms)) if rows is None else rows
-    guesses, memory = ranker.guess(terms, rows, allowed), ranker.experts[0].memory
-    pick = selector(memory.terms.rows(terms.names), len(memory.terms))
-    known_direct, known_above = (
-        (pick[rows] @ known @ pick[:allowed].T).tolil() for known in (memory.direct, memory.above)
-    )
+    guesses = ranker.guess(terms, rows, allowed)
+    known = known_offers(ranker.experts[0].memory, terms, rows, allowed)
     heads = (Wording(terms).inside[rows] == LONGEST_HEAD).tolil().rows
     all_direct, all_above = [], []
     for place, candidates in enumerate(guesses.candidates):
         real = candidates >= 0
-        trust = _SECOND_GUESS if known_above.rows[place] else 1
+        trust = _SECOND_GUESS if known.above[place] else 1
         direct, above = (
             dict(zip(candidates[real].tolist(), (trust * odds[place, real]).tolist(), strict=True))
             for odds in (guesses.direct, guesses.above)
@@ -38,12 +51,8 @@ def offers_of(
             direct = {
                 up: odds if up == head else _SECOND_GUESS * odds for up, odds in direct.items()
             }
-        # A known hypernym counts by how common the sense that has it is.
-        for parent, weight in zip(known_above.rows[place], known_above.data[place], strict=True):
-            above[parent] = 0.5 + 0.5 * float(weight)
-            direct[parent] = max(direct.get(parent, 0), _SECOND_GUESS * float(weight))
-        for parent, weight in zip(known_direct.rows[place], known_direct.data[place], strict=True):
-            direct[parent] = 0.6 + 0.4 * float(weight)
+        direct.update(known.direct[place])
+        above.update(known.above[place])
         best = sorted(direct, key=direct.__getitem__, reverse=True)[:_OFFERS]
         all_direct.append({parent: direct[parent] for parent in best})
         all_above.append(above)
