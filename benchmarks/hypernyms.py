@@ -69,19 +69,14 @@ def harder_splits() -> None:
 
 
 def pair_accuracy() -> None:
+    """A few general words are in most pairs, so a split by term varies much with its seed."""
     rows = []
-    for name, split in balanced_splits(PAIRS, 0, None).items():
-        (validation, test), seconds = timed(
-            default_model_accuracy, split, TERMS, name == "by term", 0
-        )
+    for name, seed in [("random", 0), *(("by term", seed) for seed in range(5))]:
+        split = balanced_splits(PAIRS, seed, None)[name]
+        scores, seconds = timed(default_model_accuracy, split, TERMS, name == "by term", seed)
         rows.append(
-            {
-                "split": name,
-                "pairs": len(split.test),
-                "validation": validation,
-                "test": test,
-                "seconds": seconds,
-            }
+            {"split": name, "seed": seed, "pairs": len(split.test), "seconds": seconds}
+            | dict(zip(("validation", "test"), scores, strict=True))
         )
     show("Balanced five-hop pairs", rows)
 
