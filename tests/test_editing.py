@@ -70,7 +70,8 @@ def test_a_move_is_pinned_and_survives_a_rebuild(loaded):
 def edited(db, tmp_path, change):
     path = arborvec.export(tmp_path / "tree.csv", "pets", db=db)
     sheet = pd.read_csv(path, keep_default_na=False).set_index("key", drop=False)
-    change(sheet)
+    if (shorter := change(sheet)) is not None:
+        sheet = shorter
     sheet.sort_values("name").to_csv(path, index=False, sep=";", decimal=",", encoding="utf-8-sig")
     return path
 
@@ -110,7 +111,7 @@ def test_renaming_a_parent_keeps_its_children(loaded, tmp_path):
             lambda sheet: sheet.update(pd.DataFrame({"parent": {"cat": "anmal"}})),
             "line 3: .*'anmal'",
         ),
-        (lambda sheet: sheet.drop("rock", inplace=True), "lacks 1 entities.*--replace"),
+        (lambda sheet: sheet.drop("rock"), "lacks 1 entities.*--replace"),
         (lambda sheet: sheet.update(pd.DataFrame({"format": {"cat": 2}})), "has format 2"),
     ],
 )
