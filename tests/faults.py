@@ -132,6 +132,9 @@ def kill_at_random(scenario, victims, seed):
         time.sleep(random.uniform(0.1, 1) * seconds)
         if victim == "server":
             psutil.Process(arborvec.LocalServer().status().pid).kill()
+            # A killed process lingers for a moment, and would be taken for a running server.
+            while arborvec.LocalServer().status():
+                time.sleep(0.05)
             child.join(120)
             assert child.exitcode == 0
         else:
