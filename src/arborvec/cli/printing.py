@@ -85,6 +85,7 @@ def edge_scores(scores: "EdgeScores") -> str:
     if scores.several_parents:
         parts.append(table([vars(row) for row in scores.several_parents]))
     if scores.f1:
+        parts.append("Below, unknown entities are counted, and their edges are wrong.")
         parts.append(table([{"pairs": name, **row} for name, row in scores.f1.items()]))
     return "\n\n".join(parts)
 
