@@ -51,7 +51,8 @@ def probes(
     problem: Problem, rows: Ints, other_sweep: Sweep | None = None, rounding: float = 0
 ) -> Iterator[Probe]:
     """`rounding` is what `other_sweep` adds to float32's error in a product of unit vectors."""
-    size = 64 if problem.size < 150_000 else 256
+    # Wide chunks mean fewer visits for `decide`, but more members to score in each.
+    size = 64 if problem.size < 50_000 else 256
     rounding += (problem.points.shape[1] + 8) * 2.0**-24
     lengths = np.sqrt(2 * problem.half_norms)
     for span in spans(len(rows), max(TILE_ROWS, _GAPS_A_PROBE * size // problem.size)):
