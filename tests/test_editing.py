@@ -70,10 +70,17 @@ def test_a_move_is_pinned_and_survives_a_rebuild(loaded):
 def edited(db, tmp_path, change):
     path = arborvec.export(tmp_path / "tree.csv", "pets", db=db)
     sheet = pd.read_csv(path, keep_default_na=False).set_index("key", drop=False)
-    if (shorter := change(sheet)) is not None:
-        sheet = shorter
+    sheet = change(sheet)
     sheet.sort_values("name").to_csv(path, index=False, sep=";", decimal=",", encoding="utf-8-sig")
     return path
+
+
+def set_cell(key, column, value):
+    def change(sheet):
+        sheet.loc[key, column] = value
+        return sheet
+
+    return change
 
 
 def test_a_spreadsheet_edit_comes_back_as_pins(loaded, tmp_path):
@@ -84,6 +91,7 @@ def test_a_spreadsheet_edit_comes_back_as_pins(loaded, tmp_path):
         sheet.loc["kitten", "name"] = "young cat"
         sheet.loc["new", ["name", "parent", "pinned"]] = ["things", "", False]
         sheet.loc["gizmo", "parent"] = "things"
+        return sheet
 
     tree = arborvec.import_tree(edited(loaded, tmp_path, change), "pets", db=loaded)
     edits = {"dog": "animal", "rock": "", "feline": "animal", "things": "", "gizmo": "things"}
@@ -96,9 +104,7 @@ def test_a_spreadsheet_edit_comes_back_as_pins(loaded, tmp_path):
 
 
 def test_renaming_a_parent_keeps_its_children(loaded, tmp_path):
-    def rename(sheet):
-        sheet.loc["cat", "name"] = "house cat"
-
+    rename = set_cell("cat", "name", "house cat")
     tree = arborvec.import_tree(edited(loaded, tmp_path, rename), "pets", db=loaded)
     assert tree.ancestors("kitten") == ["house cat", "animal"] and not tree.pinned.any()
 
@@ -106,13 +112,10 @@ def test_renaming_a_parent_keeps_its_children(loaded, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda sheet: sheet.update(pd.DataFrame({"parent": {"cat": "gizmo"}})), "cycle through"),
-        (
-            lambda sheet: sheet.update(pd.DataFrame({"parent": {"cat": "anmal"}})),
-            "line 3: .*'anmal'",
-        ),
+        (set_cell("cat", "parent", "gizmo"), "cycle through"),
+        (set_cell("cat", "parent", "anmal"), "line 3: .*'anmal'"),
         (lambda sheet: sheet.drop("rock"), "lacks 1 entities.*--replace"),
-        (lambda sheet: sheet.update(pd.DataFrame({"format": {"cat": 2}})), "has format 2"),
+        (set_cell("cat", "format", 2), "has format 2"),
     ],
 )
 def test_a_bad_edit_changes_nothing(loaded, tmp_path, change, cause):
