@@ -73,10 +73,12 @@ def pair_accuracy() -> None:
     rows = []
     for name, seed in [("random", 0), *(("by term", seed) for seed in range(5))]:
         split = balanced_splits(PAIRS, seed, None)[name]
-        scores, seconds = timed(default_model_accuracy, split, TERMS, name == "by term", seed)
+        (validation, test), seconds = timed(
+            default_model_accuracy, split, TERMS, name == "by term", seed
+        )
         rows.append(
             {"split": name, "seed": seed, "pairs": len(split.test), "seconds": seconds}
-            | dict(zip(("validation", "test"), scores, strict=True))
+            | {"validation": validation, "test": test}
         )
     show("Balanced five-hop pairs", rows)
 
