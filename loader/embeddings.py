@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Floats, Ints
+from arborvec.loader.encoder import Encoder
 from arborvec.output import log
+
+_LISTS = ("names", "ids", "definitions", "aliases", "parents", "parent_keys")
 
 
 @dataclass(frozen=True)
@@ -20,7 +24,12 @@ class Embeddings:
     counts: Floats | None = None
     # The format is one that is usually sorted by frequency.
     by_frequency: bool = False
-    encoder: str | None = None
+    encoder: Encoder | None = None
+    definitions: list[str | None] | None = None
+    aliases: list[tuple[str, ...]] | None = None
+    # The cells of a table's `parent` and `parent_key` columns. An empty one decides nothing.
+    parents: list[str] | None = None
+    parent_keys: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -29,14 +38,28 @@ class Embeddings:
     def keys(self) -> list[str]:
         return self.names if self.ids is None else self.ids
 
+    @property
+    def texts(self) -> list[str]:
+        """What an encoder embeds for each entity."""
+        return list(map(described, self.names, self.definitions or [None] * len(self)))
+
+    def _lists(self) -> dict[str, list[Any]]:
+        return {name: getattr(self, name) for name in _LISTS if getattr(self, name) is not None}
+
     def take(self, rows: Sequence[int] | Ints) -> "Embeddings":
+        lists: dict[str, Any] = {
+            name: [values[row] for row in rows] for name, values in self._lists().items()
+        }
         return replace(
             self,
-            names=[self.names[row] for row in rows],
             vectors=self.vectors[list(rows)],
-            ids=None if self.ids is None else [self.ids[row] for row in rows],
             counts=None if self.counts is None else self.counts[list(rows)],
+            **lists,
         )
+
+
+def described(name: str, definition: str | None) -> str:
+    return f"{name}: {definition}" if definition else name
 
 
 def some(names: Sequence[str], shown: int = 5) -> str:
@@ -102,12 +125,15 @@ def gather(
     if len(taken) == 1:
         return taken[0]
     counts = [part.counts for part in taken if part.counts is not None]
+    lists: dict[str, Any] = {
+        name: [value for part in taken for value in getattr(part, name)]
+        for name in taken[0]._lists()
+    }
     return replace(
         taken[0],
-        names=[name for part in taken for name in part.names],
         vectors=np.concatenate([part.vectors for part in taken]),
-        ids=None if taken[0].ids is None else [key for part in taken for key in part.keys],
         counts=np.concatenate(counts) if counts else None,
+        **lists,
     )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,38 @@ from arborvec.errors import InputError
 from arborvec.loader.arrays import Floats, spans
 from arborvec.loader.pairs import spaced
 from arborvec.output import progress, replacing
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """A model's name on the Hugging Face hub, or its folder."""
+
+    name: str
+
+    @classmethod
+    def named(cls, name: "str | Encoder") -> "Encoder":
+        return name if isinstance(name, Encoder) else cls(name)
+
+    @classmethod
+    def restore(cls, name: str, saved: str | None) -> "Encoder":
+        """The encoder of a stored tree. Format 1 saved only the name."""
+        return cls(name)
+
+    def saved(self) -> str:
+        """What a stored tree notes beside the name, for `restore`."""
+        return json.dumps({"identity": self.identity})
+
+    @property
+    def identity(self) -> str:
+        return self.name
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        return encode(texts, self.name)
+
+
+def default_encoder(lang: str) -> Encoder:
+    name = "all-MiniLM-L6-v2" if lang == "eng" else "paraphrase-multilingual-MiniLM-L12-v2"
+    return Encoder.named(f"sentence-transformers/{name}")
 
 
 @cache

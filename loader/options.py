@@ -1,7 +1,8 @@
 """The settings of a tree. Free of slow imports, so the command line can list the choices."""
 
-from dataclasses import dataclass
-from typing import Literal, TypedDict, get_args
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypedDict, get_args
 
 from arborvec.errors import InputError
 
@@ -47,6 +48,35 @@ class TreeSettings:
         ):
             if not valid:
                 raise InputError(f"{name} is {getattr(self, name)}, and must be {wanted}.")
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The columns of a table that the user named. The reader works out the others."""
+
+    name: str | None = None
+    key: str | None = None
+    vector: str | None = None
+    count: str | None = None
+    definition: str | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ColumnChoice":
+        """From keyword arguments such as `name_column`."""
+        return cls(*(options.get(f"{field.name}_column") for field in fields(cls)))
+
+
+ANY_COLUMNS = ColumnChoice()
+
+
+class ColumnOptions(TypedDict, total=False):
+    """`ColumnChoice` as keyword arguments."""
+
+    name_column: str | None
+    key_column: str | None
+    vector_column: str | None
+    count_column: str | None
+    definition_column: str | None
 
 
 class TreeOptions(TypedDict, total=False):

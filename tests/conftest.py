@@ -19,10 +19,19 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--keep-server",
+        action="store_true",
+        help="Leave the tests' Neo4j running in pytest's cache folder, for the next run.",
+    )
+
+
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, pytestconfig):
     """A temporary home. No test may reach a server that the environment names."""
-    folder = tmp_path_factory.mktemp("home")
+    keep = pytestconfig.getoption("keep_server")
+    folder = pytestconfig.cache.mkdir("home") if keep else tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
@@ -30,7 +39,8 @@ def home(tmp_path_factory):
         if data := os.environ.get("ARBORVEC_DATA"):
             patch.setenv("NLTK_DATA", str(Path(data, "nltk_data")))
         yield folder
-        arborvec.LocalServer(folder).stop()
+        if not keep:
+            arborvec.LocalServer(folder).stop()
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,19 @@
 """Hypernym pairs from files: tables, BLESS, TExEval, SemEval, LHD's N-Triples and SKOS."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
+from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.files import open_text, suffix
 from arborvec.loader.readers.table import Line, column_named, from_text, is_number, read_lines
 from arborvec.settings import PathLike
+
+Pairs = PathLike | Iterable[tuple[str, str]]
 
 _LOW = ("key", "hyponym", "child", "narrower", "name", "term", "source", "word1")
 _HIGH = ("parent_key", "hypernym", "parent", "broader", "target", "word2")
@@ -90,3 +93,12 @@ def _bless(lines: Iterator[Line]) -> Iterator[Pair]:
         if line.cell(3).endswith("-n"):
             low, high = line.cells[0].removesuffix("-n"), line.cells[3].removesuffix("-n")
             yield Pair(low, high, true=line.cells[2] == "hyper")
+
+
+def pairs_from(
+    source: Pairs, *, columns: ColumnChoice = ANY_COLUMNS, lang: str = "eng"
+) -> Iterable[Pair]:
+    """The pairs of a file, or of (child, parent) tuples."""
+    if isinstance(source, str | Path):
+        return read_pairs(source)
+    return (pair if isinstance(pair, Pair) else Pair(*pair) for pair in source)  # type: ignore[union-attr]

@@ -1,7 +1,8 @@
 """Plain lists of terms, and counts by name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from arborvec.loader.readers.files import open_text, suffix
 from arborvec.loader.readers.table import Line, column_named, is_number, read_lines
 from arborvec.output import log
 from arborvec.settings import PathLike
+
+TermList = PathLike | Iterable[str]
 
 
 def bare_terms(names: list[str]) -> Embeddings:
@@ -79,3 +82,9 @@ def with_counts(embeddings: Embeddings, counts: PathLike | Mapping[str, float]) 
     if missing:
         log.warning("%d entities have no count, and get 0: %s.", len(missing), some(missing))
     return replace(embeddings, counts=np.array([count or 0 for count in found], np.float64))
+
+
+def terms_from(source: TermList | None) -> list[str]:
+    if isinstance(source, str | Path):
+        return [name for part in read_terms(source) for name in part.names]
+    return list(source or ())  # type: ignore[arg-type]

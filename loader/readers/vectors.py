@@ -8,7 +8,8 @@ from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, gather
-from arborvec.loader.encoder import encode
+from arborvec.loader.encoder import Encoder
+from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.readers import word2vec
 from arborvec.loader.readers.delimited import read_delimited
 from arborvec.loader.readers.files import head, suffix
@@ -37,7 +38,9 @@ def read_embeddings(
     *,
     names: Names | None = None,
     counts: Counts | None = None,
-    encoder: str | None = None,
+    encoder: Encoder | None = None,
+    columns: ColumnChoice = ANY_COLUMNS,
+    lang: str = "eng",
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
 ) -> Embeddings:
@@ -59,7 +62,7 @@ def read_embeddings(
     if counts is not None:
         embeddings = with_counts(embeddings, counts)
     if encoder:
-        return replace(embeddings, vectors=encode(embeddings.names, encoder), encoder=encoder)
+        return replace(embeddings, vectors=encoder.encode(embeddings.texts), encoder=encoder)
     return embeddings
 
 

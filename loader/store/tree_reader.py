@@ -79,7 +79,7 @@ def read_embeddings(db: Database, tree: Record, hierarchy: Hierarchy) -> Embeddi
     stored = vectors.read_vectors(db, tree)
     names = dict(zip(hierarchy.keys, hierarchy.names, strict=True))
     found = Embeddings(
-        stored.keys, stored.vectors, stored.keys, stored.power, False, tree["encoder"]
+        stored.keys, stored.vectors, stored.keys, stored.power, False, vectors.encoder_of(tree)
     )
     if not names.keys() >= set(stored.keys):
         found = found.take([row for row, key in enumerate(stored.keys) if key in names])

@@ -9,6 +9,7 @@ import numpy as np
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.loader.arrays import Floats, spans
+from arborvec.loader.encoder import Encoder
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.records import Record
@@ -24,11 +25,16 @@ def space_properties(space: Space | None) -> dict[str, Any]:
     placement = space.placement
     return {
         "width": space.vectors.shape[1],
-        "encoder": space.encoder,
+        "encoder": space.encoder and space.encoder.name,
+        "encoder_saved": space.encoder and space.encoder.saved(),
         "root": placement.root.astype("<f8").tobytes(),
         "power_scale": placement.power_scale,
         "pca": None if placement.pca is None else placement.pca.astype("<f8").tobytes(),
     }
+
+
+def encoder_of(tree: Record) -> Encoder | None:
+    return Encoder.restore(tree["encoder"], tree["encoder_saved"]) if tree["encoder"] else None
 
 
 def placement_of(tree: Record) -> Placement:

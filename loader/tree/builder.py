@@ -46,6 +46,10 @@ class Builder:
             order = np.argsort(-power if settings.order == "descending" else power, kind="stable")
         self.keys = [embeddings.keys[row] for row in order.tolist()]
         self.names = [embeddings.names[row] for row in order.tolist()]
+        self._definitions = (
+            [embeddings.definitions[r] for r in order] if embeddings.definitions else []
+        )
+        self._aliases = [embeddings.aliases[row] for row in order] if embeddings.aliases else []
         self.power, placement = power[order], placement.scaled_for(power)
         self.space = Space(embeddings.vectors, order, placement, embeddings.encoder)
         self.problem = placement.problem(placement.points(embeddings.vectors, order), self.power)
@@ -71,7 +75,7 @@ class Builder:
             offers = guide(
                 Embeddings(self.names, vectors, None, self.power, False, self.space.encoder)
             )
-            return self._tree(guided_parents(offers, fixed), ranking_of(offers), pinned)
+            return self._tree(guided_parents(offers, fixed), ranking_of(offers), pinned, fixed)
         (ranking,) = self._search([settings.p], settings.parents + _SPARE_CANDIDATES * bool(fixed))
         parents, share = ranking.parents[:, 0], None
         if settings.search != "exact":
@@ -83,13 +87,15 @@ class Builder:
         if fixed:
             rows = enumerate(ranking.parents.tolist())
             parents = first_choices(fixed, ((c, p) for c, row in rows for p in row), len(parents))
-        return replace(self._tree(parents, ranking, pinned), agreement=share)
+        return replace(self._tree(parents, ranking, pinned, fixed), agreement=share)
 
     def _search(self, ps: Sequence[float], count: int) -> list[Ranking]:
         with progress("Finding parents", self.problem.size, "entities") as advance:
             return find_parents(self.problem, self.settings, ps, count, advance)
 
-    def _tree(self, parents: Ints, ranking: Ranking, pinned: Iterable[int] = ()) -> Hierarchy:
+    def _tree(
+        self, parents: Ints, ranking: Ranking, pinned: Iterable[int] = (), fixed: Iterable[int] = ()
+    ) -> Hierarchy:
         rows = np.arange(len(parents))
         chosen = ranking.parents == parents[:, None]
         score: Floats = np.where(chosen.any(1), ranking.scores[rows, chosen.argmax(1)], np.nan)
@@ -115,6 +121,9 @@ class Builder:
             settings=self.settings,
             runner_ups=runner_ups,
             space=self.space,
+            known=np.isin(rows, list(set(fixed) - set(pinned))),
+            definitions=self._definitions,
+            aliases=self._aliases,
         )
 
 

@@ -10,9 +10,20 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.arrays import ROOT, Flags, Floats, Ints
 from arborvec.loader.embeddings import some
+from arborvec.loader.encoder import Encoder
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.placement import Placement
+
+_BLANKS = {
+    "known": False,
+    "categories": False,
+    "definitions": None,
+    "aliases": (),
+    "merged_keys": (),
+    "also_under": (),
+    "details": None,
+}
 
 
 class RunnerUps(NamedTuple):
@@ -44,7 +55,7 @@ class Space:
     vectors: Floats
     rows: Ints
     placement: Placement
-    encoder: str | None = None
+    encoder: Encoder | None = None
 
 
 @dataclass(frozen=True)
@@ -64,9 +75,32 @@ class Hierarchy:
     # The share of a sample that has its exact parent, after an approximate search.
     agreement: float | None = None
     clusters: list[str | None] | None = field(default=None, repr=False)
+    # From here on, a field that is left out is filled with blanks, one a row.
+    # The edge was imported or given as known. `pinned` marks those that were moved by hand.
+    known: Flags = field(default_factory=lambda: np.zeros(0, bool), repr=False)
+    categories: Flags = field(default_factory=lambda: np.zeros(0, bool), repr=False)
+    definitions: list[str | None] = field(default_factory=list, repr=False)
+    aliases: list[tuple[str, ...]] = field(default_factory=list, repr=False)
+    # The keys of the entities that were merged or folded into each.
+    merged_keys: list[tuple[str, ...]] = field(default_factory=list, repr=False)
+    # The keys of each entity's further parents in an imported taxonomy.
+    also_under: list[tuple[str, ...]] = field(default_factory=list, repr=False)
+    # What else its file said of each entity, as JSON that only readers and exporters open.
+    details: list[str | None] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        for name, blank in _BLANKS.items():
+            if not len(getattr(self, name)):
+                blanks = np.zeros(len(self), bool) if blank is False else [blank] * len(self)
+                object.__setattr__(self, name, blanks)
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def decided(self) -> Flags:
+        """Whether a person chose each entity's edge."""
+        return self.pinned | self.known
 
     @cached_property
     def depth(self) -> Ints:

@@ -9,8 +9,6 @@ from arborvec.loader.arrays import NOBODY, ROOT, Floats, Ints
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.search.decide import Ranking
 from arborvec.loader.search.parents import exact_parents
-from arborvec.loader.tree.builder import ranking_of
-from arborvec.loader.tree.guided import Offers
 from arborvec.loader.tree.hierarchy import Space
 from arborvec.loader.tree.placement import Placement
 
@@ -36,14 +34,14 @@ def place(
     count: int,
     *,
     alone: bool,
-    guide: Callable[[Embeddings, Ints, int | None], Offers] | None = None,
+    guide: Callable[[Embeddings, Ints, int | None], Ranking] | None = None,
 ) -> Arrivals:
     """The `count` best parents of the rows from `stored` on. If `alone`, none sees another."""
     assert everyone.counts is not None
     rows, horizon = np.arange(stored, len(everyone)), stored if alone else None
     problem = placement.problem(placement.points(everyone.vectors), everyone.counts, horizon)
     if guide:
-        ranking = _earlier(ranking_of(guide(everyone, rows, horizon)), rows, count)
+        ranking = _earlier(guide(everyone, rows, horizon), rows, count)
     else:
         ranking = exact_parents(problem, rows, p, count)
     distances = [problem.distances(rows, np.maximum(c, ROOT)) for c in ranking.parents.T]

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from arborvec.api.editing import add as add
     from arborvec.api.editing import clusters as clusters
     from arborvec.api.editing import move as move
-    from arborvec.api.editing import suggest as suggest
     from arborvec.api.exchange import export as export
     from arborvec.api.exchange import import_tree as import_tree
     from arborvec.api.exchange import read as read
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from arborvec.api.scoring import evaluate_lca as evaluate_lca
     from arborvec.api.scoring import evaluate_paths as evaluate_paths
     from arborvec.api.scoring import report as report
+    from arborvec.api.suggesting import suggest as suggest
     from arborvec.api.viewing import browse as browse
     from arborvec.api.viewing import show as show
     from arborvec.cypher.database import Database as Database
@@ -45,7 +45,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.building": ["build"],
     "api.connection": ["connect"],
-    "api.editing": ["add", "clusters", "move", "suggest"],
+    "api.editing": ["add", "clusters", "move"],
+    "api.suggesting": ["suggest"],
     "api.exchange": ["export", "import_tree", "read", "read_csv"],
     "api.learning": ["evaluate_hypernyms", "predict", "train"],
     "api.loading": ["drop", "import_links", "import_wordnet", "load", "trees"],

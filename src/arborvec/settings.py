@@ -32,9 +32,9 @@ def cache() -> Path:
     return Path(chosen).expanduser().resolve()
 
 
-def check_format(what: str, found: int) -> None:
-    if found > FORMAT:
+def check_format(what: str, found: int, newest: int = FORMAT) -> None:
+    if found > newest:
         raise StateError(
-            f"{what} has format {found}, and this arborvec reads up to format {FORMAT}. "
+            f"{what} has format {found}, and this arborvec reads up to format {newest}. "
             "Upgrade arborvec."
         )

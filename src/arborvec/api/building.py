@@ -8,19 +8,21 @@ from arborvec import exporters
 from arborvec.api import inputs
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.options import TreeOptions, TreeSettings
+from arborvec.loader.encoder import Encoder
+from arborvec.loader.options import ColumnChoice, ColumnOptions, TreeOptions, TreeSettings
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.matrices import Names
+from arborvec.loader.readers.pairs import Pairs, pairs_from
+from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
 from arborvec.loader.tree.builder import Builder
-from arborvec.loader.tree.guided import Offers
 from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.loader.tree.power import GRAPH_POWERS
 from arborvec.output import log
 from arborvec.settings import PathLike
 
 
-class BuildOptions(TreeOptions, total=False):
+class BuildOptions(TreeOptions, ColumnOptions, total=False):
     """The keyword arguments that `build` and `load` share; docs/trees.md describes them."""
 
     names: Names | None
@@ -29,8 +31,8 @@ class BuildOptions(TreeOptions, total=False):
     limit: int | None
     within: str | None
     guide: PathLike | None
-    exclude: inputs.TermList | None
-    known: inputs.Pairs | None
+    exclude: TermList | None
+    known: Pairs | None
 
 
 def build(
@@ -75,7 +77,9 @@ def read(source: Source, options: BuildOptions) -> Embeddings:
         source,
         names=options.get("names"),
         counts=options.get("counts"),
-        encoder=options.get("encoder"),
+        encoder=Encoder.named(name) if (name := options.get("encoder")) else None,
+        columns=ColumnChoice.of(options),
+        lang=options.get("lang", "eng"),
         limit=options.get("limit"),
         keep=inputs.keeper(options.get("within"), options.get("lang", "eng")),
     )
@@ -85,21 +89,13 @@ def grow(
     embeddings: Embeddings, settings: TreeSettings, options: BuildOptions, pins: Sequence[Pair] = ()
 ) -> tuple[Hierarchy, PathLike | None]:
     """The tree, and where its guide lies."""
-    known = [pair for pair in inputs.pairs_from(options.get("known") or ()) if pair.true]
+    known = [pair for pair in pairs_from(options.get("known") or ()) if pair.true]
     guide, path = None, None
     if name := options.get("guide"):
-        from arborvec.loader.hypernyms.model_file import check_term_count
-        from arborvec.loader.hypernyms.offers import offers_of
-        from arborvec.loader.hypernyms.terms import Terms
+        from arborvec.loader.hypernyms.guides import open_guide
 
-        check_term_count(len(embeddings))
-        exclude = inputs.terms_from(options.get("exclude"))
-        path = inputs.guide_path(name, embeddings.encoder, settings.lang, exclude)
-        model = inputs.model_for(path, embeddings)
-
-        def guide(ordered: Embeddings) -> Offers:
-            return offers_of(model.ranker, Terms.of(ordered))
-
+        opened = open_guide(name, embeddings, settings.lang, terms_from(options.get("exclude")))
+        guide, path = opened.offers, opened.reference
     builder = Builder(embeddings, settings)
     log.info(
         "Building a tree of %s entities with %s power%s.",

@@ -4,20 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from arborvec.api import inputs
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Ints, group_by, nullable
-from arborvec.loader.embeddings import Embeddings, some, without_zero_vectors
-from arborvec.loader.options import MAX_PARENTS
+from arborvec.loader.arrays import group_by
+from arborvec.loader.embeddings import Embeddings, without_zero_vectors
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
 from arborvec.loader.store import access, edits, vectors
 from arborvec.loader.store.records import Record
 from arborvec.loader.store.tree_reader import read_tree
 from arborvec.loader.tree import shape
-from arborvec.loader.tree.guided import Offers
 from arborvec.loader.tree.newcomers import Arrivals, place
 from arborvec.loader.tree.power import given_power
 from arborvec.output import log
@@ -47,46 +44,6 @@ def add(
         return {"added": len(newcomers), "skipped": len(skipped)}
 
 
-def suggest(
-    source: Source,
-    tree: str | None = None,
-    *,
-    top: int = 5,
-    names: Names | None = None,
-    db: Database | None = None,
-) -> list[dict[str, Any]]:
-    """The best stored parents for each new entity of `source`, with scores. Writes nothing."""
-    if not 1 <= top <= MAX_PARENTS:
-        raise InputError(f"top is {top}, and must be from 1 to {MAX_PARENTS}.")
-    with opened(db) as db, access.reading(db, tree) as record:
-        asked, skipped = _read(db, record, source, names, None)
-        if skipped:
-            log.warning("Skipped %d entities that the tree has: %s.", len(skipped), some(skipped))
-        if not asked:
-            return []
-        arrivals = _place(db, record, asked, top)
-        wanted = list({key for parents in arrivals.parents for key in parents})
-        named = {
-            r["key"]: r["name"] for r in db.read("tree/by_keys", tree=record.name, keys=wanted)
-        }
-    suggestions = []
-    for row, name in enumerate(arrivals.names):
-        measures = nullable(arrivals.scores[row]), nullable(arrivals.distances[row])
-        options = zip(arrivals.parents[row], *measures, strict=False)
-        suggestions += [
-            {
-                "name": name,
-                "rank": rank,
-                "parent": named.get(parent),
-                "parent_key": parent,
-                "score": score,
-                "distance": distance,
-            }
-            for rank, (parent, score, distance) in enumerate(options, 1)
-        ]
-    return suggestions
-
-
 def _read(
     db: Database, tree: Record, source: Source, names: Names | None, counts: Counts | None
 ) -> tuple[Embeddings, list[str]]:
@@ -94,7 +51,7 @@ def _read(
     vectors.placement_of(tree)
     most = min(MAX_ADDED, MAX_ADDED_BYTES // (4 * tree["width"]))
     found = read_embeddings(
-        source, names=names, counts=counts, encoder=tree["encoder"], limit=most + 1
+        source, names=names, counts=counts, encoder=vectors.encoder_of(tree), limit=most + 1
     )
     if found.vectors.shape[1] != tree["width"]:
         raise InputError(
@@ -128,17 +85,14 @@ def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None)
         stored.vectors,
         stored.keys + new.keys,
         np.concatenate([stored.power, power[order]]),
-        encoder=tree["encoder"],
+        encoder=vectors.encoder_of(tree),
     )
 
-    def guide(entities: Embeddings, rows: Ints, allowed: int | None) -> Offers:
-        from arborvec.loader.hypernyms.offers import offers_of
-        from arborvec.loader.hypernyms.terms import Terms
+    guide = None
+    if tree["guide"]:
+        from arborvec.loader.hypernyms.guides import open_guide
 
-        return offers_of(
-            inputs.model_for(tree["guide"], entities).ranker, Terms.of(entities), rows, allowed
-        )
-
+        guide = open_guide(tree["guide"], everyone, settings.lang).rank
     return place(
         everyone,
         len(stored.keys),
@@ -146,7 +100,7 @@ def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None)
         settings.p,
         suggestions or settings.parents,
         alone=bool(suggestions),
-        guide=guide if tree["guide"] else None,
+        guide=guide,
     )
 
 

@@ -122,7 +122,7 @@ def _edited(
         stored.vectors[-1] = np.nan
         places = {key: row for row, key in enumerate(stored.keys)}
         rows = np.array([places.get(key, len(places)) for key in table.keys])
-        space = Space(stored.vectors, rows, placement, record["encoder"])
+        space = Space(stored.vectors, rows, placement, vectors.encoder_of(record))
         problem = placement.problem(placement.points(stored.vectors, rows), power)
         distance[~same] = problem.distances(np.flatnonzero(~same), table.parents[~same])
     if new := [name for name, row in zip(table.names, was, strict=True) if row < 0]:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from arborvec.api import inputs
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
@@ -14,11 +13,14 @@ from arborvec.loader.arrays import NOBODY
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.hypernyms import training
 from arborvec.loader.hypernyms.evidence import SHORTLIST
+from arborvec.loader.hypernyms.guides import guide_path, model_for
 from arborvec.loader.hypernyms.locations import WORDNET_GUIDE, model_path, portable
 from arborvec.loader.hypernyms.model_file import Model, check_term_count, save_model
 from arborvec.loader.hypernyms.splits import hold_out
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.pairs import Pair, folded, without
+from arborvec.loader.readers.pairs import Pairs, pairs_from
+from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.wordnet import read_wordnet
 from arborvec.loader.store import access, records, wordnet
 from arborvec.loader.store.predictions import write_predictions
@@ -32,9 +34,9 @@ def train(
     model: PathLike,
     tree: str | None = None,
     *,
-    pairs: inputs.Pairs = WORDNET,
+    pairs: Pairs = WORDNET,
     holdout: float = 0.2,
-    exclude: inputs.TermList | None = None,
+    exclude: TermList | None = None,
     background: PathLike | None = None,
     networks: int = training.FOLDS,
     epochs: int = training.EPOCHS,
@@ -46,7 +48,7 @@ def train(
     A `holdout` share of the entities is the hyponym of no training pair, so that the model can
     be scored. `background` is a model, or "wordnet", to start from and to consult.
     """
-    path, banned = model_path(model), inputs.terms_from(exclude)
+    path, banned = model_path(model), terms_from(exclude)
     if not (0 <= holdout < 1 and 1 <= networks <= training.FOLDS and epochs >= 1 and seed >= 0):
         raise InputError(
             f"holdout goes from 0 to under 1, networks from 1 to {training.FOLDS}, "
@@ -61,12 +63,12 @@ def train(
     expert = None
     if background:
         hidden = [*banned, *sorted(held)] if background == WORDNET_GUIDE else []
-        base = inputs.guide_path(background, embeddings.encoder, record["lang"], hidden)
-        expert = inputs.model_for(base, embeddings).ranker.experts[0]
+        base = guide_path(background, embeddings.encoder, record["lang"], hidden)
+        expert = model_for(base, embeddings).ranker.experts[0]
     ranker = training.fit_ranker(
         usable, terms, seed=seed, networks=networks, epochs=epochs, background=expert
     )
-    saved = Model(path.stem, ranker, embeddings.encoder)
+    saved = Model(path.stem, ranker, embeddings.encoder.name if embeddings.encoder else None)
     save_model(saved, path)
     return {
         "model": saved.name,
@@ -92,9 +94,9 @@ def _wordnet_pairs(db: Database, tree: Record, terms: Terms) -> list[Pair]:
     return list(read_wordnet(tree["lang"]).pairs(terms.names))
 
 
-def _usable(source: inputs.Pairs, terms: Terms) -> list[Pair]:
+def _usable(source: Pairs, terms: Terms) -> list[Pair]:
     usable, total = [], 0
-    for pair in inputs.pairs_from(source):
+    for pair in pairs_from(source):
         total += 1
         if folded(pair.hyponym) in terms.index and folded(pair.hypernym) in terms.index:
             usable.append(pair)
@@ -123,7 +125,7 @@ def predict(
     with opened(db) as db:
         record = access.tree_record(db, tree)
         embeddings = _entities(db, record)
-        loaded = inputs.model_for(model, embeddings)
+        loaded = model_for(model, embeddings)
         records.check_name("model", loaded.name)
         guesses = loaded.ranker.guess(Terms.of(embeddings), np.arange(len(embeddings))).top(top)
         kept = np.where(guesses.direct >= confidence, guesses.candidates, NOBODY)
@@ -150,7 +152,7 @@ def evaluate_hypernyms(
     model: PathLike | None = None,
     tree: str | None = None,
     *,
-    gold: inputs.Pairs | None = None,
+    gold: Pairs | None = None,
     db: Database | None = None,
 ) -> HypernymScores:
     """Score a model's stored predictions on held-out entities, against WordNet or `gold`."""
@@ -166,8 +168,8 @@ def evaluate_hypernyms(
         if gold is None:
             choose_truth(db, record, WORDNET)
         embeddings = _entities(db, record)
-        memory = inputs.model_for(prediction["file"], embeddings).memory
-        pairs = None if gold is None else inputs.pairs_from(gold)
+        memory = model_for(prediction["file"], embeddings).memory
+        pairs = None if gold is None else pairs_from(gold)
         scores = score_hypernyms(
             db, record.name, prediction.name, memory, Terms.of(embeddings), embeddings.keys, pairs
         )

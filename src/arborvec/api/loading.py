@@ -10,7 +10,7 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.loader.embeddings import Embeddings, gather
-from arborvec.loader.hypernyms.locations import is_path, model_path, portable
+from arborvec.loader.hypernyms.locations import is_path, model_path
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.readers.terms import with_counts
 from arborvec.loader.readers.vectors import Source
@@ -72,7 +72,7 @@ def load(
             if not replace:
                 refuse_losses(db, now)
 
-        notes = {"graph": graph, "guide": guide and portable(guide)}
+        notes = {"graph": graph, "guide": guide}
         write_tree(db, tree, hierarchy, check_old=check_old, sources=sources, notes=notes)
     return hierarchy
 

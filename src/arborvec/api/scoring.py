@@ -15,6 +15,7 @@ from arborvec.evaluation.edges import EdgeScores, PathScores, score_edges, score
 from arborvec.evaluation.truth import WORDNET, Truth, choose_truth
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.options import Power
+from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.store import access, vectors
 from arborvec.loader.store.tree_reader import read_embeddings, read_tree
 from arborvec.loader.tree.hierarchy import Hierarchy
@@ -26,7 +27,7 @@ def evaluate_edges(
     tree: str | Hierarchy | None = None,
     *,
     against: str | None = None,
-    gold: inputs.Pairs | None = None,
+    gold: Pairs | None = None,
     seed: int = 0,
     db: Database | None = None,
 ) -> EdgeScores:
@@ -40,7 +41,7 @@ def evaluate_edges(
 
         if against:
             raise InputError("Score --against a stored truth or against --gold, not both.")
-        pairs = list(inputs.pairs_from(gold))
+        pairs = list(pairs_from(gold))
         source = str(gold) if isinstance(gold, str | Path) else "gold"
         return score_gold(
             tree if isinstance(tree, Hierarchy) else read(tree, db=db), pairs, source, seed

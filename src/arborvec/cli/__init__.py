@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from arborvec.cli import evaluate, imports, looking, models, server, trees
+from arborvec.cli import demo, evaluate, imports, looking, models, placement, server, trees
 from arborvec.errors import ArborvecError
 from arborvec.output import log, printable
 
@@ -22,7 +22,7 @@ def arborvec(quiet: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-for _module in (trees, imports, evaluate, models, looking, server):
+for _module in (demo, trees, placement, imports, evaluate, models, looking, server):
     for _command in _module.COMMANDS:
         arborvec.add_command(_command)
 

@@ -39,6 +39,14 @@ def _choice(name: str, kind: Any, explanation: str) -> Callable[[Command], Comma
     )
 
 
+def columns(command: Command) -> Command:
+    """The flags that say which column of a table is which."""
+    for role in ("definition", "count", "vector", "key", "name"):
+        explanation = f"The table's column that holds the {role}."
+        command = click.option(f"--{role}-column", metavar="NAME", help=explanation)(command)
+    return command
+
+
 def building(command: Command) -> Command:
     """The options of `build` and `load`."""
     for option in reversed([
@@ -55,6 +63,7 @@ def building(command: Command) -> Command:
         click.option("--within", type=click.Choice(["wordnet"]), help="Keep only its words."),
         lang,
         names,
+        columns,
         encoder,
         click.option("--guide", metavar="MODEL", help="Pick parents by a model, or by `wordnet`."),
         exclude,

@@ -1,39 +1,11 @@
 """Commands that make, change and remove trees."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import arborvec
 from arborvec.cli import options, printing
-
-if TYPE_CHECKING:
-    from arborvec.api.sample import Demo
-
-_LOOK_FURTHER = """Look further:
-  arborvec show banana --tree demo              its ancestors and children
-  arborvec browse banana --tree demo            the same in Neo4j Browser
-  arborvec export --tree demo --out demo.html   a page to search and fold
-  arborvec query                                the stored queries
-  arborvec load YOUR_VECTORS --tree mine        your own data
-  arborvec db stop                              stop the local Neo4j"""
-
-
-@click.command()
-@click.option("--model/--no-model", default=True, help="Also train a hypernym model.")
-@options.replace
-@options.as_json
-def demo(as_json: bool, **given: Any) -> None:
-    """Run the whole job on 10,000 English words."""
-
-    def text(result: "Demo") -> str:
-        paths = ["  " + " > ".join([word, *path, "(root)"]) for word, path in result.paths.items()]
-        parts = [printing.edge_scores(result.edges), "\n".join(["Paths to the root:", *paths])]
-        if result.hypernyms:
-            parts.append(printing.hypernym_ranks(result.hypernyms))
-        return "\n\n".join([*parts, _LOOK_FURTHER])
-
-    printing.emit(arborvec.demo(**given), as_json, text)
 
 
 @click.command()
@@ -84,17 +56,6 @@ def add(file: str, as_json: bool, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("file")
-@options.tree
-@options.names
-@click.option("--top", default=5, help="Parents to list for each entity.")
-@options.as_json
-def suggest(file: str, as_json: bool, **given: Any) -> None:
-    """Print the best parents for new entities. Nothing is written."""
-    printing.emit(arborvec.suggest(file, **given), as_json)
-
-
-@click.command()
 @click.argument("entity")
 @click.option("--under", metavar="PARENT", required=True, help="The new parent; '' is the root.")
 @options.tree
@@ -138,4 +99,4 @@ def drop(name: str | None, tree: str | None, graph: str | None, model: str | Non
     click.echo(f"Dropped {name or tree or graph or model!r}.")
 
 
-COMMANDS = (demo, build, load, add, suggest, move, clusters, trees, drop)
+COMMANDS = (build, load, add, move, clusters, trees, drop)

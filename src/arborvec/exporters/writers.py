@@ -26,6 +26,8 @@ class Export:
     tree: Hierarchy
     # The keys of the children whose edge a ground truth confirms, if there is one.
     confirmed: Collection[str] | None = None
+    # For each row, a fingerprint of what a stored tree held when it was exported.
+    origins: list[str] | None = None
 
     def columns(self) -> dict[str, list[Any]]:
         tree = self.tree
