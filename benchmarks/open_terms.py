@@ -10,7 +10,7 @@ from common import ENCODER, data, show, timed
 
 import arborvec
 from arborvec.api.inputs import guide_path
-from arborvec.loader.encoder import encode_cached
+from arborvec.loader.encoder import Encoder
 from arborvec.loader.hypernyms.model_file import load_model
 from arborvec.loader.hypernyms.rehearsals import small_taxonomies
 from arborvec.loader.hypernyms.terms import Terms
@@ -61,7 +61,7 @@ def semeval(guide: str) -> None:
     listed = data("semeval2018/1A.english.vocabulary.txt").read_text("utf-8").splitlines()
     candidates = list(dict.fromkeys(map(folded, listed)))
     names = list(dict.fromkeys(candidates + [folded(t) for part in TASK.values() for t in part]))
-    vectors, encoding = timed(encode_cached, names, ENCODER)
+    vectors, encoding = timed(Encoder.named(ENCODER).encode, names)
     terms = Terms(names, vectors)
     pairs = [Pair(term, high) for term, highs in TASK["training"].items() for high in highs]
     background = load_model(guide).ranker.experts[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Floats, Ints
 from arborvec.loader.encoder import Encoder
+from arborvec.loader.pairs import folded, spaced
 from arborvec.output import log
 
 _LISTS = ("names", "ids", "definitions", "aliases", "parents", "parent_keys")
@@ -42,6 +44,20 @@ class Embeddings:
     def texts(self) -> list[str]:
         """What an encoder embeds for each entity."""
         return list(map(described, self.names, self.definitions or [None] * len(self)))
+
+    @cached_property
+    def _rows_by_name(self) -> dict[str, int]:
+        """The first row of each name as written, or else of each name in lower case."""
+        rows = range(len(self) - 1, -1, -1)
+        return {form(self.names[row]): row for form in (folded, spaced) for row in rows}
+
+    def row(self, name: str) -> int:
+        """The row with this name, or -1. Case counts only between names that differ in it."""
+        found = self._rows_by_name.get(spaced(name))
+        return self._rows_by_name.get(folded(name), -1) if found is None else found
+
+    def rows(self, names: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.row, names), np.int64)
 
     def _lists(self) -> dict[str, list[Any]]:
         return {name: getattr(self, name) for name in _LISTS if getattr(self, name) is not None}

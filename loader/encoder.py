@@ -1,95 +1,189 @@
-"""Terms to vectors, with sentence-transformers."""
+"""Texts to vectors, with sentence-transformers. Only a text that is not cached loads it."""
 
 import hashlib
 import json
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from arborvec import settings
-from arborvec.errors import InputError
+from arborvec.errors import InputError, StateError
 from arborvec.loader.arrays import Floats, spans
 from arborvec.loader.pairs import spaced
-from arborvec.output import progress, replacing
+from arborvec.loader.text_cache import TextCache
+from arborvec.output import log, progress
+from arborvec.settings import PathLike
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# Models whose own files do not say which prefix they were trained with.
+_PREFIXES = {r"(^|[-_])e5-(small|base|large)(?!-instruct)": "query: "}
+# Every model has one of these.
+_CONFIG_FILES = ("modules.json", "config.json")
+_FOLDER_HASH = "sha256:"
+_TEXTS_AT_ONCE = 8192
+_CHARACTERS_A_BATCH = 8192
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A model's name on the Hugging Face hub, or its folder."""
+    """A sentence-transformers model, with the prefix that goes before each text.
 
+    >>> Encoder.named("intfloat/e5-small-v2").encode(["green tea"]).shape
+    (1, 384)
+    """
+
+    # A name on the Hugging Face hub, or a folder's absolute path.
     name: str
+    prefix: str = ""
+    # The revision that a stored tree or model was made with. None takes the one at hand.
+    pinned: str | None = None
 
     @classmethod
-    def named(cls, name: "str | Encoder") -> "Encoder":
-        return name if isinstance(name, Encoder) else cls(name)
+    def named(cls, name: "PathLike | Encoder") -> "Encoder":
+        if isinstance(name, Encoder):
+            return name
+        title = Path(name).name.lower()
+        prefixes = (prefix for pattern, prefix in _PREFIXES.items() if re.search(pattern, title))
+        return cls(_absolute(name), next(prefixes, ""))
 
     @classmethod
     def restore(cls, name: str, saved: str | None) -> "Encoder":
-        """The encoder of a stored tree. Format 1 saved only the name."""
-        return cls(name)
+        """The encoder of a stored tree or model. Format 1 saved nothing, and used no prefix."""
+        if saved is None:
+            return cls(_absolute(name))
+        noted = json.loads(saved)
+        return cls(name, noted["prefix"], noted["revision"])
 
     def saved(self) -> str:
-        """What a stored tree notes beside the name, for `restore`."""
-        return json.dumps({"identity": self.identity})
+        """What to note beside the name, for `restore`."""
+        return json.dumps({"prefix": self.prefix, "revision": self.revision})
+
+    @property
+    def revision(self) -> str:
+        """A commit on the hub, or a hash of a folder's files."""
+        return self.pinned or self._revision_at_hand
 
     @property
     def identity(self) -> str:
-        return self.name
+        """Equal for two encoders that give the same vectors. It needs no network once fetched."""
+        return f"{self.revision} {self.prefix!r}" if self.prefix else self.revision
 
     def encode(self, texts: Sequence[str]) -> Floats:
-        return encode(texts, self.name)
+        """One float32 row a text. Underscores read as spaces."""
+        stored, vectors = self._cache, np.empty((0, 0), np.float32)
+        with progress("Encoding", len(texts), "texts") as advance:
+            for span in spans(len(texts), _TEXTS_AT_ONCE):
+                batch = [spaced(text) for text in texts[span]]
+                found = dict(zip(batch, stored.read(batch), strict=True))
+                if new := [text for text, vector in found.items() if vector is None]:
+                    fresh = _run(_model(self.name, self.revision), new, self.prefix)
+                    stored.write(new, fresh)
+                    found.update(zip(new, fresh, strict=True))
+                part = np.array([found[text] for text in batch])
+                if not span.start:
+                    vectors = np.empty((len(texts), part.shape[1]), np.float32)
+                vectors[span] = part
+                advance(len(batch))
+        return vectors
+
+    @cached_property
+    def _revision_at_hand(self) -> str:
+        if Path(self.name).is_absolute() or self.name.startswith("."):
+            return _folder_hash(Path(self.name))
+        return _hub_commit(self.name)
+
+    @cached_property
+    def _cache(self) -> TextCache:
+        if self.revision.startswith(_FOLDER_HASH) and self.revision != self._revision_at_hand:
+            raise StateError(
+                f"The encoder in {self.name} has changed since these vectors were made with it. "
+                "Put its old files back, or load the tree again."
+            )
+        log.info("Embedding texts with %s.", self.name)
+        return TextCache(self.identity)
 
 
 def default_encoder(lang: str) -> Encoder:
-    name = "all-MiniLM-L6-v2" if lang == "eng" else "paraphrase-multilingual-MiniLM-L12-v2"
-    return Encoder.named(f"sentence-transformers/{name}")
+    """The encoder for texts in this language, where the user names none."""
+    return Encoder.named(ENGLISH if lang in ("eng", "en") else MULTILINGUAL)
+
+
+def _absolute(name: PathLike) -> str:
+    folder = Path(name).expanduser()
+    return str(folder.resolve() if str(name) and folder.is_dir() else name)
+
+
+def _folder_hash(folder: Path) -> str:
+    if not any((folder / name).is_file() for name in _CONFIG_FILES):
+        cause = "holds no sentence-transformers model" if folder.is_dir() else "does not exist"
+        raise InputError(f"Cannot load the encoder: the folder {folder} {cause}.")
+    digest = hashlib.sha256()
+    for file in sorted(folder.rglob("*")):
+        inner = file.relative_to(folder)
+        if file.is_file() and file.suffix != ".md" and not any(p[0] == "." for p in inner.parts):
+            with file.open("rb") as stream:
+                digest.update(inner.as_posix().encode())
+                digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return _FOLDER_HASH + digest.hexdigest()
+
+
+def _hub_commit(name: str) -> str:
+    """The commit that this machine has fetched. Only a model that it lacks needs the network."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    folder, failure = os.environ.get("SENTENCE_TRANSFORMERS_HOME"), None
+    for find in (try_to_load_from_cache, hf_hub_download):
+        for repository in repositories:
+            for file in _CONFIG_FILES:
+                try:
+                    if isinstance(path := find(repository, file, cache_dir=folder), str):
+                        return Path(path).parent.name
+                except Exception as error:  # The hub's client has no base for its errors.
+                    failure = error
+    raise _unloadable(name, failure) from failure
+
+
+def _unloadable(name: str, error: Exception | None) -> InputError:
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return InputError(
+        f"Cannot load the encoder {name!r}: {cause}. Check the name and the network, or give "
+        "--encoder a model's folder."
+    )
 
 
 @cache
-def _model(encoder: str) -> Any:
-    try:
-        from sentence_transformers import SentenceTransformer
-        from transformers.utils import logging
-    except ImportError as error:
-        raise InputError(
-            "--encoder needs sentence-transformers. Install arborvec with its `encoder` extra: "
-            "`uv sync --extra encoder`, or `pip install '.[encoder]'` in the checkout."
-        ) from error
+def _model(name: str, revision: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
+
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
-        return SentenceTransformer(encoder)
+        return SentenceTransformer(
+            name, revision=None if revision.startswith(_FOLDER_HASH) else revision
+        )
     except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"Cannot load the encoder {encoder!r}: {cause}") from error
+        raise _unloadable(name, error) from error
 
 
-def encode(terms: Sequence[str], encoder: str) -> Floats:
-    """One row a term. `encoder` is a model's name on the Hugging Face hub, or its folder."""
-    model, parts = _model(encoder), []
+def _run(model: Any, texts: list[str], prefix: str) -> Floats:
     import torch
 
     from arborvec.loader.search.torch_sweep import cpu_has_bfloat16
 
-    fast = torch.autocast("cpu", torch.bfloat16, enabled=cpu_has_bfloat16())
-    with progress("Encoding", len(terms), "terms") as advance, fast:
-        for span in spans(len(terms), 8192):
-            batch = [spaced(term) for term in terms[span]]
-            parts.append(model.encode(batch, batch_size=256, show_progress_bar=False))
-            advance(len(batch))
-    return np.concatenate(parts).astype(np.float32)
-
-
-def encode_cached(terms: Sequence[str], encoder: str) -> Floats:
-    """`encode`, kept in the cache: all of WordNet takes minutes, and each new guide needs it."""
-    key = json.dumps([settings.FORMAT, encoder, terms]).encode()
-    path = settings.cache() / "encoded" / f"{hashlib.sha256(key).hexdigest()[:16]}.npy"
-    if not path.exists():
-        vectors = encode(terms, encoder)
-        with replacing(path) as scratch:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.save(scratch, vectors)
-    cached: Floats = np.load(path)
-    return cached
+    # Long definitions in batches as large as those of names would take gigabytes.
+    size = int(
+        np.clip(_CHARACTERS_A_BATCH // np.percentile(list(map(len, texts)), 90).clip(1), 32, 256)
+    )
+    with torch.autocast("cpu", torch.bfloat16, enabled=cpu_has_bfloat16()):
+        vectors = model.encode(
+            texts, prompt=prefix or None, batch_size=size, show_progress_bar=False
+        )
+    return np.asarray(vectors, np.float32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Ints
 from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import Encoder, encode_cached
+from arborvec.loader.encoder import Encoder
 from arborvec.loader.hypernyms import wordnet_guide
 from arborvec.loader.hypernyms.locations import WORDNET_GUIDE, portable, wordnet_guide_path
 from arborvec.loader.hypernyms.model_file import Model, check_term_count, load_model, save_model
@@ -66,7 +66,7 @@ def guide_path(guide: PathLike, encoder: Encoder | None, lang: str, exclude: lis
         lexicon = read_wordnet(lang)
         names = wordnet_guide.vocabulary(lexicon)
         ranker = wordnet_guide.fit_wordnet_guide(
-            lexicon, Terms(names, encode_cached(names, encoder.name)), exclude
+            lexicon, Terms(names, encoder.encode(names)), exclude
         )
         save_model(Model(WORDNET_GUIDE, ranker, encoder.name), path)
     return path

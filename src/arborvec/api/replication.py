@@ -8,7 +8,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.evaluation.poster_table import PosterRow, balanced_splits, poster_rows
 from arborvec.evaluation.truth import WORDNET
-from arborvec.loader.encoder import encode
+from arborvec.loader.encoder import Encoder
 from arborvec.loader.hypernyms.splits import Split
 from arborvec.loader.hypernyms.terms import Terms
 from arborvec.loader.pairs import Pair, folded
@@ -59,7 +59,7 @@ def poster(
             names = sorted(
                 {folded(t) for part in parts for p in part for t in (p.hyponym, p.hypernym)}
             )
-            terms, covered = Terms(names, encode(names, encoder)), parts
+            terms, covered = Terms(names, Encoder.named(encoder).encode(names)), parts
         assert terms is not None
         pairs = [pair for part in covered for pair in part]
         rows += poster_rows(
