@@ -1,11 +1,10 @@
 """Starting, finding and stopping the Neo4j server of one arborvec home."""
 
 import json
-import os
+import re
 import secrets
 import subprocess
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,10 +14,12 @@ from filelock import FileLock
 from arborvec import settings
 from arborvec.errors import DatabaseError
 from arborvec.output import log, replacing
-from arborvec.server import launch
+from arborvec.server import launch, processes
+from arborvec.server.configuration import configuration
 
 USERNAME = "neo4j"
 _PATIENCE_SECONDS = 300
+_ERROR = re.compile(r"^(Caused by|Error|Exception)| ERROR ")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class LocalServer:
         self._process_file = self.folder / "process.json"
         self._password_file = self.folder / "password"
         self._console = self.folder / "console.log"
+        self._extra_conf = self.folder / "conf" / "extra.conf"
         self._home_flag = f"--home-dir={self.folder}"
 
     @property
@@ -68,13 +70,7 @@ class LocalServer:
                 status = self._spawn((0, 0))
                 if self._comes_up():
                     return status
-            causes = [
-                line.strip()
-                for line in self._output().splitlines()
-                if line.startswith(("Caused by", "Error")) or " ERROR " in line
-            ]
-            cause = causes[-1][:300] if causes else "it gave no cause"
-            raise DatabaseError(f"The local Neo4j did not start ({cause}). See {self._console}.")
+            raise self._failure(self._output(), f"See {self._console}.")
 
     def stop(self) -> bool:
         """Stop the server. False if it was not running."""
@@ -83,14 +79,7 @@ class LocalServer:
         with FileLock(self.folder / "start.lock"):
             status = self.status()
             if status:
-                process = psutil.Process(status.pid)
-                process.terminate()
-                deadline = time.monotonic() + _PATIENCE_SECONDS
-                with suppress(psutil.NoSuchProcess):
-                    while process.status() != psutil.STATUS_ZOMBIE:
-                        if time.monotonic() > deadline:
-                            process.kill()
-                        time.sleep(0.05)
+                processes.end(status.pid, _PATIENCE_SECONDS)
             self._process_file.unlink(missing_ok=True)
             return status is not None
 
@@ -106,27 +95,14 @@ class LocalServer:
         conf = self.folder / "conf"
         conf.mkdir(exist_ok=True)
         with replacing(conf / "neo4j.conf") as scratch:
-            own = conf / "extra.conf"
-            extra = own.read_text("utf-8") if own.exists() else ""
-            scratch.write_text(launch.configuration(release, bolt, http) + extra, "utf-8")
+            scratch.write_text(configuration(release, bolt, http, self._extra_conf), "utf-8")
         log.info("Starting Neo4j %s in the background.", release.version)
         if not self._password_file.exists():
             self._set_password(java)
+        options = [self._home_flag, f"--config-dir={conf}", "--console-mode"]
         with self._console.open("wb") as console:
-            pid = subprocess.Popen(
-                [
-                    *java,
-                    release.main_class,
-                    self._home_flag,
-                    f"--config-dir={conf}",
-                    "--console-mode",
-                ],
-                stdin=subprocess.DEVNULL,
-                stdout=console,
-                stderr=console,
-                cwd=self.folder,
-                start_new_session=True,
-            ).pid
+            command = [*java, release.main_class, *options]
+            pid = processes.start_in_background(command, self.folder, console)
         status = ServerStatus(
             pid=pid,
             version=release.version,
@@ -151,17 +127,22 @@ class LocalServer:
             done = subprocess.run(
                 [*java, "-XX:TieredStopAtLevel=1", f"@{scratch}"],
                 env={
-                    **os.environ,
+                    **processes.java_environment(),
                     "NEO4J_HOME": str(self.folder),
                     "NEO4J_CONF": str(self.folder / "conf"),
                 },
                 capture_output=True,
-                text=True,
+                errors="replace",
             )
             if done.returncode:
-                cause = (done.stderr + done.stdout).strip().partition("\n")[0]
-                raise DatabaseError(f"Could not set the local Neo4j's password: {cause}")
+                output = (done.stderr + done.stdout).replace(password, "...")
+                raise self._failure(output, "That was while its first password was being set.")
             scratch.write_text(password + "\n")
+
+    def _failure(self, output: str, note: str) -> DatabaseError:
+        if self._extra_conf.exists():
+            note += f" If a setting is at fault, mend it in {self._extra_conf}."
+        return DatabaseError(f"The local Neo4j did not start ({_cause_in(output)}). {note}")
 
     def _output(self) -> str:
         return self._console.read_text(encoding="utf-8", errors="replace")
@@ -176,3 +157,13 @@ class LocalServer:
             if time.monotonic() > deadline:
                 return False
         return True
+
+
+def _cause_in(output: str) -> str:
+    """The line of Java's output that says most: its deepest error, or else its first words."""
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    errors = [line for line in lines if _ERROR.search(line)]
+    # Below an error that names a setting, the deeper ones no longer say which.
+    errors = [line for line in errors if "setting" in line.lower()] or errors
+    line = (errors[-1:] or lines[:1] or ["it gave no cause"])[0]
+    return re.sub(r"^.*Exception: ", "", line)[:300].rstrip(".")
