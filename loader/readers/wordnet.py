@@ -1,15 +1,17 @@
 """WordNet and the Open Multilingual Wordnet, through NLTK."""
 
 import warnings
+import zipfile
+import zlib
 from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
 from arborvec.loader.pairs import spaced
-from arborvec.output import log, progress
+from arborvec.loader.readers.corpora import corpus, unreadable
+from arborvec.output import progress
 
 ENGLISH = "eng"
 _PLACEHOLDERS = {"GAP!", "PSEUDOGAP!"}
@@ -23,8 +25,8 @@ def read_wordnet(lang: str = ENGLISH) -> Lexicon:
         warnings.simplefilter("ignore")
         try:
             return _read(open_reader(lang), lang)
-        except (OSError, ValueError) as error:
-            raise InputError(f"NLTK cannot read WordNet: {' '.join(str(error).split())}") from error
+        except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            raise unreadable(error) from error
 
 
 def open_reader(lang: str = ENGLISH) -> Any:
@@ -35,10 +37,10 @@ def open_reader(lang: str = ENGLISH) -> Any:
         def map_wn(self, version: str = "wordnet") -> None:
             """NLTK would spend seconds on mapping WordNet 3.0 to itself."""
 
-    root = _corpus("wordnet")
+    root = corpus("wordnet")
     if lang == ENGLISH:
         return Reader(root, None)
-    omw = CorpusReader(_corpus("omw-1.4", "omw-2.0"), r".*/wn-data-.*\.tab", encoding="utf8")
+    omw = CorpusReader(corpus("omw-1.4", "omw-2.0"), r".*/wn-data-.*\.tab", encoding="utf8")
     reader = Reader(root, omw)
     reader.add_omw()
     if lang not in reader.langs():
@@ -47,29 +49,6 @@ def open_reader(lang: str = ENGLISH) -> Any:
             f"The Open Multilingual Wordnet has no language {lang!r}. It has: {known}."
         )
     return reader
-
-
-def _corpus(*names: str) -> Any:
-    import nltk
-
-    folder = str(settings.cache() / "nltk_data")
-    if folder not in nltk.data.path:
-        nltk.data.path.append(folder)
-    for name in names:
-        for resource in (f"corpora/{name}", f"corpora/{name}.zip/{name}/"):
-            try:
-                return nltk.data.find(resource)
-            except LookupError:
-                continue
-    log.info("Downloading NLTK's %s corpus.", names[0])
-    try:
-        nltk.download(names[0], download_dir=folder, quiet=True, raise_on_error=True)
-        return nltk.data.find(f"corpora/{names[0]}.zip/{names[0]}/")
-    except (ValueError, LookupError, OSError) as error:
-        raise InputError(
-            f"Could not download NLTK's {names[0]} corpus ({' '.join(str(error).split())[:200]}). "
-            "Check the network, or set NLTK_DATA to a folder that has it."
-        ) from error
 
 
 def _read(reader: Any, lang: str) -> Lexicon:
