@@ -1,6 +1,5 @@
 """A link graph, its node vectors by DeepWalk, and the powers that it gives."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,10 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from arborvec.loader.arrays import Floats, Ints, spans
+from arborvec.loader.skipgram import SkipGram
 from arborvec.output import Advance, no_progress
 
 WALKS_A_PAGE = 10
 _STEPS, _WINDOW, _WIDTH = 40, 5, 128
+_RATE, _BATCH, _WALKS_AT_ONCE = 0.025, 32, 2048
 
 
 @dataclass(frozen=True)
@@ -45,43 +46,33 @@ class LinkGraph:
 
 
 def deepwalk(graph: LinkGraph, seed: int, advance: Advance = no_progress) -> Floats:
-    """One vector a page, from random walks on the undirected graph."""
-    from gensim.models import Word2Vec
+    """One vector a page, from random walks on the undirected graph. A page with no link gets 0."""
+    starts, neighbours = graph.undirected.indptr, graph.undirected.indices
+    degrees, random = np.diff(starts), np.random.default_rng(seed)
+    linked = np.flatnonzero(degrees)
 
-    starts, targets = graph.undirected.indptr, graph.undirected.indices
-    degrees = np.diff(starts)
+    def walks(pages: Ints, steps: int) -> Ints:
+        """The pages that a walk from each of `pages` visits next, along a new last axis."""
+        visited = []
+        for _ in range(steps):
+            choices = (random.random(pages.shape) * degrees[pages]).astype(np.int64)
+            visited.append(pages := neighbours[starts[pages] + choices])
+        return np.stack(visited, axis=-1)
 
-    # gensim reads a number as a place in its own order, so the tokens are text.
-    tokens = np.arange(len(graph.ids)).astype(str).astype(object)
-
-    def walks(advance: Advance) -> Iterator[list[str]]:
-        random = np.random.default_rng(seed)
-        for _ in range(WALKS_A_PAGE):
-            order = random.permutation(np.flatnonzero(degrees))
-            for span in spans(len(order), 2048):
-                steps = [order[span]]
-                for _ in range(_STEPS - 1):
-                    steps.append(targets[starts[steps[-1]] + random.integers(degrees[steps[-1]])])
-                yield from tokens[np.stack(steps, axis=1)].tolist()
-                advance(len(steps[0]))
-
-    # Negative sampling gives vectors that make far worse trees. One worker makes a seed repeat.
-    model = Word2Vec(
-        vector_size=_WIDTH, window=_WINDOW, sg=1, hs=1, negative=0, sample=0, min_count=1,
-        workers=1, seed=seed,
-    )  # fmt: skip
-    model.build_vocab(_Once(walks(no_progress)))
-    model.train(_Once(walks(advance)), total_examples=model.corpus_count, epochs=1)
-    vectors = np.zeros((len(graph.ids), _WIDTH), np.float32)
-    vectors[list(map(int, model.wv.index_to_key))] = model.wv.vectors
-    return vectors
-
-
-@dataclass
-class _Once:
-    """gensim refuses a generator, although one epoch reads it only once."""
-
-    walks: Iterator[list[str]]
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return self.walks
+    # Negative sampling gives vectors that make far worse trees.
+    model = SkipGram(degrees, _WIDTH, random)
+    order = np.concatenate([random.permutation(linked) for _ in range(WALKS_A_PAGE)])
+    for span in spans(len(order), _WALKS_AT_ONCE):
+        visits = np.column_stack([order[span], walks(order[span], _STEPS - 1)])
+        targets = random.permutation(visits.ravel())[::_WINDOW]
+        # word2vec's window reaches 1 to 5 steps each way, at random. One visit in five is kept
+        # here, and gets a fresh window of every reach: the same pairs, in expectation.
+        ends = np.column_stack([targets, targets])
+        contexts = np.concatenate([walks(ends, reach + 1) for reach in range(_WINDOW)], axis=-1)
+        contexts = contexts.reshape(len(targets), -1)
+        for batch in spans(len(targets), _BATCH):
+            done = span.start + batch.start * _WINDOW / _STEPS
+            model.learn(targets[batch], contexts[batch], _RATE * (1 - done / len(order)))
+        advance(len(visits))
+    model.vectors[degrees == 0] = 0
+    return model.vectors

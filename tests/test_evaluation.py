@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from arborvec.evaluation import lca
 from arborvec.evaluation.truth import Shares, choose_truth
 from arborvec.loader.arrays import unit
 from arborvec.loader.links import LinkGraph, deepwalk
+from arborvec.loader.skipgram import huffman_codes
 from arborvec.loader.store.records import require
 
 LINKS = "cat animal\nanimal cat\npoodle dog\ndog hound\nkitten animal\nfeline animal\n"
@@ -103,7 +105,10 @@ def test_a_tree_from_a_link_graph(db, write):
     assert (own.names, own.power.tolist()) == (["b", "a3"], [31, 1])
 
 
-def test_deepwalk_gives_each_page_its_own_vector():
+def test_deepwalk_gives_each_page_its_own_vector(monkeypatch):
+    # It has no build for the newest Pythons.
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
     cliques = [range(3, 9), range(12, 18)]
     links = np.array([(a, b) for pages in cliques for a in pages for b in pages if a < b])
     ids = list(map(str, range(20)))
@@ -111,6 +116,20 @@ def test_deepwalk_gives_each_page_its_own_vector():
     assert np.flatnonzero(points.any(axis=1)).tolist() == [*cliques[0], *cliques[1]]
     for pages in cliques:
         assert sorted(np.argsort(-points @ points[pages[0]])[:6]) == list(pages)
+
+
+@pytest.mark.parametrize("pages", [2, 150])
+def test_deepwalk_stays_stable_where_every_walk_passes_one_hub(pages):
+    ids = list(map(str, range(pages)))
+    star = LinkGraph(ids, ids, np.array([(page, 0) for page in range(1, pages)]))
+    assert 0 < np.abs(deepwalk(star, seed=0)).max() < 3
+
+
+def test_huffman_codes_are_shortest_for_the_commonest():
+    paths, turns = huffman_codes(np.array([1, 8, 2, 4]))
+    assert np.abs(turns).sum(axis=1).tolist() == [3, 1, 3, 2]
+    assert paths.tolist() == [[0, 1, 2], [2, 3, 3], [0, 1, 2], [1, 2, 3]]
+    assert turns[0, 0] == -turns[2, 0]
 
 
 def test_graph_powers():
