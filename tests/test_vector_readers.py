@@ -7,7 +7,6 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 from arborvec import InputError
 from arborvec.loader.readers.vectors import read_embeddings
@@ -103,7 +102,6 @@ BROKEN = {
     "units.csv": (TABLE.replace("\n", "\n-,cm,cm\n", 1), "line 2: 'cm' is not a number"),
     "points.csv": ("name;count;d0;d1\ncat;1.200;1;2\n", "thousands or decimals"),
     "sparse.txt": ("cat 1:0.5 7:1\n", "line 1: .* sparse"),
-    "terms.txt": ("cat\ndog\n", "--encoder"),
     "empty.txt": ("", "no entities"),
     "latin.txt": ("café 1 2\n".encode("latin-1"), "not UTF-8"),
     "utf16.csv": (TABLE.encode("utf-16"), "not UTF-8"),
@@ -188,10 +186,13 @@ def test_a_ragged_list_column_names_its_row():
         read_embeddings(pd.DataFrame({"name": ["a", "b"], "vector": [[1.0, 2.0], [1.0]]}))
 
 
-def test_python_objects():
-    keyed = KeyedVectors(2)
+def test_gensims_keyed_vectors():
+    keyed = pytest.importorskip("gensim.models").KeyedVectors(2)
     keyed.add_vectors(NAMES, VECTORS)
     assert_clean(read_embeddings(keyed))
+
+
+def test_python_objects():
     assert_clean(read_embeddings(dict(zip(NAMES, VECTORS, strict=True))))
     assert_clean(read_embeddings(np.array(VECTORS), names=NAMES))
 
@@ -206,7 +207,8 @@ def test_python_objects():
     ],
 )
 def test_real_files_read_as_gensim_reads_them(data, name, options):
-    expected = KeyedVectors.load_word2vec_format(data / "vector-files" / name, **options)
+    gensim = pytest.importorskip("gensim.models")
+    expected = gensim.KeyedVectors.load_word2vec_format(data / "vector-files" / name, **options)
     found = read_embeddings(data / "vector-files" / name)
     assert found.names == expected.index_to_key
     assert np.array_equal(found.vectors, expected.vectors)

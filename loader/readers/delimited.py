@@ -1,100 +1,174 @@
-"""Vectors in CSV and TSV files."""
+"""Delimited text as people save it: any usual separator, comments and empty rows.
 
+pandas names no line in its errors, and cannot stop before a broken row or read ragged ones.
+"""
+
+import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
-import numpy as np
-
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import Embeddings, check_size
-from arborvec.loader.readers.columns import Columns, Kind, choose_columns
-from arborvec.loader.readers.files import part_sizes
-from arborvec.loader.readers.table import Line, is_number, read_lines
+from arborvec.errors import InputError
+from arborvec.loader.readers.files import open_text
+from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, header_place
 from arborvec.output import log
 from arborvec.settings import PathLike
 
+Lines = Iterable[tuple[int, str]]
 
-def read_delimited(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
-    lines = read_lines(path, comments=False)
-    sample = list(islice(lines, 20))
-    while (
-        len(sample) > 2
-        and all(map(_is_header, sample[:2]))
-        and _filled(sample[0]) < _filled(sample[1])
-    ):
-        log.info("%s, line %d: taken for a title, and skipped.", path, sample.pop(0).number)
-    header = sample.pop(0).cells if sample and _is_header(sample[0]) else None
-    if not sample:
-        return
-    total = len(header or sample[0].cells)
-    kinds = [_kind([line.cell(column) for line in sample]) for column in range(total)]
-    if header is None:
-        header = ["name", *(f"{kind}{column}" for column, kind in enumerate(kinds[1:]))]
-        if kinds[0] == "number" and re.search(r"[.,]\d", sample[0].cells[0]):
-            raise sample[0].error("it holds only numbers. Put each name in a first column.")
-    columns = choose_columns(str(path), header, kinds)
-    width = len(_vector(sample[0], columns, total, None))
-    check_size(str(path), 0, width)
-    lines = chain(sample, lines)
-    for size in part_sizes(limit):
-        if not (part := list(islice(lines, size))):
-            return
-        for line in part:
-            if not line.cell(columns.name):
-                raise line.error("the name is empty.")
-        key, count = columns.id, columns.count
-        yield Embeddings(
-            names=[line.cells[columns.name] for line in part],
-            vectors=np.stack([_vector(line, columns, total, width) for line in part]),
-            ids=None if key is None else [line.cell(key) for line in part],
-            counts=None if count is None else np.array([line.count(count) for line in part]),
-        )
+# `#vegan` and `#1 pick` are names.
+_COMMENT = re.compile(r"#+( |\s*$)|sep=.\s*$")
+_FENCE = re.compile(r"```(csv|tsv|te?xt|plaintext)?\s*")
+_OPEN_QUOTE = re.compile(r'(^|\t)"(?:[^"\t]|"")*$')
+_CLOSING_QUOTE = re.compile(r'(?:[^"\t]|"")*"(\t|\s*$)')
+
+csv.field_size_limit(2**24)
 
 
-def _filled(line: Line) -> int:
-    return sum(map(bool, line.cells))
+def open_delimited(path: PathLike, chosen: Sequence[str] = (), *, spaces: bool = False) -> Grid:
+    """With `spaces`, blanks may be the separator. `chosen` are headings that the user named."""
+    comments: list[str] = []
+    rest = _lines(path, comments)
+    start = list(islice(rest, 2 * SAMPLE_ROWS))
+    if start and "\0" in start[0][1]:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8 CSV.")
+    separator = _separator(start, chosen, spaces)
+    padded = _is_padded(_sample(start, separator))
+    lines = chain(start, rest)
+    return Grid(
+        str(path),
+        _sample(start, separator, padded),
+        _rows(str(path), lines, separator, padded, strict=True),
+        separator,
+        ((number, text.rstrip("\r\n")) for number, text in lines if text.strip(" \t\r\n")),
+        [text.rstrip("\r\n") for _, text in start if text.strip(" \t\r\n")],
+        comments,
+    )
 
 
-def _is_list(cell: str) -> bool:
-    return bool(re.match(r"[\[({]\s*[-+.\d]|[-+.\de]+(?:[ ,;]+[-+.\de]+){2,}$", cell))
+def _lines(path: PathLike, comments: list[str]) -> Iterator[tuple[int, str]]:
+    """The lines under the comments. A table pasted from a chat has a fence around it."""
+    with open_text(path, newline="") as stream:
+        numbered, fenced = enumerate(stream, 1), False
+        for number, text in numbered:
+            if _COMMENT.match(text):
+                comments.append(text.strip())
+            elif not fenced and _FENCE.fullmatch(text):
+                fenced = True
+            elif text.strip(" \t\r\n"):
+                if skipped := len(comments) + fenced:
+                    log.info("%s: skipped %d lines of comments at the top.", path, skipped)
+                yield number, text
+                break
+        yield from (item for item in numbered if not fenced or item[1].strip() != "```")
 
 
-def _kind(cells: list[str]) -> Kind:
-    filled = [cell for cell in cells if cell]
-    if sum(map(is_number, filled)) * 2 > len(filled):
-        return "number"
-    return "list" if sum(map(_is_list, filled)) * 2 > len(filled) else "text"
+def _sample(lines: Lines, separator: str, padded: bool = False) -> list[Row]:
+    rows: list[Row] = []
+    with suppress(InputError):
+        rows += islice(_rows("", lines, separator, padded, strict=False), SAMPLE_ROWS)
+    return rows
 
 
-def _is_header(line: Line) -> bool:
-    if _is_list(line.cells[0]):
-        return False
-    numbers = [cell for cell in line.cells[1:] if is_number(cell) or _is_list(cell)]
-    # pandas names unnamed columns 0, 1, 2, ...
-    counted = [[str(n) for n in range(first, first + len(numbers))] for first in (0, 1)]
-    if len(numbers) > 1 and numbers in counted:
-        return line.cells[0].lower() in ("", "name", "word", "id", "key") or len(numbers) > 3
-    return not numbers
+def _rows(source: str, lines: Lines, separator: str, padded: bool, strict: bool) -> Iterator[Row]:
+    # The last line that was read, and the last that ended a row.
+    number = ended = 0
 
+    def texts() -> Iterator[str]:
+        nonlocal number
+        for place, text in lines:
+            number = place
+            yield text
 
-def _vector(line: Line, columns: Columns, total: int, width: int | None) -> Floats:
-    if len(line.cells) > total:
-        raise line.error(f"it has {len(line.cells)} cells, not {total}. Is a name left unquoted?")
-    if columns.listed:
-        fields = re.split(r"[\s,;]+", line.cell(columns.vector[0]).strip("[](){} "))
+    split: Iterable[list[str]]
+    if separator == " ":
+        split = (re.split(r"[ \t]+", text.strip(" \t\r\n")) for text in texts())
+    elif separator in "\t\n":
+        split = _split_at_tabs(texts(), separator)
     else:
-        cells = line.cells + [""] * (total - len(line.cells))
-        fields = [cells[column].replace(",", ".") for column in columns.vector]
+        options = {"skipinitialspace": padded, "strict": strict and not padded}
+        split = csv.reader(texts(), delimiter=separator, **options)  # type: ignore[arg-type]
     try:
-        with np.errstate(over="ignore"):
-            vector = np.array(fields, np.float32)
-    except ValueError:
-        wrong = next((field for field in fields if not is_number(field)), "")
-        cause = f"{wrong[:40]!r} is not a number" if wrong else "a number is missing"
-        raise line.error(f"{cause} in the vector.") from None
-    if width not in (None, len(vector)):
-        raise line.error(f"its vector has {len(vector)} numbers, not {width}.")
-    if not np.isfinite(vector).all():
-        raise line.error("its vector holds nan or inf.")
-    return vector
+        for cells in split:
+            ended = number
+            if not "".join(cells).strip(" \t"):
+                continue
+            if separator != "\n" and _is_comment(cells, separator):
+                if strict:
+                    log.warning("%s, line %d: taken for a comment, and skipped.", source, number)
+            else:
+                yield Row(number, [cell.strip(" \t") for cell in cells] if padded else cells)
+    except csv.Error as error:
+        where = ended + 1 if ended else number
+        raise InputError(f"{source}, line {where}: {error}. Is a quote left open?") from error
+
+
+def _is_comment(cells: list[str], separator: str) -> bool:
+    return cells[0] == "#" if separator == " " else len(cells) == 1 and cells[0].startswith("# ")
+
+
+def _split_at_tabs(texts: Iterator[str], separator: str) -> Iterator[list[str]]:
+    """Most tab-separated files quote nothing, so only a wholly quoted cell counts as quoted."""
+    held: list[str] = []
+    for text in texts:
+        if held and _CLOSING_QUOTE.match(text):
+            text, held = "".join(held) + text, []
+        elif held and '"' not in text and "\t" not in text and len(held) < 100:
+            held.append(text)
+            continue
+        yield from (each.rstrip("\r\n").split(separator) for each in held)
+        held = []
+        if '"' not in text:
+            yield text.rstrip("\r\n").split(separator)
+        elif _OPEN_QUOTE.search(text):
+            held = [text]
+        else:
+            text = text.rstrip("\r\n")
+            yield list(map(unquoted, text.split("\t") if separator == "\t" else [text]))
+    yield from (each.rstrip("\r\n").split(separator) for each in held)
+
+
+def unquoted(cell: str) -> str:
+    if cell.startswith('"') and re.fullmatch(r'"(?:[^"]|"")*"', cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def _is_padded(sample: list[Row]) -> bool:
+    """Whether the blanks around cells are the file's layout, and so no part of a name."""
+    rows = [row.cells for row in sample if len(row.cells) > 1] or [row.cells for row in sample]
+    padded = [any(cell != cell.strip(" \t") for cell in cells) for cells in rows]
+    trailing = [cells[-1].endswith(" ") or cells[-1].startswith(" ") for cells in rows[1:]]
+    return bool(rows) and (
+        (padded[0] and sum(padded) * 2 > len(rows))
+        or (len(trailing) > 1 and len(rows[0]) > 1 and all(trailing))
+    )
+
+
+def _separator(lines: Lines, chosen: Sequence[str], spaces: bool) -> str:
+    """The one that reveals a header, or else the one that splits the most rows."""
+    samples = {separator: _sample(lines, separator) for separator in "\t;,|" + " " * spaces}
+    shares = {
+        separator: sum(len(row.cells) > 1 for row in rows) / max(1, len(rows))
+        for separator, rows in samples.items()
+    }
+    scores = {
+        separator: found[0]
+        for separator, rows in samples.items()
+        if (found := header_place(rows, chosen)) and len(rows[found[1]].cells) > 1
+        if separator != " " or max(shares[each] for each in "\t;,|") <= 0.5
+    }
+    if scores and (max(scores.values()) > 1 or shares[max(scores, key=scores.__getitem__)] > 0.5):
+        return max(scores, key=lambda separator: (scores[separator], shares[separator]))
+    best = max("\t;,|", key=shares.__getitem__)
+    whole = _sample(lines, "\n")
+    # Under a lone heading, a comma belongs to its name, unless every row has one.
+    if header_place(whole[:1], chosen) and not all(best in row.cells[0] for row in whole[1:]):
+        return "\n"
+    # A tab is rarely part of a name, and optional counts leave most rows whole.
+    if shares["\t"] > 0.5:
+        return "\t"
+    if shares[best] > 0.5:
+        return best
+    return " " if shares.get(" ", 0) > 0.5 else "\t" if shares["\t"] else "\n"

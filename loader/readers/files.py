@@ -4,12 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 
 from arborvec.errors import InputError
 from arborvec.settings import PathLike
@@ -30,6 +31,10 @@ _OPENERS: dict[str, Callable[[Path, str], Any]] = {
     ".xz": lzma.open,
     ".zip": _only_member,
 }
+
+
+def is_path(source: object) -> TypeGuard[PathLike]:
+    return isinstance(source, str | os.PathLike)
 
 
 def is_compressed(path: PathLike) -> bool:
@@ -62,6 +67,31 @@ def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
 def head(path: PathLike, size: int = 2**18) -> bytes:
     with open_bytes(path) as stream:
         return stream.read(size)
+
+
+def read_whole(path: PathLike, limit: int, kind: str) -> bytes:
+    """For a `kind` of file that cannot be read as a stream."""
+    if is_compressed(path) or not Path(path).is_file() or Path(path).stat().st_size <= limit:
+        with open_bytes(path) as stream:
+            if len(content := stream.read(limit + 1)) <= limit:
+                return content
+    raise InputError(
+        f"{path} holds over {limit // 10**6} MB, which is the limit for {kind}. "
+        "Split it, or save it as CSV."
+    )
+
+
+def check_text(source: str, *columns: Iterable[str | None] | None) -> None:
+    """JSON and Python can hold half of a surrogate pair, which no file or database can."""
+    for column in columns:
+        try:
+            "\n".join(filter(None, column or ())).encode()
+        except UnicodeEncodeError as error:
+            before = error.object[: error.end].rpartition("\n")[2]
+            raise InputError(
+                f"{source} has text that is not valid Unicode: {before[-40:]!a} ends in half of a "
+                "character. Mend or delete it."
+            ) from None
 
 
 def part_sizes(limit: int | None) -> Iterator[int]:

@@ -1,79 +1,224 @@
-"""Vectors in Parquet files and DataFrames, by way of Arrow."""
+"""Tables whose cells have types: Parquet, DataFrames and JSON."""
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import parquet
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import Embeddings, check_size
-from arborvec.loader.readers.columns import Kind, choose_columns
-from arborvec.loader.readers.files import open_bytes
-from arborvec.settings import PathLike
+from arborvec.loader.embeddings import check_size
+from arborvec.loader.readers.files import open_bytes, open_text, part_sizes, read_whole
+from arborvec.loader.readers.table import EXPORT_FORMAT, Table
+from arborvec.settings import PathLike, check_format
+
+MAX_JSON_BYTES = 500_000_000
+MAX_JSON_LINE = 2**24
 
 
-def read_parquet(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
-    with open_bytes(path) as stream:
+@dataclass(frozen=True)
+class Frame:
+    source: str
+    header: list[str]
+    # Runs of rows, each as a list of columns.
+    batches: Iterable[list[Any]]
+    # The format stamp, if arborvec wrote the file.
+    format: int | None = None
+
+    def parts(self, limit: int | None = None) -> Iterator[Table]:
+        sizes, done = part_sizes(limit), 0
+        for columns in self.batches:
+            start, total = 0, len(columns[0]) if columns else 0
+            while start < total:
+                end = min(total, start + next(sizes))
+                numbers = range(done + start + 1, done + end + 1)
+                yield Table(self.source, self.header, [c[start:end] for c in columns], numbers)
+                start = end
+            done += total
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """Spark and Arrow mark what is not data by a leading `_` or `.`."""
+    found = folder.rglob("*.parquet")
+    return sorted(
+        path
+        for path in found
+        if path.is_file() and all(part[0] not in "_." for part in path.relative_to(folder).parts)
+    )
+
+
+def open_parquet(path: Path, limit: int | None) -> Frame:
+    import pyarrow
+    from pyarrow import dataset, parquet
+
+    def batches() -> Iterator[Any]:
+        """The schema, then the rows."""
         try:
-            file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
-            check_size(str(path), 0 if limit else file.metadata.num_rows, 0)
-            yield from _parts(str(path), file.schema_arrow, file.iter_batches(4096))
-        except pa.ArrowException as error:
-            raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+            if path.is_dir():
+                files = list(map(str, parquet_parts(path)))
+                parts = dataset.dataset(files, partitioning="hive", partition_base_dir=str(path))
+                check_size(str(path), 0 if limit else parts.count_rows(), 0)
+                yield parts.schema
+                yield from parts.to_batches(batch_size=4096, batch_readahead=1)
+                return
+            with open_bytes(path) as stream:
+                file = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
+                check_size(str(path), 0 if limit else file.metadata.num_rows, 0)
+                yield file.schema_arrow
+                yield from file.iter_batches(4096)
+        except (pyarrow.ArrowException, OSError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"Cannot read {path} as Parquet: {cause}") from error
+
+    stream = batches()
+    return _arrow_frame(str(path), next(stream), stream)
 
 
-def read_frame(frame: Any) -> Iterator[Embeddings]:
+def _arrow_frame(source: str, schema: Any, batches: Iterable[Any]) -> Frame:
+    header = ["" if name.startswith("__index_level_") else name for name in schema.names]
+    stamp = _checked_format(source, (schema.metadata or {}).get(b"arborvec_format", b"").decode())
+    return Frame(source, header, (list(map(_cells, batch.columns)) for batch in batches), stamp)
+
+
+def _cells(column: Any) -> Any:
+    import pyarrow
+
+    if isinstance(column, pyarrow.FixedShapeTensorArray) and not column.null_count:
+        return column.to_numpy_ndarray()
+    column = getattr(column, "storage", column)
+    kinds = pyarrow.types
+    is_numeric = kinds.is_floating(column.type) or kinds.is_integer(column.type)
+    if (is_numeric and not column.null_count) or kinds.is_nested(column.type):
+        with suppress(pyarrow.ArrowException):
+            return column.to_numpy(zero_copy_only=False)
+    return column.to_pylist()
+
+
+def is_frame(source: Any) -> bool:
+    return hasattr(source, "columns") and not isinstance(source, type)
+
+
+def open_frame(frame: Any) -> Frame:
+    """pandas' DataFrame, or anything that Arrow can stream, such as polars' and its own."""
+    if not hasattr(frame, "iloc"):
+        import pyarrow
+
+        table = pyarrow.table(frame)
+        return _arrow_frame("The table", table.schema, table.to_batches(4096))
+    series = [frame.iloc[:, at] for at in range(frame.shape[1])]
+    header = [str(name) for name in frame.columns]
+    for level, name in reversed(list(enumerate(frame.index.names))):
+        index = frame.index.get_level_values(level)
+        if name not in frame.columns and (name is not None or index.dtype.kind not in "iu"):
+            header, series = [str(name or ""), *header], [index.to_series(), *series]
+    columns = [
+        each.to_numpy()
+        if isinstance(each.dtype, np.dtype) and each.dtype.kind in "fiu"
+        else each.to_numpy(object, na_value=None)
+        for each in series
+    ]
+    return Frame("The DataFrame", header, [columns])
+
+
+def open_records(source: str, records: Iterable[Any], stamp: int | None = None) -> Frame:
+    """One mapping a row. A row need not have every field."""
+    columns: dict[Any, list[Any]] = {}
+    rows = 0
+    for record in records:
+        if not isinstance(record, Mapping):
+            raise InputError(f"{source}, row {rows + 1}: it is not an object with named fields.")
+        for name, cell in record.items():
+            column = columns.setdefault(name, [])
+            column += [None] * (rows - len(column))
+            column.append(_compact(cell))
+        rows += 1
+        check_size(source, rows, 0)
+    padded = [column + [None] * (rows - len(column)) for column in columns.values()]
+    return Frame(source, list(map(str, columns)), [padded], stamp)
+
+
+def _compact(cell: Any) -> Any:
+    if isinstance(cell, list) and len(cell) > 8 and isinstance(cell[0], float):
+        with suppress(ValueError, TypeError), np.errstate(over="ignore"):
+            return np.array(cell, np.float32)
+    return cell
+
+
+def is_json(start: bytes) -> bool:
+    return bool(re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(\\.|[^"\\\n])*"\s*:', start))
+
+
+def open_json(path: PathLike, start: bytes) -> Frame:
+    """JSON Lines, a list of objects, an object that holds one, or objects within `children`."""
+    if re.match(rb"[^\n\[]*\{[^\n]*\}\s*\n\s*\{", start) or str(path).endswith("jsonl"):
+        return open_records(str(path), _json_lines(path))
+    text = read_whole(path, MAX_JSON_BYTES, "JSON that is not JSON Lines")
     try:
-        table = pa.Table.from_pandas(frame.rename(columns=str))
-    except (pa.ArrowException, ValueError) as error:
-        raise InputError(f"The DataFrame has mixed or repeated columns: {error}") from error
-    return _parts("The DataFrame", table.schema, iter(table.to_batches(4096)))
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if getattr(error, "msg", "") == "Extra data":
+            return open_records(str(path), _json_lines(path))
+        raise InputError(f"Cannot read {path} as JSON: {error}.") from error
+    stamp = None
+    if isinstance(content, dict) and "entities" in content:
+        stamp = _checked_format(str(path), str(content.get("format")))
+    if isinstance(content, dict) and "children" not in content:
+        content = _listed(content)
+    if isinstance(content, dict) or any(map(_children, content)):
+        content = _unnested(content if isinstance(content, list) else [content])
+    elif content and all(isinstance(each, str) for each in content):
+        content = [{"name": name} for name in content]
+    return open_records(str(path), content, stamp)
 
 
-def _kind(kind: Any) -> Kind:
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        return "number"
-    return "list" if pa.types.is_nested(kind) and _kind(kind.field(0).type) == "number" else "text"
+def _listed(content: dict[str, Any]) -> list[Any]:
+    lists = [each for each in content.values() if isinstance(each, list) and each]
+    if tables := [each for each in lists if isinstance(each[0], dict)]:
+        return max(tables, key=len)
+    if len(lists) == len(content) and all(isinstance(each[0], int | float) for each in lists):
+        return [{"name": name, "vector": vector} for name, vector in content.items()]
+    return [content]
 
 
-def _parts(source: str, schema: Any, batches: Iterator[Any]) -> Iterator[Embeddings]:
-    columns = choose_columns(source, schema.names, [_kind(kind) for kind in schema.types])
-    if pa.types.is_floating(schema.types[columns.name]) or pa.types.is_nested(
-        schema.types[columns.name]
-    ):
-        raise InputError(f"{source} has no column of names. Add one called 'name'.")
-    width = None
-    for batch in batches:
-        names = _texts(batch.column(columns.name))
-        if columns.listed:
-            lists = batch.column(columns.vector[0])
-            lengths = lists.value_lengths().fill_null(0).to_numpy()
-            width = width or max(1, int(lengths[0]))
-            if (lengths != width).any():
-                row = int((lengths != width).argmax())
-                raise InputError(
-                    f"{source}: the vector of {names[row]!r} has {lengths[row]} numbers, not "
-                    f"{width}."
-                )
-            vectors = _numbers(lists.flatten()).reshape(len(names), width)
+def _children(record: Any) -> list[Any]:
+    found = record.get("children") if isinstance(record, dict) else None
+    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+
+
+def _unnested(records: list[Any]) -> Iterator[Any]:
+    """Each object with the id or the path of the one that holds it."""
+    stack: list[tuple[Any, list[Any]]] = [(record, []) for record in reversed(records)]
+    while stack:
+        record, above = stack.pop()
+        if not isinstance(record, dict):
+            yield record
+            continue
+        path = [*above, {name: cell for name, cell in record.items() if name != "children"}]
+        if "id" in record:
+            yield {"parent_id": above[-1].get("id") if above else None} | path[-1]
         else:
-            vectors = np.stack([_numbers(batch.column(c)) for c in columns.vector], axis=1)
-        key, count = columns.id, columns.count
-        yield Embeddings(
-            names=names,
-            vectors=vectors,
-            ids=None if key is None else _texts(batch.column(key)),
-            counts=None if count is None else _numbers(batch.column(count).cast("f8").fill_null(0)),
-        )
+            yield path[-1] | {"path": path}
+        stack += [(child, path) for child in reversed(_children(record))]
 
 
-def _texts(column: Any) -> list[str]:
-    return ["" if value is None else str(value) for value in column.to_pylist()]
+def _json_lines(path: PathLike) -> Iterator[Any]:
+    with open_text(path, newline="\n") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_JSON_LINE), ""), 1):
+            if len(line) == MAX_JSON_LINE:
+                raise InputError(f"{path}, line {number}: it is over 16 MB, which is the limit.")
+            try:
+                yield from [json.loads(line)] if line.strip() else []
+            except (json.JSONDecodeError, RecursionError) as error:
+                cause = getattr(error, "msg", "it is nested too deep")
+                raise InputError(f"{path}, line {number}: this is not JSON: {cause}.") from error
 
 
-def _numbers(column: Any) -> Floats:
-    numbers: Floats = column.to_numpy(zero_copy_only=False)
-    return numbers
+def _checked_format(source: str, stamp: str) -> int | None:
+    if not stamp.isdecimal():
+        return None
+    check_format(source, int(stamp), EXPORT_FORMAT)
+    return int(stamp)

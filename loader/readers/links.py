@@ -2,7 +2,6 @@
 
 import re
 from array import array
-from itertools import chain
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,9 +9,12 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import check_names, check_size
 from arborvec.loader.links import LinkGraph
-from arborvec.loader.readers.columns import ID_COLUMNS, NAME_COLUMNS
-from arborvec.loader.readers.files import open_text
-from arborvec.loader.readers.table import Line, column_named, is_number, read_lines
+from arborvec.loader.options import ANY_COLUMNS
+from arborvec.loader.readers.delimited import open_delimited
+from arborvec.loader.readers.grid import Grid
+from arborvec.loader.readers.headings import KEYS, NAMES, column_named
+from arborvec.loader.readers.table import is_number
+from arborvec.loader.readers.tables import open_table
 from arborvec.output import log
 from arborvec.settings import PathLike
 
@@ -35,25 +37,29 @@ def title_of(text: str) -> str:
 
 def read_links(path: PathLike, names: PathLike | None = None) -> LinkGraph:
     """Pages are the ends of the links, in the order that they first appear."""
-    lines = read_lines(path, spaces=True)
-    first = next(lines, None)
-    if first is None:
-        raise InputError(f"{path} has no links.")
-    source, target = column_named(first.cells, _SOURCES), column_named(first.cells, _TARGETS)
-    has_header = source is not None and target is not None
-    if source is None or target is None:
-        source, target, lines = 0, 1, chain([first], lines)
+    opened = open_table(path, ANY_COLUMNS, spaces=True)
+    if isinstance(opened, Grid):
+        _find_header(opened)
+    source, target = _ends(opened.header) or (0, 1)
     places: dict[str, int] = {}
     ends = array("q")
-    for line in lines:
-        if not (line.cell(source) and line.cell(target)):
-            raise line.error("a link needs a source and a target.")
-        if not has_header and len(line.cells) > 2 and not _is_weight(line.cells[2]):
-            raise line.error(
-                "the third column is not a weight. Separate names that hold spaces by tabs, "
-                "or add the header source,target."
-            )
-        ends.extend(places.setdefault(line.cells[end], len(places)) for end in (source, target))
+    for table in opened.parts():
+        thirds = table.texts(None if opened.header else 2)
+        rows = zip(table.texts(source), table.texts(target), thirds, strict=True)
+        for row, (start, end, third) in enumerate(rows):
+            start, end = start.strip(" \t"), end.strip(" \t")
+            if not (start and end):
+                raise table.error(row, "a link needs a source and a target.")
+            if third.strip() and not _is_weight(third):
+                raise table.error(
+                    row,
+                    "the third column is not a weight. Separate names that hold spaces by tabs, "
+                    "or add the header source,target.",
+                )
+            ends.append(places.setdefault(start, len(places)))
+            ends.append(places.setdefault(end, len(places)))
+    if not places:
+        raise InputError(f"{path} has no links.")
     check_size(str(path), len(places), 0)
     links = np.frombuffer(ends, np.int64).reshape(-1, 2)
     loops = links[:, 0] == links[:, 1]
@@ -78,15 +84,31 @@ def _is_weight(cell: str) -> bool:
     return is_number(cell) or bool(re.match(r"\{|\d{4}-\d\d-\d\d", cell))
 
 
+def _ends(header: list[str]) -> tuple[int, int] | None:
+    source, target = column_named(header, _SOURCES), column_named(header, _TARGETS)
+    return None if source is None or target is None else (source, target)
+
+
+def _find_header(grid: Grid) -> None:
+    widest = 0
+    for place, row in enumerate(grid.sample[:20]):
+        if row.filled > widest and _ends(row.cells):
+            grid.start_at(place, is_header=True)
+            return
+        widest = max(widest, row.filled)
+    grid.skip_titles()
+
+
 def _read_names(path: PathLike) -> dict[str, str]:
-    lines: list[Line] = list(read_lines(path))
-    if not lines:
-        return {}
-    key, name = column_named(lines[0].cells, ID_COLUMNS), column_named(lines[0].cells, NAME_COLUMNS)
-    if key is not None and name is not None:
-        return {line.cell(key): line.cell(name) for line in lines[1:]}
+    grid = open_delimited(path)
     # SNAP's name files put one space between the id and a name that has spaces and commas.
-    if all(re.match(r"\d+ \S", line.cells[0]) for line in lines):
-        with open_text(path) as stream:
-            return dict(line.strip().partition(" ")[::2] for line in stream)
-    return {line.cells[0]: line.cell(1) for line in lines}
+    if grid.lines and all(re.match(r"\d+ +[^\s,;]", line) for line in grid.sample_lines):
+        return dict(line.strip().partition(" ")[::2] for _, line in grid.lines)
+    grid.skip_titles()
+    first = grid.sample[0].cells if grid.sample else []
+    key, name = column_named(first, KEYS), column_named(first, NAMES)
+    if key is None or name is None:
+        key, name = 0, 1
+    else:
+        grid.start_at(0, is_header=True)
+    return {row.cell(key).strip(" \t"): row.cell(name).strip(" \t") for row in grid.rows}

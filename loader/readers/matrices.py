@@ -2,24 +2,23 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, check_size
-from arborvec.loader.readers.columns import COUNT_COLUMNS, NAME_COLUMNS
-from arborvec.loader.readers.files import is_compressed, open_bytes, open_text, part_sizes
-from arborvec.loader.readers.table import heading
+from arborvec.loader.readers.files import is_compressed, open_bytes, part_sizes
+from arborvec.loader.readers.headings import COUNTS, NAMES, heading
+from arborvec.loader.readers.table import cell_text
 from arborvec.settings import PathLike
 
 Names = PathLike | Iterable[Any]
 
 
 def read_array(
-    source: str, matrix: Any, names: Names | None, limit: int | None, **extras: Any
+    source: str, matrix: Any, names: Sequence[Any] | None, limit: int | None, **extras: Any
 ) -> Iterator[Embeddings]:
     """`extras` may be `ids` and `counts`, one a row."""
     try:
@@ -34,7 +33,9 @@ def read_array(
     check_size(source, 0 if limit else len(matrix), matrix.shape[1])
     if names is None:
         raise InputError(f"{source} has no names. Add --names FILE, with one name a line.")
-    columns = {"names": _names(names, len(matrix))}
+    # A names file may have a header.
+    has_header = len(names) == len(matrix) + 1 and heading(str(names[0])) in NAMES
+    columns = {"names": _texts(names)[has_header:]}
     columns |= {name: value for name, value in extras.items() if value is not None}
     for name, column in columns.items():
         if np.shape(column[:1]) != (1,) or len(column) != len(matrix):
@@ -48,14 +49,8 @@ def read_array(
         start += size
 
 
-def _names(names: Names, rows: int) -> list[str]:
-    if not isinstance(names, str | Path):
-        listed: Any = names
-        return [n.decode(errors="replace") if isinstance(n, bytes) else str(n) for n in listed]
-    with open_text(names) as stream:
-        lines = [name for line in stream if (name := line.strip(" \t\n"))]
-    has_header = len(lines) == rows + 1 and heading(lines[0]) in NAME_COLUMNS
-    return lines[has_header:]
+def _texts(cells: Any) -> list[str]:
+    return list(map(cell_text, np.atleast_1d(cells) if isinstance(cells, np.ndarray) else cells))
 
 
 def load_numpy(path: PathLike, file: IO[bytes] | PathLike, **options: Any) -> Any:
@@ -74,7 +69,9 @@ def _unreadable(path: PathLike, error: Exception) -> InputError:
     return InputError(f"Cannot read {path}: {error}.")
 
 
-def read_npy(path: PathLike, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
+def read_npy(
+    path: PathLike, names: Sequence[Any] | None, limit: int | None
+) -> Iterator[Embeddings]:
     with open_bytes(path) as stream:
         matrix = (
             load_numpy(path, stream)
@@ -84,7 +81,9 @@ def read_npy(path: PathLike, names: Names | None, limit: int | None) -> Iterator
     return read_array(str(path), matrix, names, limit)
 
 
-def read_npz(path: PathLike, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
+def read_npz(
+    path: PathLike, names: Sequence[Any] | None, limit: int | None
+) -> Iterator[Embeddings]:
     with open_bytes(path) as stream:
         archive = load_numpy(path, io.BytesIO(stream.read()) if is_compressed(path) else stream)
 
@@ -103,9 +102,9 @@ def read_npz(path: PathLike, names: Names | None, limit: int | None) -> Iterator
                 f"{path} has no array called 'vectors', only: {', '.join(archive.files)}."
             )
         ids = member("keys", "ids")
-        names = names or member(*NAME_COLUMNS, "words", "terms", "labels", "keys", "ids")
-        counts = member(*COUNT_COLUMNS)
+        names = member(*NAMES, "keys", "ids") if names is None else names
+        counts = member(*COUNTS)
     if counts is not None and counts.dtype.kind not in "fiu":
         raise InputError(f"{path} has counts that are not numbers.")
-    ids = None if ids is None else _names(ids, len(ids))
+    ids = None if ids is None else _texts(ids)
     return read_array(str(path), matrix, names, limit, ids=ids, counts=counts)

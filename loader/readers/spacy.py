@@ -22,7 +22,9 @@ def open_spacy(folder: Path) -> tuple[Floats, dict[str, int]]:
         *folder.glob("*/vocab/key2row"),
     ]
     if not found:
-        raise InputError(f"{folder} is a folder, but not a spaCy model with vectors.")
+        raise InputError(
+            f"{folder} is a folder, but holds neither Parquet parts nor a spaCy model."
+        )
     vocab = found[0].parent
     with open_text(vocab / "strings.json") as stream:
         strings = {_spacy_hash(text): text for text in json.load(stream) if text}

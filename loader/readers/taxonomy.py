@@ -1,14 +1,27 @@
-"""A taxonomy in any of its usual shapes."""
+"""A taxonomy in any of its usual shapes, as a tree."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from arborvec.errors import InputError
+from arborvec.loader.arrays import NOBODY
+from arborvec.loader.embeddings import Embeddings, check_names, gather, some
 from arborvec.loader.options import ANY_COLUMNS, ColumnChoice, TreeSettings
-from arborvec.loader.readers.trees import read_tree_table
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.readers import headings
+from arborvec.loader.readers.columns import vector_columns
+from arborvec.loader.readers.files import check_text
+from arborvec.loader.readers.layouts import TRUTH
+from arborvec.loader.readers.outline import Outline, Stored
+from arborvec.loader.readers.structure import read_structure, source_name
+from arborvec.loader.readers.table import Table, cell_text, is_number
+from arborvec.loader.readers.vector_cells import table_vectors
+from arborvec.loader.tree.hierarchy import Hierarchy, Space
+from arborvec.loader.tree.placement import Placement
+from arborvec.output import log
+
+_KINDS = {"category": True, "item": False}
 
 
 @dataclass(frozen=True)
@@ -25,19 +38,155 @@ def read_taxonomy(
     *,
     columns: ColumnChoice = ANY_COLUMNS,
     lang: str = "eng",
-    stored: Mapping[str, tuple[str, str]] | None = None,
+    stored: Stored | None = None,
 ) -> Taxonomy:
     """`stored` has each key's parent key and name before an edit, to tell what was edited."""
-    table = read_tree_table(source, stored or {})
-    unknown = np.full(len(table.keys), np.nan)
-    tree = Hierarchy(
-        table.keys,
-        table.names,
-        table.parents,
-        table.distance,
-        unknown,
-        table.power,
-        table.pinned,
-        TreeSettings(lang=lang),
+    if isinstance(source, Hierarchy):
+        fields = (
+            "pinned",
+            "categories",
+            "definitions",
+            "aliases",
+            "details",
+            "also_under",
+            "power",
+        )
+        return Taxonomy(source, frozenset(fields))
+    found = read_structure(source, columns, lang, stored or {})
+    outline = found if isinstance(found, Outline) else Outline.of_pairs(source_name(source), found)
+    tree = _tree(outline, lang, stored or {})
+    given = outline.given | ({"also_under"} if any(tree.also_under) else set())
+    if outline.format == 1 and not stored:
+        # Format 1 had no categories.
+        tree, given = replace(tree, categories=np.zeros(len(tree), bool)), given | {"categories"}
+    origins = None
+    if outline.table:
+        fields = _fields(outline, outline.table, tree, columns)
+        origins = fields.pop("origins", None)
+        tree, given = replace(tree, **fields), given | fields.keys()
+    check_text(outline.source, tree.keys, tree.names, tree.definitions, tree.details)
+    check_text(outline.source, (alias for aliases in tree.aliases for alias in aliases))
+    check_names(outline.source, tree.keys + tree.names)
+    return Taxonomy(tree, frozenset(given), origins)
+
+
+def _tree(outline: Outline, lang: str, stored: Stored) -> Hierarchy:
+    nodes = outline.nodes
+    if outline.faults:
+        raise outline.faults[0]
+    if not nodes:
+        raise InputError(f"{outline.source} has no entities.")
+    # Lists of pairs often say that a term is a kind of itself.
+    looped = [] if outline.format else [row for row, n in enumerate(nodes) if row in n.parents]
+    for row in looped:
+        nodes[row].parents.remove(row)
+    if looped:
+        names = some([nodes[row].name for row in looped])
+        log.warning(
+            "%s: left out %d edges from a node to itself: %s.", outline.source, len(looped), names
+        )
+    parents, order = outline.nearest_parents(stored)
+    if NOBODY in parents:
+        raise outline.cycle_error(parents)
+    keys = outline.keys(parents, order, stored)
+    return Hierarchy(
+        keys,
+        [node.name for node in nodes],
+        np.array(parents, np.int64),
+        distance=np.full(len(nodes), np.nan),
+        score=np.full(len(nodes), np.nan),
+        power=np.zeros(len(nodes)),
+        pinned=np.zeros(len(nodes), bool),
+        settings=TreeSettings(lang=outline.lang or lang),
+        categories=np.array([not node.is_item for node in nodes]),
+        definitions=[node.definition for node in nodes],
+        aliases=[node.aliases for node in nodes],
+        also_under=[
+            tuple(keys[up] for up in node.parents if up != nearest)
+            for node, nearest in zip(nodes, parents, strict=True)
+        ],
+        details=[node.details for node in nodes],
     )
-    return Taxonomy(tree, frozenset({"pinned"}))
+
+
+def _fields(
+    outline: Outline, table: Table, tree: Hierarchy, choice: ColumnChoice
+) -> dict[str, Any]:
+    """What the table's other columns say, by the field of `Hierarchy` that takes it."""
+    rows = [node.row for node in outline.nodes]
+
+    def column(*names: str, role: str = "") -> int | None:
+        if role and (chosen := getattr(choice, role)) is not None:
+            return table.chosen(chosen, f"--{role}-column")
+        found = headings.columns_named(table.header, names)
+        return next((at for at in found if at not in outline.used), None)
+
+    def by_node(cells: list[Any], blank: Any) -> list[Any]:
+        return [blank if row < 0 else cells[row] for row in rows]
+
+    def texts(at: int) -> list[str]:
+        return by_node([cell.strip() for cell in table.texts(at)], "")
+
+    fields: dict[str, Any] = {}
+    if (at := column(*headings.DEFINITIONS, "comment", role="definition")) is not None:
+        cells = by_node(table.texts(at), "")
+        fields["definitions"] = [cell if cell.strip() else None for cell in cells]
+    if (at := column(*headings.ALIASES)) is not None:
+        fields["aliases"] = by_node(table.lists(at), ())
+    if (at := column(*headings.COUNTS, role="count")) is not None:
+        power = table.counts(at)
+        if (wrong := ~((power >= 0) & (power < np.inf))).any():
+            raise table.error(int(wrong.argmax()), "the power must be finite and not negative.")
+        fields["power"] = np.array(by_node(power.tolist(), 0.0))
+    if (at := column("pinned")) is not None:
+        fields["pinned"] = np.array([_is_true(cell) for cell in texts(at)])
+    if (at := column("kind")) is not None:
+        kinds = [cell.lower() for cell in texts(at)]
+        wrong_rows = [
+            row for row, kind in zip(rows, kinds, strict=True) if kind not in (*_KINDS, "")
+        ]
+        if wrong_rows and outline.format:
+            raise table.error(wrong_rows[0], "the kind must be item or category.")
+        if not wrong_rows:
+            fields["categories"] = np.array([_KINDS.get(kind, True) for kind in kinds])
+    for name in ("distance", "score"):
+        if (at := column(name)) is not None:
+            cells = [cell.replace(",", ".") if is_number(cell) else "nan" for cell in texts(at)]
+            fields[name] = np.array(cells, np.float64)
+    if outline.format and (at := column("cluster")) is not None:
+        fields["clusters"] = [cell or None for cell in by_node(table.texts(at), "")]
+    if (at := column("origin")) is not None and headings.columns_named(table.header, ["key"]):
+        fields["origins"] = by_node(table.texts(at), "")
+    if space := _space(outline, table, choice, rows):
+        fields["space"] = space
+    return fields
+
+
+def _space(outline: Outline, table: Table, choice: ColumnChoice, rows: list[int]) -> Space | None:
+    """The table's own vectors. A node that has no row, or an empty cell, has none."""
+    free = [at for at in range(len(table.header)) if at not in outline.used]
+    columns, listed = vector_columns(table, choice, free)
+    if not columns:
+        return None
+    nodes = [
+        node
+        for node, row in enumerate(rows)
+        if row >= 0 and _is_filled(table.columns[columns[0]][row])
+    ]
+    if not nodes:
+        return None
+    names = [outline.nodes[node].name for node in nodes]
+    found = table_vectors(table.take([rows[node] for node in nodes]), columns, listed, names)
+    found = gather(table.source, [Embeddings(names, found, list(map(str, nodes)))]).vectors
+    vectors = np.full((len(rows), found.shape[1]), np.nan, np.float32)
+    vectors[nodes] = found
+    return Space(vectors, np.arange(len(rows)), Placement.fit(found, "cosine", with_pca=False))
+
+
+def _is_filled(cell: Any) -> bool:
+    return isinstance(cell, np.ndarray | list | dict) or bool(cell_text(cell).strip())
+
+
+def _is_true(cell: str) -> bool:
+    # A spreadsheet writes the word in its own language.
+    return TRUTH.get(cell.lower(), cell.lower() in ("wahr", "vrai", "verdadero", "vero", "waar"))

@@ -1,36 +1,29 @@
 """Embeddings from anything that users have them in. A file's content says what it is."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, gather
-from arborvec.loader.encoder import Encoder
+from arborvec.loader.encoder import Encoder, default_encoder
 from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.readers import word2vec
-from arborvec.loader.readers.delimited import read_delimited
-from arborvec.loader.readers.files import head, suffix
+from arborvec.loader.readers.entities import bare_terms, read_entities
+from arborvec.loader.readers.files import check_text, is_path, suffix
+from arborvec.loader.readers.frames import is_frame, parquet_parts
 from arborvec.loader.readers.matrices import Names, read_array, read_npy, read_npz
-from arborvec.loader.readers.terms import bare_terms, read_terms, with_counts
+from arborvec.loader.readers.table import cell_text
+from arborvec.loader.readers.tables import is_typed, is_workbook, open_table, start_of
+from arborvec.loader.readers.terms import Counts, read_names, with_counts
 from arborvec.output import progress
-from arborvec.settings import PathLike
+
+__all__ = ["Counts", "Names", "Source", "read_embeddings", "read_source"]
 
 # A path, an array, a DataFrame, KeyedVectors, a dict of vectors, Embeddings, or a list of terms.
 Source = Any
-Counts = PathLike | Mapping[str, float]
-
-_REFUSED = {
-    b"\xba\x16\x4f\x2f": "is a fastText model. Use its .vec file, or convert it with gensim: "
-    "load_facebook_vectors(path).save_word2vec_format('vectors.vec')",
-    **dict.fromkeys(
-        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
-        "is a pickle, which arborvec never loads. If you trust it, load it in Python and pass the "
-        "vectors to arborvec.build, or save them with gensim's save_word2vec_format",
-    ),
-}
 
 
 def read_embeddings(
@@ -44,69 +37,97 @@ def read_embeddings(
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
 ) -> Embeddings:
-    """The first `limit` distinct entities whose name `keep` allows."""
-    is_path = isinstance(source, str | Path)
-    label = str(source) if is_path else "The input"
-    if encoder:
-        parts = read_terms(source) if is_path else iter([bare_terms(list(map(str, source)))])
-    else:
-        parts = _file(Path(source), names, limit) if is_path else _object(source, names, limit)
+    """The first `limit` distinct entities whose name `keep` allows.
+
+    They are embedded if there is an `encoder`, or by the default one if they have no vectors.
+    """
+    embeddings = read_source(
+        source, names=names, columns=columns, limit=limit, keep=keep, vectors=encoder is None
+    )
+    if counts is not None:
+        embeddings = with_counts(embeddings, counts)
+    if encoder is None and embeddings.vectors.shape[1]:
+        return embeddings
+    encoder = encoder or default_encoder(lang)
+    return replace(embeddings, vectors=encoder.encode(embeddings.texts), encoder=encoder)
+
+
+def read_source(
+    source: Source,
+    *,
+    names: Names | None = None,
+    columns: ColumnChoice = ANY_COLUMNS,
+    limit: int | None = None,
+    keep: Callable[[str], bool] | None = None,
+    vectors: bool = True,
+) -> Embeddings:
+    """Entities as the source has them: terms have vectors 0 wide, and nothing is embedded.
+
+    Without `vectors`, a table's columns of numbers are left alone.
+    """
+    label = str(source) if is_path(source) else "The input"
+    listed = None if names is None else read_names(names, columns)
+    read = _file if is_path(source) else _object
+    parts = read(source, listed, columns, limit, vectors)
 
     def counted(advance: Callable[[int], object]) -> Iterator[Embeddings]:
         for part in parts:
+            check_text(
+                label, part.names, part.ids, part.definitions, *filter(None, part.aliases or ())
+            )
             advance(len(part))
             yield part
 
     with progress("Reading", limit, "entities") as advance:
-        embeddings = gather(label, counted(advance), limit, keep)
-    if counts is not None:
-        embeddings = with_counts(embeddings, counts)
-    if encoder:
-        return replace(embeddings, vectors=encoder.encode(embeddings.texts), encoder=encoder)
-    return embeddings
+        return gather(label, counted(advance), limit, keep)
 
 
-def _object(source: Any, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
+def _object(
+    source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
+) -> Iterator[Embeddings]:
     if isinstance(source, Embeddings):
         return iter([source])
     if hasattr(source, "index_to_key"):
         parts = read_array("The KeyedVectors", source.vectors, source.index_to_key, limit)
         return (replace(part, by_frequency=True) for part in parts)
-    if isinstance(source, Mapping):
-        return read_array("The mapping", list(source.values()), source.keys(), limit)
-    if hasattr(source, "columns") and names is None:
-        from arborvec.loader.readers.frames import read_frame
-
-        return read_frame(source)
+    if isinstance(source, Mapping) and vectors:
+        return read_array("The mapping", list(source.values()), list(source), limit)
+    if names is None and not is_frame(source) and getattr(source, "ndim", 1) == 1:
+        if not isinstance(source, Iterable):
+            raise InputError(
+                f"Cannot read a {type(source).__name__}. Pass a file, a table or terms."
+            )
+        source = source.to_numpy(object, na_value=None) if hasattr(source, "iloc") else source
+        source = list(source)
+        if not source or isinstance(source[0], str) or not (vectors or hasattr(source[0], "items")):
+            return iter([bare_terms(list(map(cell_text, source)))])
+    if names is None and (is_frame(source) or hasattr(source[0], "items")):
+        return read_entities(open_table(source, columns), columns, limit, vectors=vectors)
     return read_array("The array", source, names, limit)
 
 
-def _file(path: Path, names: Names | None, limit: int | None) -> Iterator[Embeddings]:
-    if path.is_dir():
+def _file(
+    source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
+) -> Iterator[Embeddings]:
+    path = Path(source)
+    if path.is_dir() and not parquet_parts(path):
         from arborvec.loader.readers.spacy import read_spacy
 
         return read_spacy(path, limit)
-    start = head(path)
-    for magic, reason in _REFUSED.items():
-        if start.startswith(magic):
-            raise InputError(f"{path} {reason}.")
+    start = start_of(path)
     if start.startswith(b"\x93NUMPY"):
         return read_npy(path, names, limit)
-    if start.startswith(b"PK\x03\x04"):
-        if suffix(path) in (".xlsx", ".ods"):
-            raise InputError(f"{path} is a spreadsheet. Save it as UTF-8 CSV.")
+    if start.startswith(b"PK\x03\x04") and not is_workbook(start):
         return read_npz(path, names, limit)
     if names is not None:
         raise InputError(f"--names goes with .npy and .npz files, and {path} is neither.")
-    if start.startswith(b"PAR1"):
-        from arborvec.loader.readers.frames import read_parquet
-
-        return read_parquet(path, limit)
-    if _is_binary_word2vec(start):
-        return word2vec.read_binary(path, limit)
-    if suffix(path) in (".csv", ".tsv") or _is_delimited(start):
-        return read_delimited(path, limit)
-    return word2vec.read_text(path, limit)
+    if not is_typed(path, start) and suffix(path) not in (".csv", ".tsv"):
+        if _is_binary_word2vec(start):
+            return word2vec.read_binary(path, limit)
+        # A user who names an encoder has terms, which may well end in a few numbers.
+        if word2vec.is_text(start, 2 if vectors else 8):
+            return word2vec.read_text(path, limit)
+    return read_entities(open_table(path, columns, limit), columns, limit, vectors=vectors)
 
 
 def _is_binary_word2vec(start: bytes) -> bool:
@@ -119,11 +140,3 @@ def _is_binary_word2vec(start: bytes) -> bool:
     return bool(
         re.search(rb"[\x00-\x08\x0e-\x1f]", after_key[:4096]) or (after_key and not as_text)
     )
-
-
-def _is_delimited(start: bytes) -> bool:
-    """Whether rows end in numbers that commas or semicolons separate, or in a list."""
-    rows = [line for line in start.splitlines()[:10] if line.strip()]
-    return sum(
-        bool(re.search(rb"[,;]\s?[-+.\de]+\s*$|\]\"?\s*$", row[-60:])) for row in rows
-    ) * 2 > len(rows)

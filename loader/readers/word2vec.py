@@ -18,6 +18,8 @@ from arborvec.settings import PathLike
 
 HEADER = re.compile(r"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n?", re.ASCII)
 _BLANKS = " \t\r\n"
+# Looser than a float, so that a broken file is refused and not taken for a list of terms.
+_NUMBER = re.compile(r"[-+]?(\.?\d([-+.,:\de]*\d)?\.?|nan|inf)", re.IGNORECASE)
 
 Entry = tuple[str, Floats]
 
@@ -49,6 +51,26 @@ def _is_float(field: str) -> bool:
 def _numbers_at_end(line: str) -> int:
     fields = _fields(line)[:0:-1]
     return next((n for n, field in enumerate(fields) if not _is_float(field)), len(fields))
+
+
+def is_text(start: bytes, least: int) -> bool:
+    """Whether a file begins with a header, or with lines that end in `least` numbers or more."""
+    text = start.decode("utf-8-sig", "replace")
+    lines = [line for line in re.split("[\r\n]", text, maxsplit=40)[:40] if line.strip(_BLANKS)]
+    rows = list(map(_fields, lines))
+    if not rows or ("\t" in lines[0] and not _NUMBER.fullmatch(rows[0][-1])):
+        return False
+    if HEADER.fullmatch(lines[0]) and (len(rows) == 1 or _NUMBER.fullmatch(rows[1][-1])):
+        return True
+    if least < 3 and all(re.fullmatch(r"[^\s,;]+ -?\d*\.\d+\s*", line) for line in lines):
+        return True
+    vectors = [
+        len(row) > least
+        and all(map(_NUMBER.fullmatch, row[-least:]))
+        and not re.search(r"[^\W\d][,;]\"?-?\.?\d", line[:200])
+        for row, line in zip(rows, lines, strict=True)
+    ]
+    return sum(vectors) * 2 >= len(rows)
 
 
 def _text_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:
@@ -85,7 +107,7 @@ def _entry(line: str, width: int) -> Entry:
     if re.fullmatch(r"\d+:[-+.\de]+", fields[-1]):
         raise ValueError("it has sparse index:value fields. Write the vectors out in full.")
     if width == 0:
-        raise ValueError("it has no vector. For a plain list of terms, add --encoder MODEL.")
+        raise ValueError("it has no vector.")
     if len(fields) <= width:
         raise ValueError(f"it has {len(fields) - 1} numbers, not {width}. Is the file cut off?")
     words = fields[:-width]

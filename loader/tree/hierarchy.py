@@ -1,7 +1,8 @@
 """A tree in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from arborvec.loader.arrays import ROOT, Flags, Floats, Ints
 from arborvec.loader.embeddings import some
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.options import TreeSettings
+from arborvec.loader.pairs import folded
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.placement import Placement
 
@@ -122,7 +124,7 @@ class Hierarchy:
         """The row of the entity with this key or name."""
         rows = self._rows.get(entity, [])
         if len(rows) != 1:
-            raise no_single_entity(entity, [self.keys[row] for row in rows])
+            raise no_single_entity(entity, [self.keys[row] for row in rows], self.names)
         return rows[0]
 
     def ancestors(self, entity: str) -> list[str]:
@@ -146,9 +148,27 @@ class Hierarchy:
         return [(key, self.keys[parent]) for key, parent in ends if parent != ROOT]
 
 
-def no_single_entity(wanted: str, keys: Sequence[str]) -> InputError:
+def no_single_entity(wanted: str, keys: Sequence[str], names: Iterable[str] = ()) -> InputError:
+    """`keys` are of the entities so named. Where there is none, near `names` are offered."""
     if keys:
         return InputError(
             f"{len(keys)} entities are named {wanted!r}. Use a key: {some(keys, 20)}."
         )
-    return InputError(f"The tree has no entity {wanted!r}. Names match with their case.")
+    near = near_names(str(wanted), names)
+    mend = f"Did you mean {' or '.join(map(repr, near))}?" if near else "Check its spelling."
+    return InputError(f"The tree has no entity {wanted!r}. {mend}")
+
+
+def near_names(wanted: str, names: Iterable[str], count: int = 3) -> list[str]:
+    """Names that differ only in case; or else by a typo, or by more words."""
+    by_form: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        by_form.setdefault(folded(name).strip(), []).append(name)
+    form = folded(wanted).strip()
+    if form in by_form or not form:
+        return by_form.get(form, [])[:count]
+    longer = sorted((each for each in by_form if f" {form} " in f" {each} "), key=len)
+    # Comparing spellings is slow, and a typo rarely changes both ends of a name.
+    alike = [each for each in by_form if each[:1] == form[0] or each[-1:] == form[-1]]
+    near = dict.fromkeys([*get_close_matches(form, alike, count, 0.75), *longer[:count]])
+    return [by_form[each][0] for each in near][:count]

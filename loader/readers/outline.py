@@ -1,0 +1,185 @@
+"""A taxonomy as its file has it: nodes may lack keys, and have several parents."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import NOBODY, ROOT
+from arborvec.loader.embeddings import check_size, some
+from arborvec.loader.pairs import Pair
+from arborvec.loader.readers.table import Table
+from arborvec.loader.tree.labels import PATH_MARK, Label
+from arborvec.output import log
+
+# Each stored key's parent key and name.
+Stored = Mapping[str, tuple[str, str]]
+
+
+@dataclass(slots=True)
+class Node:
+    name: str
+    key: str = ""
+    parents: list[int] = field(default_factory=list)
+    # Its row in the outline's table, or -1 if it has none.
+    row: int = -1
+    is_item: bool = False
+    definition: str | None = None
+    aliases: tuple[str, ...] = ()
+    # Labels in other languages, and hidden ones.
+    labels: tuple[str, ...] = ()
+    details: str | None = None
+
+
+@dataclass
+class Outline:
+    source: str
+    nodes: list[Node] = field(default_factory=list)
+    # The fields of a `Hierarchy` that the file has.
+    given: set[str] = field(default_factory=set)
+    table: Table | None = None
+    # The columns of `table` that hold the structure.
+    used: set[int | None] = field(default_factory=set)
+    # The format, if arborvec wrote the file. Each node's first parent is then its own.
+    format: int | None = None
+    lang: str | None = None
+    # What keeps the file from being a tree, though its pairs can still be used.
+    faults: list[InputError] = field(default_factory=list)
+    # Each node by its parent and its name.
+    places: dict[tuple[int, str], int] = field(default_factory=dict)
+
+    @classmethod
+    def of_pairs(cls, source: str, pairs: Iterable[Pair]) -> "Outline":
+        """A name is one node, however many parents it has."""
+        outline, false = cls(source), 0
+
+        def node(name: str) -> int:
+            if (NOBODY, name.strip()) not in outline.places:
+                outline.places[NOBODY, name.strip()] = outline.add(Node(name))
+            return outline.places[NOBODY, name.strip()]
+
+        for pair in pairs:
+            if not pair.true:
+                false += 1
+            elif pair.hypernym:
+                parent = node(pair.hypernym)
+                outline.link(node(pair.hyponym), parent)
+            else:
+                node(pair.hyponym)
+        if false:
+            log.info("%s: left out %d pairs that are marked false.", source, false)
+        return outline
+
+    def add(self, node: Node) -> int:
+        self.nodes.append(node)
+        check_size(self.source, len(self.nodes), 0)
+        return len(self.nodes) - 1
+
+    def link(self, child: int, parent: int) -> None:
+        if parent != ROOT and parent not in self.nodes[child].parents:
+            self.nodes[child].parents.append(parent)
+
+    def node_at(self, path: Sequence[str], under: int = ROOT) -> int:
+        """The node at the end of a path. It and its ancestors are made where they are missing."""
+        for name in path:
+            found = self.places.get((under, name))
+            if found is None:
+                found = self.add(Node(name, parents=[] if under == ROOT else [under]))
+                self.places[under, name] = found
+            under = found
+        return under
+
+    def pairs(self) -> Iterator[Pair]:
+        """Every edge, and first those to each node's nearest parent."""
+        parents, order = self.nearest_parents({})
+        keys = self.keys(parents, order, {})
+        labels = [
+            Label(node.name, key, (*node.aliases, *node.labels))
+            for node, key in zip(self.nodes, keys, strict=True)
+        ]
+        for label, parent in zip(labels, parents, strict=True):
+            if parent >= 0:
+                label.parent = labels[parent]
+                yield Pair(label, labels[parent])
+        for label, node, nearest in zip(labels, self.nodes, parents, strict=True):
+            yield from (Pair(label, labels[up]) for up in node.parents if up != nearest)
+
+    def nearest_parents(self, stored: Stored) -> tuple[list[int], list[int]]:
+        """Each node's deepest parent, which no other implies; and the nodes from the top down.
+
+        A node keeps its stored parent while the file lists it. One that has no way to the top
+        gets NOBODY.
+        """
+        nodes = self.nodes
+        choices = [node.parents[:1] if self.format else node.parents for node in nodes]
+        children: list[list[int]] = [[] for _ in nodes]
+        for child, ups in enumerate(choices):
+            for up in ups:
+                children[up].append(child)
+        waiting = list(map(len, choices))
+        parents, depths, order = [NOBODY] * len(nodes), [0] * len(nodes), []
+        ready = deque(node for node, count in enumerate(waiting) if not count)
+        # In a cycle, a node cannot wait for all of its parents.
+        reached: deque[int] = deque()
+        while ready or reached:
+            node = (ready or reached).popleft()
+            if depths[node]:
+                continue
+            placed = [up for up in choices[node] if depths[up]]
+            parents[node] = max(placed, key=depths.__getitem__, default=ROOT)
+            depths[node] = 1 + (depths[parents[node]] if placed else 0)
+            if len(placed) > 1 and nodes[node].key in stored:
+                before = stored[nodes[node].key][0]
+                implied = {above for up in placed for above in choices[up]}
+                kept = (up for up in placed if nodes[up].key == before and up not in implied)
+                parents[node] = next(kept, parents[node])
+            order.append(node)
+            for child in children[node]:
+                waiting[child] -= 1
+                (reached if waiting[child] else ready).append(child)
+        return parents, order
+
+    def cycle_error(self, parents: list[int]) -> InputError:
+        seen: dict[int, str] = {}
+        node = parents.index(NOBODY)
+        while node not in seen:
+            seen[node], node = self.nodes[node].name, self.nodes[node].parents[0]
+        cycle = list(seen.values())[list(seen).index(node) :]
+        return InputError(
+            f"{self.source} has a cycle through {some(cycle, 10)}. Change one of their parents."
+        )
+
+    def keys(self, parents: list[int], order: list[int], stored: Stored) -> list[str]:
+        """The file's own keys. Without one: the stored key, the name, or a namesake's path."""
+        keys = [node.key for node in self.nodes]
+        if all(keys):
+            return keys
+        taken, uses = set(keys), Counter(node.name for node in self.nodes)
+        stored_uses = Counter(name for _, name in stored.values())
+        by_place = {place: key for key, place in stored.items()}
+        by_name = {name: key for key, (_, name) in stored.items() if stored_uses[name] == 1}
+        for row in order:
+            name, up = self.nodes[row].name, parents[row]
+            found = by_place.get(("" if up == ROOT else keys[up] or "\0", name))
+            found = found or (by_name.get(name) if uses[name] == 1 else None)
+            if not keys[row] and found and found not in taken:
+                keys[row] = found
+                taken.add(found)
+        for row, node in enumerate(self.nodes):
+            if not keys[row]:
+                is_free = uses[node.name] == 1 and node.name not in taken
+                key = base = node.name if is_free else self._path(row, parents)
+                number = 1
+                while key in taken or (not is_free and key != node.name and key in uses):
+                    number += 1
+                    key = f"{base} ({number if number < 10 else row + number})"
+                keys[row] = key
+                taken.add(key)
+        return keys
+
+    def _path(self, row: int, parents: list[int]) -> str:
+        names: list[str] = []
+        while row >= 0 and len(names) < 20:
+            names.append(self.nodes[row].name)
+            row = parents[row]
+        return PATH_MARK.join(reversed(names))

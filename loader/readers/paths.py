@@ -1,0 +1,183 @@
+"""Taxonomies that spell out each node's way from the top: paths, levels and indented lines."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from arborvec.errors import InputError
+from arborvec.loader.arrays import ROOT
+from arborvec.loader.readers.delimited import unquoted
+from arborvec.loader.readers.grid import Grid
+from arborvec.loader.readers.outline import Node, Outline
+from arborvec.loader.readers.table import EXPORT_FORMAT, Table, cell_text
+from arborvec.loader.tree.labels import PATH_MARK
+from arborvec.settings import check_format
+
+MAX_LEVELS = 100
+
+# A name with its key, which may be empty.
+Step = tuple[str, str]
+
+_MARKS = (PATH_MARK, " -> ", " >> ", " » ", " › ", " → ", ">", "::", " / ", "|", "/")
+_STAMP = re.compile(r"# arborvec format (\d+): paths")
+_QUOTED_STEP = re.compile(r'("(?:[^"\\]|\\.)*"|.+?)(?:\s+>\s+|\t|$)')
+# Google's `12 - `, Shopify's `gid://... : `, or a first cell.
+_LEADING_KEY = re.compile(r"(?:([^\s,;]+) +[-:] +|([^\t]+)\t+|([^\s,;]*\d[^\s,;]*)[,; ] *)(.+)")
+
+
+def path_mark(cells: Sequence[str], *, is_sure: bool) -> str | None:
+    """What stands between the names. Unless `is_sure`, other marks than ` > ` need proof."""
+    whole = {cell.strip() for cell in cells}
+    for mark in _MARKS:
+        if split := [cell for cell in cells if mark in cell]:
+            has_parent = any(cell.rpartition(mark)[0].strip() in whole for cell in split)
+            is_common = len(split) * 2 > len(cells)
+            if has_parent or (is_common and (is_sure or mark in _MARKS[:7])):
+                return mark
+            if is_sure and mark == PATH_MARK:
+                return mark
+    return None
+
+
+def split_path(cell: str, mark: str | None) -> list[Step]:
+    """A cell may also be a JSON list of names, or of objects with a name and an id."""
+    if cell.startswith(('["', "[{")):
+        with suppress(ValueError, RecursionError):
+            steps = [
+                each if isinstance(each, dict) else {"name": each} for each in json.loads(cell)
+            ]
+            found = [(cell_text(step.get("name")), cell_text(step.get("id"))) for step in steps]
+            return [step for step in found if step[0]]
+    names = cell.split(mark) if mark else [cell]
+    return [(name, "") for each in names if (name := each.strip(" \t"))]
+
+
+def level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) -> list[list[Step]]:
+    """Empty cells at a row's start stand for those above them."""
+    paths: list[list[Step]] = []
+    above: list[Step] = []
+    names = zip(*map(table.texts, levels), strict=True)
+    ids = zip(*map(table.texts, keys or [None] * len(levels)), strict=True)
+    for row, cells in enumerate(zip(names, ids, strict=True)):
+        steps = [(name.strip(" \t"), key.strip()) for name, key in zip(*cells, strict=True)]
+        first = next((level for level, (name, _) in enumerate(steps) if name), None)
+        if first is not None:
+            if first and not any(name for name, _ in above[:first]):
+                raise table.error(row, f"{steps[first][0]!r} has no level above it. Fill one in.")
+            above = above[:first] + steps[first:]
+        paths.append([] if first is None else [step for step in above if step[0]])
+    return paths
+
+
+def add_paths(
+    outline: Outline, paths: Iterable[list[Step]], error: Callable[[int, str], InputError]
+) -> list[int]:
+    """The node at the end of each path. A key tells namesakes apart, and joins a node's paths."""
+    by_key: dict[str, int] = {}
+    ends = []
+    for row, path in enumerate(paths):
+        if not 0 < len(path) <= MAX_LEVELS:
+            raise error(row, f"it is over {MAX_LEVELS} levels deep." if path else "it has no name.")
+        node = ROOT
+        for name, key in path:
+            parent = node
+            if key in by_key:
+                node = by_key[key]
+                if outline.nodes[node].name != name and (name, key) == path[-1]:
+                    raise error(row, f"the key {key!r} is there twice, with different names.")
+                outline.link(node, parent)
+                outline.places[parent, name] = node
+                continue
+            node = outline.node_at([name], parent)
+            if key and outline.nodes[node].key:
+                node = outline.places[parent, name] = outline.add(Node(name))
+                outline.link(node, parent)
+            if key:
+                outline.nodes[node].key, by_key[key] = key, node
+        ends.append(node)
+        if outline.nodes[node].row < 0:
+            outline.nodes[node].row = row
+    return ends
+
+
+def is_path_list(grid: Grid) -> bool:
+    if any(map(_STAMP.match, grid.comments)):
+        return True
+    lines = grid.sample_lines
+    texts = [text for _, text in _keyed(lines)]
+    if any(re.search(r"[^\t]\t+[^\t]", text) for text in texts):
+        return False
+    return path_mark(texts, is_sure=False) not in (None, "|")
+
+
+def read_path_list(
+    source: str, numbered: Iterable[tuple[int, str]], comments: list[str]
+) -> Outline:
+    """One path a line, with or without a key in front."""
+    lines = list(numbered)
+    outline = Outline(source)
+    if stamp := next(filter(None, map(_STAMP.match, comments)), None):
+        check_format(source, int(stamp[1]), EXPORT_FORMAT)
+        paths = [_written_path(text) for _, text in lines]
+    else:
+        keyed = _keyed([text for _, text in lines])
+        mark = path_mark([text for _, text in keyed], is_sure=True)
+        paths = [with_key(split_path(text, mark), key) for key, text in keyed]
+    add_paths(outline, paths, lambda row, why: InputError(f"{source}, line {lines[row][0]}: {why}"))
+    return outline
+
+
+def with_key(path: list[Step], key: str) -> list[Step]:
+    return [*path[:-1], (path[-1][0], key)] if path and key else path
+
+
+def _keyed(lines: list[str]) -> list[tuple[str, str]]:
+    """Each line's key and the rest. Where every line has its own, a first word is a key."""
+    lines = [unquoted(line.strip(" \t").rstrip(",;")) for line in lines]
+    found = list(map(_LEADING_KEY.fullmatch, lines))
+    keyed = [(each[1] or each[2] or each[3], unquoted(each[4])) for each in found if each]
+    is_keyed = len(keyed) * 10 >= len(lines) * 9 and not any(
+        key.endswith(">") or text.startswith(">") or PATH_MARK in key for key, text in keyed
+    )
+    if is_keyed and len({key for key, _ in keyed}) * 10 >= len(keyed) * 7:
+        rest = iter(keyed)
+        return [next(rest) if each else ("", line) for each, line in zip(found, lines, strict=True)]
+    return [("", line) for line in lines]
+
+
+def quoted_step(name: str) -> str:
+    """A name in a written path, as a JSON string if it could be misread."""
+    is_unsafe = re.search(
+        r'^[\s"#`\ufeff]|^sep=|\s$|(^|\s)>(\s|$)|[\x00-\x1f\x85\u2028\u2029]', name
+    )
+    return json.dumps(name, ensure_ascii=False) if is_unsafe else name
+
+
+def _written_path(line: str) -> list[Step]:
+    def plain(step: str) -> str:
+        with suppress(ValueError):
+            return str(json.loads(step)) if step.startswith('"') else step
+        return step
+
+    steps = [plain(step) for step in _QUOTED_STEP.findall(line.strip(" \t"))]
+    key = steps.pop(0) if "\t" in line.strip(" \t") else ""
+    return with_key([(step, "") for step in steps], key)
+
+
+def is_indented(lines: list[str]) -> bool:
+    indented = sum(line[0] in " \t" for line in lines)
+    has_cells = sum(bool(re.search(r"\S *[\t,;]", line)) for line in lines) * 2 > len(lines)
+    return not has_cells and len(lines) > indented >= len(lines) * 0.3 and lines[0][0] not in " \t"
+
+
+def read_indented(source: str, lines: Iterable[tuple[int, str]]) -> Outline:
+    """One name a line, under the last that is indented less. Bullets are no part of it."""
+    outline, above = Outline(source), [(-1, ROOT)]
+    for _, line in lines:
+        indent = len(line.expandtabs()) - len(line.expandtabs().lstrip(" "))
+        while above[-1][0] >= indent:
+            above.pop()
+        name = re.sub(r"^[-*+•] +", "", line.strip(" \t"))
+        above.append((indent, outline.node_at([name], above[-1][1])))
+    return outline
