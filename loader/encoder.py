@@ -103,8 +103,8 @@ class Encoder:
     def _cache(self) -> TextCache:
         if self.revision.startswith(_FOLDER_HASH) and self.revision != self._revision_at_hand:
             raise StateError(
-                f"The encoder in {self.name} has changed since these vectors were made with it. "
-                "Put its old files back, or load the tree again."
+                f"The encoder in {self.name} has changed since the tree or model was made. "
+                "Put its old files back, or make them again with the new ones."
             )
         log.info("Embedding texts with %s.", self.name)
         return TextCache(self.identity)

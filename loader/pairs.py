@@ -20,7 +20,7 @@ def spaced(name: str) -> str:
 
 
 def folded(name: str) -> str:
-    """The form under which a model knows a term."""
+    """The form in which terms are compared where case does not count."""
     return spaced(name).lower()
 
 

@@ -6,15 +6,20 @@ import torch
 from support import blob, cypher, families, lexicon_of, parents_of, save
 
 import arborvec
-from arborvec.loader.hypernyms import poster, splits, wordnet_guide
+from arborvec.evaluation.poster import models as poster
+from arborvec.evaluation.poster.table import BLEND
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.guides import open_guide
 from arborvec.loader.hypernyms.locations import wordnet_guide_path
-from arborvec.loader.hypernyms.lstm import CoupledLayer
-from arborvec.loader.hypernyms.memory import Memory
+from arborvec.loader.hypernyms.lstm.cell import CoupledLayer
+from arborvec.loader.hypernyms.lstm.tree_scores import with_known_pairs
+from arborvec.loader.hypernyms.lstm.wordnet import fit_wordnet_guide
 from arborvec.loader.hypernyms.model_file import load_model
-from arborvec.loader.hypernyms.offers import known_offers
-from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.hypernyms.wording import ENDING, LONGEST_HEAD, PART, Wording
+from arborvec.loader.hypernyms.pairs import splits
+from arborvec.loader.hypernyms.pairs.graph import TrainingGraph, selector
+from arborvec.loader.hypernyms.ranking import rank
 from arborvec.loader.pairs import Pair
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.store.predictions import write_predictions
 from arborvec.loader.store.records import require
 from arborvec.loader.store.wordnet import write_wordnet
@@ -81,6 +86,32 @@ def test_a_seed_repeats_and_predictions_are_replaced_whole(trained, tmp_path):
         arborvec.predict("m", db=trained)
 
 
+def test_a_retrained_model_is_not_taken_for_the_old_one(trained):
+    arborvec.predict("m", top=1, db=trained)
+    noted = open_guide("m", DATA, "eng").identity
+    assert open_guide("m", DATA, "eng", identity=noted).identity == noted
+    arborvec.train("m", holdout=0, networks=1, epochs=1, db=trained)
+    with pytest.raises(arborvec.StateError, match="changed since it predicted"):
+        arborvec.evaluate_hypernyms("m", db=trained)
+    with pytest.raises(arborvec.StateError, match="changed since it guided"):
+        open_guide("m", DATA, "eng", identity=noted)
+
+
+def test_a_split_by_synset_scores_no_word_with_a_synonym_in_training(db):
+    # Members come in twos that share a synset.
+    synsets = {name: name for name in DATA.names} | {
+        f"m{group}x{n + 1}": f"m{group}x{n}" for group in range(12) for n in range(0, 14, 2)
+    }
+    write_wordnet(db, lexicon_of({"top": None} | dict(PAIRS), synsets), partial=False)
+    arborvec.load(DATA, "t", db=db)
+    arborvec.train("m", split="synset", networks=1, epochs=2, db=db)
+    graph, held = load_model("m").model.graph, splits.hold_out(DATA.names, 0.2, 0)
+    in_training = {synsets[graph.terms.names[row]] for row in graph.children}
+    assert not in_training & {synsets[name] for name in held}
+    arborvec.predict("m", top=1, db=db)
+    assert arborvec.evaluate_hypernyms(db=db).one_hop.entities == len(held - {"top"})
+
+
 def test_rank_measures_worked_by_hand(loaded):
     keys = arborvec.read(db=loaded).keys
     guesses = np.full((10, 3), -1)
@@ -130,8 +161,8 @@ def test_training_on_own_pairs_with_exclusions_and_a_background(trained, caplog)
         "own", pairs=pairs, exclude=["HUB1"], holdout=0, background="m", networks=1, db=trained
     )
     assert "1 of 193 pairs" in caplog.text
-    model = load_model("own")
-    assert "hub1" not in model.memory.terms.names and len(model.ranker.experts) == 2
+    model = load_model("own").model
+    assert "hub1" not in model.graph.terms.names and len(model.ensembles) == 2
     with pytest.raises(arborvec.InputError, match="training needs 20"):
         arborvec.train("few", pairs=PAIRS[:5], db=trained)
 
@@ -146,13 +177,11 @@ def test_the_wordnet_guide_never_sees_an_excluded_term():
         parents | {"abstraction.n.06": "top.n"}, {n: f"{n}.n.01" for n in data.names[1:]}
     )
     lexicon.hypernyms[:] = [edge for edge in lexicon.hypernyms if edge.above != "top.n"]
-    terms, held = Terms.of(data), [name for name in data.names if name.startswith(("m3x", "hub3"))]
-    ranker = wordnet_guide.fit_wordnet_guide(
-        lexicon, terms, [name.upper() + "s" for name in held], rehearsals=6
-    )
-    assert not set(held) & set(ranker.experts[0].memory.terms.names)
-    unseen = terms.take(terms.rows(held))
-    assert np.mean(ranker.guess(unseen, np.arange(1, len(held))).candidates[:, 0] == 0) > 0.8
+    held = [name for name in data.names if name.startswith(("m3x", "hub3"))]
+    model = fit_wordnet_guide(lexicon, data, [name.upper() + "s" for name in held], subtrees=6)
+    assert not set(held) & set(model.graph.terms.names)
+    scorer = model.scorer(data.take(data.rows(held)), "eng")
+    assert np.mean(rank(scorer, np.arange(1, len(held))).parents[:, 0] == 0) > 0.8
 
 
 def test_a_path_keeps_to_one_sense():
@@ -160,8 +189,12 @@ def test_a_path_keeps_to_one_sense():
     pairs = [Pair("string", "cord", weight=0.8), Pair("string", "instrument", 2, weight=0.2)]
     for fiddle in names[:3]:
         pairs += [Pair(fiddle, "string"), Pair(fiddle, "instrument", 3)]
-    terms = Terms(names, np.eye(6, dtype=np.float32))
-    parents = guided_parents(known_offers(Memory.of(pairs, terms), terms, np.arange(6)), {})
+    graph = TrainingGraph.of(pairs, Embeddings(names, np.eye(6, dtype=np.float32)))
+    rows, no_guesses = np.arange(6), Ranking.of([{}] * 6)
+    known = with_known_pairs(
+        no_guesses, graph, rows, selector(rows, 6), selector(rows * 0 - 1, 6), 6
+    )
+    parents = guided_parents(known, {})
     assert [names[row] for row in parents[:4]] == ["string"] * 3 + ["instrument"]
 
 
@@ -171,25 +204,6 @@ def test_the_guides_cache_key():
         len(same | {wordnet_guide_path("e", "eng", ["a"]), wordnet_guide_path("f", "eng", ["a"])})
         == 3
     )
-
-
-def test_the_head_word_rule():
-    names = [
-        "chemistry",
-        "organic chemistry",
-        "physical organic chemistry",
-        "biochemistry",
-        "history of chemistry",
-        "history",
-    ]
-    inside = Wording(Terms(names, np.zeros((6, 1)))).inside.toarray()
-    assert [inside[1, 0], inside[2, 1], inside[3, 0], inside[4, 5], inside[4, 0]] == [
-        LONGEST_HEAD,
-        LONGEST_HEAD,
-        ENDING,
-        LONGEST_HEAD,
-        PART,
-    ]
 
 
 def test_splits_and_negatives():
@@ -218,7 +232,7 @@ def test_the_posters_table(tmp_path, write):
     assert [(row.split, row.model) for row in rows[:7:3]] == [
         ("random", "piecewise projection"),
         ("random", "4 layers, dropout"),
-        ("random", "default model"),
+        ("random", BLEND),
     ]
     assert len(rows) == 14 and rows[0].out_of_vocabulary == pytest.approx(1 / 661)
     assert all(row.test > 0.75 for row in rows[:7])

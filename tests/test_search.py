@@ -9,7 +9,7 @@ import arborvec
 from arborvec.loader.arrays import unit
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.options import TreeSettings
-from arborvec.loader.search import neighbours, torch_sweep
+from arborvec.loader.search import nearest, neighbours, torch_sweep
 from arborvec.loader.search.parents import decide_all, exact_parents
 from arborvec.loader.tree.builder import Builder
 
@@ -147,6 +147,23 @@ def test_hubness_counts_neighbours(monkeypatch):
     assert np.abs(neighbours.hubness(points, 50, 0) - expected).sum() <= 4
     monkeypatch.setattr(neighbours, "EXACT_UP_TO", 10)
     assert np.abs(neighbours.hubness(points, 50, 0) - expected).sum() <= 4
-    monkeypatch.setattr(neighbours, "_POOL", 500)
+    monkeypatch.setattr(nearest, "REACH", 300)
+    monkeypatch.setattr(nearest, "_FIRST_LOOK", 50)
     from_half = neighbours.hubness(points, 50, 0)
     assert from_half.sum() == expected.sum() and np.corrcoef(from_half, expected)[0, 1] > 0.8
+
+
+def test_nearest_points_are_found_in_order_among_heaps_of_duplicates(monkeypatch):
+    monkeypatch.setattr(nearest, "_FIRST_LOOK", 20)
+    monkeypatch.setattr(nearest, "_LARGEST_CELL", 64)
+    points = unit(blob(1500).vectors)
+    points[:400] = points[0]
+    rows = np.arange(len(points))
+    exact, in_cells = (
+        nearest.NearestIndex(points, exact=flag).search(points, 8, rows) for flag in (True, False)
+    )
+    cosines = points @ points.T - 9 * np.eye(len(points))
+    for found in (exact, in_cells):
+        assert found.closeness == pytest.approx(-np.sort(-cosines)[:, :8], abs=1e-5)
+        assert found.closeness == pytest.approx(cosines[rows[:, None], found.rows], abs=1e-5)
+        assert all(len(set(row)) == 8 for row in found.rows.tolist())

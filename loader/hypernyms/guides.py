@@ -2,37 +2,50 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+
+import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Ints
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
-from arborvec.loader.hypernyms import wordnet_guide
-from arborvec.loader.hypernyms.locations import WORDNET_GUIDE, portable, wordnet_guide_path
-from arborvec.loader.hypernyms.model_file import Model, check_term_count, load_model, save_model
-from arborvec.loader.hypernyms.offers import offers_of
-from arborvec.loader.hypernyms.terms import Terms
+from arborvec.loader.hypernyms.locations import (
+    GENERAL_GUIDE,
+    WORDNET_GUIDE,
+    model_path,
+    portable,
+    wordnet_guide_path,
+)
+from arborvec.loader.hypernyms.model_file import ModelFile, load_model, save_model
+from arborvec.loader.hypernyms.ranking import rank_for_tree
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.readers.wordnet import read_wordnet
-from arborvec.loader.search.decide import Ranking
-from arborvec.loader.tree.builder import ranking_of
-from arborvec.loader.tree.guided import Offers
 from arborvec.output import log
 from arborvec.settings import PathLike
 
 
 @dataclass(frozen=True)
 class Guide:
-    model: Model
-    # What a tree notes: how to find the guide again, and how to tell that it is the same.
+    """A tree notes `reference`, to find its guide again, and `identity`, to tell it is the same."""
+
+    file: ModelFile
     reference: str
-    identity: str
+    lang: str
 
-    def offers(self, entities: Embeddings) -> Offers:
-        return offers_of(self.model.ranker, Terms.of(entities))
+    @property
+    def identity(self) -> str:
+        return self.file.identity
 
-    def rank(self, entities: Embeddings, rows: Ints, allowed: int | None) -> Ranking:
-        """The best parents of `rows` among the first `allowed` entities."""
-        return ranking_of(offers_of(self.model.ranker, Terms.of(entities), rows, allowed))
+    def rank(
+        self, entities: Embeddings, rows: Ints | None = None, allowed: int | None = None
+    ) -> Ranking:
+        """The best parents of `rows` (default: all) among the first `allowed` entities."""
+        scorer = self.file.model.scorer(self.file.in_own_space(entities), self.lang)
+        return rank_for_tree(scorer, np.arange(len(entities)) if rows is None else rows, allowed)
+
+    offers = rank
 
 
 def open_guide(
@@ -44,37 +57,49 @@ def open_guide(
     identity: str | None = None,
 ) -> Guide:
     """The guide with this name or reference. `identity` is what a stored tree noted of it."""
-    check_term_count(len(embeddings))
-    path = guide_path(name, embeddings.encoder, lang, list(exclude))
-    return Guide(model_for(path, embeddings), portable(path), portable(path))
+    if name == WORDNET_GUIDE:
+        name = wordnet_guide(embeddings.encoder, lang, exclude)
+    elif exclude:
+        raise InputError("--exclude goes with --guide wordnet, or with `arborvec train`.")
+    file = load_guide(name, embeddings.encoder, lang, identity)
+    file.in_own_space(embeddings)
+    return Guide(file, portable(name), lang)
 
 
-def guide_path(guide: PathLike, encoder: Encoder | None, lang: str, exclude: list[str]) -> PathLike:
-    """Where a guide's model lies. The WordNet guide is trained the first time."""
-    if guide != WORDNET_GUIDE:
-        if exclude:
-            raise InputError("--exclude goes with --guide wordnet, or with `arborvec train`.")
-        return guide
+def load_guide(
+    reference: PathLike, encoder: Encoder | None, lang: str, identity: str | None = None
+) -> ModelFile:
+    """A guide that exists already, refused if it is not the one whose `identity` a tree noted."""
+    if reference == GENERAL_GUIDE and _means_shipped_weights(identity):
+        find = resolve_name("arborvec.loader.hypernyms.general.model:shipped_weights")
+        # A release may ship better weights. They were trained on nothing of the user's.
+        return ModelFile(GENERAL_GUIDE, load_model(find(encoder, lang)).model, GENERAL_GUIDE)
+    file = load_model(reference)
+    file.check_identity(
+        identity, "it guided this tree", "Build the tree again: `arborvec update --rebuild`."
+    )
+    return file
+
+
+def _means_shipped_weights(identity: str | None) -> bool:
+    """A user's own model wins, except in a tree that was built before there was one."""
+    return identity == GENERAL_GUIDE if identity else not model_path(GENERAL_GUIDE).is_file()
+
+
+def wordnet_guide(encoder: Encoder | None, lang: str, exclude: Sequence[str]) -> Path:
+    """Where the WordNet guide for this encoder lies. It is trained the first time."""
     if not encoder:
         raise InputError(
             "--guide wordnet needs --encoder. For other vectors, load the tree, run "
             "`arborvec train`, and name that model as the guide."
         )
-    path = wordnet_guide_path(encoder.name, lang, exclude)
+    path = wordnet_guide_path(encoder.identity, lang, exclude)
     if not path.exists():
+        from arborvec.loader.hypernyms.lstm.wordnet import fit_wordnet_guide, vocabulary
+
         log.info("Training a guide on WordNet for this encoder. It takes minutes, once.")
         lexicon = read_wordnet(lang)
-        names = wordnet_guide.vocabulary(lexicon)
-        ranker = wordnet_guide.fit_wordnet_guide(
-            lexicon, Terms(names, encoder.encode(names)), exclude
-        )
-        save_model(Model(WORDNET_GUIDE, ranker, encoder.name), path)
+        names = vocabulary(lexicon)
+        terms = Embeddings(names, encoder.encode(names), encoder=encoder)
+        save_model(fit_wordnet_guide(lexicon, terms, exclude), path)
     return path
-
-
-def model_for(name: PathLike, embeddings: Embeddings) -> Model:
-    """A saved model, refused unless it belongs to these vectors' space."""
-
-    model = load_model(name)
-    model.check_space(Terms.of(embeddings), embeddings.encoder.name if embeddings.encoder else None)
-    return model

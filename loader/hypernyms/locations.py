@@ -12,6 +12,9 @@ from arborvec.loader.pairs import folded
 
 SUFFIX = ".safetensors"
 WORDNET_GUIDE = "wordnet"
+GENERAL_GUIDE = "general"
+# Raised whenever the WordNet guide is trained in another way.
+_GUIDE_CACHE_FORMAT = 2
 
 
 def is_path(model: settings.PathLike) -> bool:
@@ -35,7 +38,7 @@ def portable(model: settings.PathLike) -> str:
     return str(Path(model).resolve() if is_path(model) else model)
 
 
-def wordnet_guide_path(encoder: str, lang: str, exclude: Iterable[str]) -> Path:
-    key = json.dumps([settings.FORMAT, encoder, lang, sorted(set(map(folded, exclude)))])
-    digest = hashlib.sha256(key.encode()).hexdigest()[:16]
+def wordnet_guide_path(encoder_identity: str, lang: str, exclude: Iterable[str]) -> Path:
+    key = [_GUIDE_CACHE_FORMAT, encoder_identity, lang, sorted(set(map(folded, exclude)))]
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]
     return settings.cache() / "guides" / f"wordnet-{digest}{SUFFIX}"

@@ -23,6 +23,7 @@ from arborvec.loader.arrays import (
     places_in_runs,
     spans,
 )
+from arborvec.loader.ranking import Ranking as Ranking
 from arborvec.loader.search.problem import Precision, Problem
 
 _ROWS_A_PRODUCT = 2048
@@ -59,14 +60,6 @@ class Probe:
         for members, pairs in zip(self.groups, by_group, strict=True):
             for span in spans(len(pairs), _ROWS_A_PRODUCT):
                 yield Visit(positions[pairs[span]], slots[pairs[span]], members)
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """Each entity's best candidates, best first. `ROOT` is the root and `NOBODY` is padding."""
-
-    parents: Ints
-    scores: Floats
 
 
 def decide(problem: Problem, probe: Probe, ps: Sequence[float], count: int) -> list[Ranking]:

@@ -7,8 +7,9 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.arrays import Ints
 from arborvec.loader.options import TreeSettings
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.search import annoy_search, cells, exact
-from arborvec.loader.search.decide import Probe, Ranking, decide
+from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem
 from arborvec.output import Advance, no_progress
 

@@ -1,30 +1,33 @@
 """From embeddings to a tree."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import NOBODY, Floats, Ints
+from arborvec.loader.arrays import NOBODY, ROOT, Floats, Ints
 from arborvec.loader.embeddings import Embeddings, without_zero_vectors
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.pairs import Pair
-from arborvec.loader.search.decide import Ranking
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.search.parents import AUDIT_SIZE, agreement, find_parents
 from arborvec.loader.tree.forest import first_choices, fixed_edges
-from arborvec.loader.tree.guided import Offers, guided_parents
+from arborvec.loader.tree.guided import guided_parents
 from arborvec.loader.tree.hierarchy import Hierarchy, RunnerUps, Space
 from arborvec.loader.tree.placement import Placement
 from arborvec.loader.tree.power import default_power, power_of
 from arborvec.output import log, progress
 
-# Embeddings in insertion order, with their power as counts -> a model's offers.
-Guide = Callable[[Embeddings], Offers]
+# Embeddings in insertion order, with their power as counts -> a model's ranking of parents.
+Guide = Callable[[Embeddings], Ranking]
 
 # Enough spare candidates for an entity whose best ones lie below it through known edges.
 _SPARE_CANDIDATES = 5
 _LOW_AGREEMENT = 0.85
+# In a smaller tree, a full root is no sign of trouble.
+_FEWEST_TO_CROWD_THE_ROOT = 30
 
 
 class Builder:
@@ -64,30 +67,59 @@ class Builder:
         ]
 
     def tree(
-        self, pins: Sequence[Pair] = (), known: Sequence[Pair] = (), guide: Guide | None = None
+        self,
+        pins: Sequence[Pair] = (),
+        known: Sequence[Pair] = (),
+        guide: Guide | None = None,
+        rejected: Sequence[Pair] = (),
     ) -> Hierarchy:
-        """Both `pins` and `known` edges are kept. Pins win a clash, and are marked as pinned."""
-        settings = self.settings
+        """Both `pins` and `known` edges are kept. Pins win a clash, and are marked as pinned.
+
+        No computed edge or runner-up is one of `rejected`, which holds keys.
+        """
         pinned = fixed_edges(pins, self.keys, self.names, "pinned")
         fixed = fixed_edges(known, self.keys, self.names, "known", pinned)
+        banned = self._rows_of(rejected)
         if guide:
-            vectors = self.space.vectors[self.space.rows]
-            offers = guide(
-                Embeddings(self.names, vectors, None, self.power, False, self.space.encoder)
-            )
-            return self._tree(guided_parents(offers, fixed), ranking_of(offers), pinned, fixed)
-        (ranking,) = self._search([settings.p], settings.parents + _SPARE_CANDIDATES * bool(fixed))
-        parents, share = ranking.parents[:, 0], None
-        if settings.search != "exact":
-            share = agreement(self.problem, parents, settings.p, settings.seed)
-            sample = min(AUDIT_SIZE, len(parents))
-            log.info("%.1f%% of a sample of %d have their exact parent.", 100 * share, sample)
-            if share < _LOW_AGREEMENT:
-                log.warning("That agreement is low. Raise --effort, or use --search exact.")
-        if fixed:
+            ranking = _without(guide(self._entities()), banned)
+            return self._tree(guided_parents(ranking, fixed), ranking, pinned, fixed)
+        most_banned = max(Counter(child for child, _ in banned).values(), default=0)
+        spare = _SPARE_CANDIDATES * bool(fixed) + most_banned
+        (ranking,) = self._search([self.settings.p], self.settings.parents + spare)
+        parents, share = ranking.parents[:, 0], self._agreement(ranking)
+        if fixed or banned:
+            ranking = _without(ranking, banned)
             rows = enumerate(ranking.parents.tolist())
             parents = first_choices(fixed, ((c, p) for c, row in rows for p in row), len(parents))
+        _warn_of_a_full_root(np.delete(parents, list(fixed)))
         return replace(self._tree(parents, ranking, pinned, fixed), agreement=share)
+
+    def _entities(self) -> Embeddings:
+        return Embeddings(
+            self.names,
+            self.space.vectors[self.space.rows],
+            self.keys,
+            self.power,
+            encoder=self.space.encoder,
+            definitions=self._definitions or None,
+            aliases=self._aliases or None,
+        )
+
+    def _rows_of(self, edges: Sequence[Pair]) -> set[tuple[int, int]]:
+        rows = {key: row for row, key in enumerate(self.keys)} | {"": ROOT} if edges else {}
+        ends = (edge[:2] for edge in edges)
+        return {(rows[low], rows[high]) for low, high in ends if low in rows and high in rows}
+
+    def _agreement(self, ranking: Ranking) -> float | None:
+        settings = self.settings
+        if settings.search == "exact":
+            return None
+        share = agreement(self.problem, ranking.parents[:, 0], settings.p, settings.seed)
+        sample = min(AUDIT_SIZE, len(self.keys))
+        log.info("%.1f%% of a sample of %d have their exact parent.", 100 * share, sample)
+        if share < _LOW_AGREEMENT:
+            log.warning("That agreement is low. Raise --effort, or use --search exact.")
+        return share
 
     def _search(self, ps: Sequence[float], count: int) -> list[Ranking]:
         with progress("Finding parents", self.problem.size, "entities") as advance:
@@ -127,11 +159,18 @@ class Builder:
         )
 
 
-def ranking_of(offers: Offers) -> Ranking:
-    shape = (len(offers.direct), max(1, *map(len, offers.direct)))
-    ranking = Ranking(np.full(shape, NOBODY), np.full(shape, np.nan))
-    for row, direct in enumerate(offers.direct):
-        best = sorted(direct, key=direct.__getitem__, reverse=True)
-        ranking.parents[row, : len(best)] = best
-        ranking.scores[row, : len(best)] = [direct[parent] for parent in best]
+def _without(ranking: Ranking, edges: Iterable[tuple[int, int]]) -> Ranking:
+    """The ranking, with these (child, parent) edges blanked out in place."""
+    for child, parent in edges:
+        slots = ranking.parents[child] == parent
+        ranking.parents[child, slots], ranking.scores[child, slots] = NOBODY, np.nan
     return ranking
+
+
+def _warn_of_a_full_root(parents: Ints) -> None:
+    if len(parents) >= _FEWEST_TO_CROWD_THE_ROOT and (share := np.mean(parents == ROOT)) > 0.5:
+        log.warning(
+            "%.0f%% of the entities hang from the root, because these vectors are nearer to their "
+            "mean than to one another. Use --power pca, which removes the mean.",
+            100 * share,
+        )

@@ -1,23 +1,20 @@
 """A tree from a hypernym model's scores, chosen so that whole paths make sense.
 
 Taking each entity's best edge alone drifts between senses: violin, string, cord, line. So a
-parent is judged with its ancestors in view, for the entity and for those below it.
+parent is chosen with its ancestors in view, for the entity and for those below it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from arborvec.loader.arrays import ROOT, Ints
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.forest import first_choices
 
-
-@dataclass(frozen=True)
-class Offers:
-    """For each entity, the probability that a candidate is its direct hypernym, or any."""
-
-    direct: Sequence[Mapping[int, float]]
-    above: Sequence[Mapping[int, float]]
+Offers = Ranking.of
 
 
 @dataclass(frozen=True)
@@ -36,15 +33,14 @@ class Weights:
 WEIGHTS = Weights()
 
 
-def guided_parents(offers: Offers, fixed: Mapping[int, int], weights: Weights = WEIGHTS) -> Ints:
+def guided_parents(ranking: Ranking, fixed: Mapping[int, int], weights: Weights = WEIGHTS) -> Ints:
     """One tree with no cycle that keeps the `fixed` edges."""
-    edges = [
-        (-chance, child, parent)
-        for child, direct in enumerate(offers.direct)
-        for parent, chance in direct.items()
-    ]
-    start = first_choices(fixed, (edge[1:] for edge in sorted(edges)), len(offers.direct))
-    climber = _Climber(start, offers, weights)
+    children, slots = np.nonzero(ranking.parents >= 0)
+    parents = ranking.parents[children, slots]
+    order = np.lexsort((parents, children, -ranking.scores[children, slots]))
+    best_first = zip(map(int, children[order]), map(int, parents[order]), strict=True)
+    start = first_choices(fixed, best_first, len(ranking.parents))
+    climber = _HillClimber(start, ranking, weights)
     for _ in range(weights.rounds):
         movable = [entity for entity in range(len(start)) if entity not in fixed]
         moved = [climber.improve(e) for e in sorted(movable, key=lambda e: -climber.sizes[e])]
@@ -54,15 +50,15 @@ def guided_parents(offers: Offers, fixed: Mapping[int, int], weights: Weights = 
     return start
 
 
-class _Climber:
+class _HillClimber:
     """Moves one subtree at a time to where the whole tree gains most."""
 
-    def __init__(self, parents: Ints, offers: Offers, weights: Weights) -> None:
+    def __init__(self, parents: Ints, ranking: Ranking, weights: Weights) -> None:
         # One more place at the end of each list is the root's.
         self.parents: list[int] = [*parents.tolist(), ROOT]
         self.sizes: list[int] = [*shape.subtree_sizes(parents).tolist(), 0]
         self._children = [set(below.tolist()) for below in shape.children(parents)]
-        self._offers, self._weights = offers, weights
+        self._ranking, self._weights = ranking, weights
 
     def _path(self, entity: int) -> list[int]:
         path = []
@@ -72,10 +68,10 @@ class _Climber:
         return path
 
     def improve(self, entity: int) -> bool:
-        weights, above, old = self._weights, self._offers.above, self.parents[entity]
-        own, direct = above[entity], self._offers.direct[entity]
-        children = [above[child] for child in self._children[entity]]
-        grandchildren = [above[g] for c in self._children[entity] for g in self._children[c]]
+        weights, above, old = self._weights, self._ranking.ancestors_of, self.parents[entity]
+        own, direct = above(entity), self._ranking.scores_of(entity)
+        children = [above(child) for child in self._children[entity]]
+        grandchildren = [above(g) for c in self._children[entity] for g in self._children[c]]
 
         def worth(parent: int) -> float:
             path = self._path(parent)

@@ -1,6 +1,6 @@
 """Training hypernym models, writing their predictions, and scoring those."""
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -11,14 +11,15 @@ from arborvec.evaluation.hypernyms import TOP, HypernymScores, score_hypernyms
 from arborvec.evaluation.truth import WORDNET, choose_truth
 from arborvec.loader.arrays import NOBODY
 from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms import training
-from arborvec.loader.hypernyms.evidence import SHORTLIST
-from arborvec.loader.hypernyms.guides import guide_path, model_for
-from arborvec.loader.hypernyms.locations import WORDNET_GUIDE, model_path, portable
-from arborvec.loader.hypernyms.model_file import Model, check_term_count, save_model
-from arborvec.loader.hypernyms.splits import hold_out
-from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.pairs import Pair, folded, without
+from arborvec.loader.hypernyms.locations import model_path, portable
+from arborvec.loader.hypernyms.lstm.background import background_for
+from arborvec.loader.hypernyms.lstm.training import EPOCHS, FOLDS, fit_lstm_model
+from arborvec.loader.hypernyms.model import SHORTLIST
+from arborvec.loader.hypernyms.model_file import load_model, save_model
+from arborvec.loader.hypernyms.pairs.holdout import Holdout, SplitBy, with_vectors
+from arborvec.loader.hypernyms.ranking import rank
+from arborvec.loader.lexicon import Lexicon
+from arborvec.loader.pairs import without
 from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.wordnet import read_wordnet
@@ -36,76 +37,83 @@ def train(
     *,
     pairs: Pairs = WORDNET,
     holdout: float = 0.2,
+    split: SplitBy = "term",
     exclude: TermList | None = None,
     background: PathLike | None = None,
-    networks: int = training.FOLDS,
-    epochs: int = training.EPOCHS,
+    networks: int = FOLDS,
+    epochs: int = EPOCHS,
     seed: int = 0,
     db: Database | None = None,
 ) -> dict[str, Any]:
-    """Train the default model on a stored tree's vectors, and save it under a name or a path.
+    """Train a hypernym model on a stored tree's vectors, and save it.
 
-    A `holdout` share of the entities is the hyponym of no training pair, so that the model can
-    be scored. `background` is a model, or "wordnet", to start from and to consult.
+    Args:
+        model: The name to save it under, or a path that ends in .safetensors.
+        tree: The tree's name, unless the database has only one.
+        pairs: "wordnet", a file of pairs or a taxonomy, or (hyponym, hypernym) tuples.
+        holdout: The share of the entities that are kept from being a hyponym, for scoring.
+        split: "term" holds out just those. "synset" holds out their WordNet synonyms too.
+        exclude: Terms, or a file of them, to keep off both sides of every pair.
+        background: A model, or "wordnet", to start from and to consult.
+        networks: How many LSTMs to train, from 1 to 5.
+        epochs: The most for each. Training stops when validation stops improving.
+        seed: Decides the held-out entities and the first weights.
+        db: A connection from `connect`, in place of the default one.
+
+    Example:
+        >>> arborvec.train("is-a", "words", split="synset")["held_out"]
+        2000
     """
     path, banned = model_path(model), terms_from(exclude)
-    if not (0 <= holdout < 1 and 1 <= networks <= training.FOLDS and epochs >= 1 and seed >= 0):
+    if not (0 <= holdout < 1 and 1 <= networks <= FOLDS and epochs >= 1 and seed >= 0):
         raise InputError(
-            f"holdout goes from 0 to under 1, networks from 1 to {training.FOLDS}, "
+            f"holdout goes from 0 to under 1, networks from 1 to {FOLDS}, "
             "epochs from 1 up and seed from 0 up."
         )
+    if split not in get_args(SplitBy):
+        raise InputError(f"split is {split!r}. Choose from: {', '.join(get_args(SplitBy))}.")
+    from_wordnet, by_synset = isinstance(pairs, str) and pairs == WORDNET, split == "synset"
     with opened(db) as db, access.reading(db, tree) as record:
-        embeddings = _entities(db, record)
-        terms = Terms.of(embeddings)
-        usable = _wordnet_pairs(db, record, terms) if pairs == WORDNET else _usable(pairs, terms)
-    held = hold_out(terms.names, holdout, seed)
-    usable = [pair for pair in without(usable, banned) if folded(pair.hyponym) not in held]
-    expert = None
+        terms, lang = _entities(db, record), record["lang"]
+        lexicon = _lexicon(db, lang, terms) if from_wordnet or by_synset else None
+    held = Holdout.drawn(terms.names, holdout, seed, lexicon if by_synset else None)
+    given = lexicon.pairs(terms.names) if lexicon and from_wordnet else pairs_from(pairs)
+    usable = held.training_pairs(without(with_vectors(given, terms), banned))
+    consulted = None
     if background:
-        hidden = [*banned, *sorted(held)] if background == WORDNET_GUIDE else []
-        base = guide_path(background, embeddings.encoder, record["lang"], hidden)
-        expert = model_for(base, embeddings).ranker.experts[0]
-    ranker = training.fit_ranker(
-        usable, terms, seed=seed, networks=networks, epochs=epochs, background=expert
+        consulted, terms = background_for(background, terms, lang, [*banned, *held.names])
+    fitted = fit_lstm_model(
+        usable,
+        terms,
+        lang=lang,
+        seed=seed,
+        networks=networks,
+        epochs=epochs,
+        background=consulted,
+        unfair_names=sorted(held.synonyms),
     )
-    saved = Model(path.stem, ranker, embeddings.encoder.name if embeddings.encoder else None)
-    save_model(saved, path)
+    save_model(fitted, path)
     return {
-        "model": saved.name,
-        "pairs": len(saved.memory.hyponyms),
-        "hyponyms": len(saved.memory.voters),
-        "held_out": len(held),
+        "model": path.stem,
+        "pairs": len(fitted.graph.hyponyms),
+        "hyponyms": len(fitted.graph.children),
+        "held_out": len(held.scored),
         "path": str(path),
     }
 
 
 def _entities(db: Database, tree: Record) -> Embeddings:
-    check_term_count(tree["entities"])
     return read_embeddings(db, tree, read_tree(db, tree))
 
 
-def _wordnet_pairs(db: Database, tree: Record, terms: Terms) -> list[Pair]:
-    stored = records.find(db, "WordNet", tree["lang"])
+def _lexicon(db: Database, lang: str, terms: Embeddings) -> Lexicon:
+    stored = records.find(db, "WordNet", lang)
     if stored and stored.ready:
-        lexicon = wordnet.read_lexicon(db, tree["lang"])
+        lexicon = wordnet.read_lexicon(db, lang)
         if not stored["partial"] or len(lexicon.senses_of(terms.names)) == len(terms):
-            return list(lexicon.pairs(terms.names))
+            return lexicon
     log.info("The database lacks WordNet, or has too little of it. Reading it through NLTK.")
-    return list(read_wordnet(tree["lang"]).pairs(terms.names))
-
-
-def _usable(source: Pairs, terms: Terms) -> list[Pair]:
-    usable, total = [], 0
-    for pair in pairs_from(source):
-        total += 1
-        if folded(pair.hyponym) in terms.index and folded(pair.hypernym) in terms.index:
-            usable.append(pair)
-    if total > len(usable):
-        lost = total - len(usable)
-        log.warning(
-            "%d of %d pairs (%.1f%%) have a term with no vector.", lost, total, 100 * lost / total
-        )
-    return usable
+    return read_wordnet(lang)
 
 
 def predict(
@@ -116,34 +124,36 @@ def predict(
     confidence: float = 0.0,
     db: Database | None = None,
 ) -> dict[str, Any]:
-    """Write each entity's `top` hypernyms that score `confidence` or more as PREDICTED_HYPERNYM.
+    """Write each entity's likeliest hypernyms as PREDICTED_HYPERNYM edges, replacing the model's.
 
-    A score is the probability of being a direct hypernym. The model's earlier edges go.
+    Args:
+        model: The name or path that `train` saved it under.
+        tree: The tree's name, unless the database has only one.
+        top: How many hypernyms to write for each entity.
+        confidence: The least score to write. A score is the probability of a direct hypernym.
+        db: A connection from `connect`, in place of the default one.
+
+    Example:
+        >>> arborvec.predict("is-a", "words", top=3)["edges"]
+        30000
     """
     if not (1 <= top <= SHORTLIST and 0 <= confidence <= 1):
         raise InputError(f"top goes from 1 to {SHORTLIST}, and confidence from 0 to 1.")
     with opened(db) as db:
-        record = access.tree_record(db, tree)
-        embeddings = _entities(db, record)
-        loaded = model_for(model, embeddings)
-        records.check_name("model", loaded.name)
-        guesses = loaded.ranker.guess(Terms.of(embeddings), np.arange(len(embeddings))).top(top)
-        kept = np.where(guesses.direct >= confidence, guesses.candidates, NOBODY)
-        trained = loaded.knows(embeddings.names)
+        record, file = access.tree_record(db, tree), load_model(model)
+        records.check_name("model", file.name)
+        terms = file.in_own_space(_entities(db, record))
+        ranking = rank(file.model.scorer(terms, record["lang"]), np.arange(len(terms)), top=top)
+        kept = np.where(ranking.scores >= confidence, ranking.parents, NOBODY)
+        trained = file.model.trained_on(terms.names)
+        notes = {"file": portable(model), "identity": file.identity}
         edges = write_predictions(
-            db,
-            record,
-            loaded.name,
-            embeddings.keys,
-            trained,
-            kept,
-            guesses.direct,
-            file=portable(model),
+            db, record, file.name, terms.keys, trained, kept, ranking.scores, **notes
         )
     return {
-        "model": loaded.name,
+        "model": file.name,
         "edges": edges,
-        "entities": len(embeddings),
+        "entities": len(terms),
         "in_training": int(trained.sum()),
     }
 
@@ -155,23 +165,39 @@ def evaluate_hypernyms(
     gold: Pairs | None = None,
     db: Database | None = None,
 ) -> HypernymScores:
-    """Score a model's stored predictions on held-out entities, against WordNet or `gold`."""
+    """Score a model's stored predictions on held-out entities, beside two baselines.
+
+    Args:
+        model: The model's name, unless only one has predicted for the tree.
+        tree: The tree's name, unless the database has only one.
+        gold: A file of true pairs, or (hyponym, hypernym) tuples, in place of WordNet.
+        db: A connection from `connect`, in place of the default one.
+
+    Example:
+        >>> scores = arborvec.evaluate_hypernyms("is-a", "words")
+        >>> scores.one_hop.p_at_1 > scores.baselines["vote"]["one_hop"].p_at_1
+        True
+    """
     with opened(db) as db, access.reading(db, tree) as record:
-        if model is None:
-            stored = [r.name for r in records.every(db, "Prediction") if r["tree"] == record.name]
-            if len(stored) != 1:
-                raise InputError(
-                    f"Choose a model with --model: {', '.join(stored) or 'none has predicted yet'}."
-                )
-            model = stored[0]
-        prediction = records.require(db, "Prediction", model_path(model).stem, record.name)
+        name = model_path(model).stem if model else _only_prediction(db, record)
+        prediction = records.require(db, "Prediction", name, record.name)
         if gold is None:
             choose_truth(db, record, WORDNET)
-        embeddings = _entities(db, record)
-        memory = model_for(prediction["file"], embeddings).memory
-        pairs = None if gold is None else pairs_from(gold)
-        scores = score_hypernyms(
-            db, record.name, prediction.name, memory, Terms.of(embeddings), embeddings.keys, pairs
+        file = load_model(prediction["file"])
+        file.check_identity(
+            prediction["identity"], "it predicted", f"Run `arborvec predict --model {name}` again."
         )
+        terms = file.in_own_space(_entities(db, record))
+        pairs = None if gold is None else pairs_from(gold)
+        scores = score_hypernyms(db, record.name, name, file.model, terms, pairs)
         access.check_unchanged(db, prediction)
         return scores
+
+
+def _only_prediction(db: Database, tree: Record) -> str:
+    stored = [r.name for r in records.every(db, "Prediction") if r["tree"] == tree.name]
+    if len(stored) != 1:
+        raise InputError(
+            f"Choose a model with --model: {', '.join(stored) or 'none has predicted yet'}."
+        )
+    return stored[0]

@@ -17,6 +17,12 @@ _model = click.option(
 @_model
 @click.option("--pairs", metavar="FILE", default="wordnet", help="Hyponym and hypernym pairs.")
 @click.option("--holdout", default=0.2, help="The share of entities kept back for scoring.")
+@click.option(
+    "--split",
+    type=click.Choice(["term", "synset"]),
+    default="term",
+    help="With synset, the held-out entities' synonyms are kept back too.",
+)
 @options.exclude
 @click.option("--background", metavar="MODEL", help="A model to build on, or `wordnet`.")
 @click.option("--networks", default=5, help="LSTMs to train, from 1 to 5.")

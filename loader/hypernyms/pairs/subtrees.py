@@ -11,7 +11,7 @@ from arborvec.loader.pairs import MAX_HOPS, Pair, folded
 _SIZES = range(40, 1200)
 
 
-def small_taxonomies(
+def wordnet_subtrees(
     lexicon: Lexicon, seed: int, banned: Collection[str] = ()
 ) -> Iterator[list[Pair]]:
     """Disjoint subtrees of the nouns, in random order with the larger ones favoured.

@@ -1,36 +1,37 @@
-"""The training pairs as a graph, and the votes that neighbours cast from it."""
+"""The training pairs as a graph over their terms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import Flags, Floats, Ints, smallest, spans, unit
-from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.pairs import Pair
+from arborvec.loader.arrays import Flags, Floats, Ints, spans, unit
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.pairs import Pair, spaced
+from arborvec.loader.ranking import Sparse
 
-Sparse = Any
-NEIGHBOURS = 32
+PAIR_COLUMNS = ("hyponyms", "hypernyms", "hops", "weights")
 
 
 @dataclass(frozen=True)
-class Memory:
+class TrainingGraph:
     """True pairs, as rows of `terms`."""
 
-    terms: Terms
+    terms: Embeddings
     hyponyms: Ints
     hypernyms: Ints
     hops: Ints
     weights: Floats
+    # Format 1 took "Apple" and "apple" for one term.
+    caseless: bool = False
 
     @classmethod
-    def of(cls, pairs: Iterable[Pair], terms: Terms) -> "Memory":
+    def of(cls, pairs: Iterable[Pair], terms: Embeddings) -> "TrainingGraph":
         """The true pairs whose two sides `terms` has, over just the terms that they use."""
         pairs = [pair for pair in pairs if pair.true]
-        low, high = terms.rows([p.hyponym for p in pairs]), terms.rows([p.hypernym for p in pairs])
+        low, high = terms.rows(p.hyponym for p in pairs), terms.rows(p.hypernym for p in pairs)
         hops = np.array([pair.hops for pair in pairs], np.int8)
         weights = np.array([pair.weight for pair in pairs], np.float32)
         kept = np.flatnonzero((low >= 0) & (high >= 0) & (low != high))
@@ -41,10 +42,27 @@ class Memory:
             terms.take(used), ends[: len(kept)], ends[len(kept) :], hops[kept], weights[kept]
         )
 
-    def where(self, kept: Flags) -> "Memory":
+    def where(self, kept: Flags) -> "TrainingGraph":
         """Some of the pairs, over the same terms."""
-        columns = (self.hyponyms, self.hypernyms, self.hops, self.weights)
-        return Memory(self.terms, *(column[kept] for column in columns))  # type: ignore[arg-type]
+        return replace(self, **{name: getattr(self, name)[kept] for name in PAIR_COLUMNS})
+
+    def rows_of(self, names: Sequence[str]) -> Ints:
+        """The graph's row for each name of a vocabulary, or -1.
+
+        "Apple" stands for the graph's "apple" only in a vocabulary that has no "apple" too.
+        """
+        rows = self.terms.rows(names)
+        if not self.caseless:
+            found, own = np.flatnonzero(rows >= 0), self.terms.names
+            same = np.array(
+                [spaced(names[n]) == spaced(own[rows[n]]) for n in found.tolist()], bool
+            )
+            rows[found[~same & np.isin(rows[found], rows[found[same]])]] = -1
+        return rows
+
+    def has_hyponyms(self, names: Sequence[str]) -> Flags:
+        """Whether a pair has each name as its hyponym."""
+        return np.isin(self.rows_of(names), self.children)
 
     def _matrix(self, kept: Flags) -> Sparse:
         ends = (self.hyponyms[kept], self.hypernyms[kept])
@@ -68,12 +86,9 @@ class Memory:
         return sparse.csr_array((self.hops, ends), shape=(len(self.terms),) * 2)
 
     @cached_property
-    def voters(self) -> Ints:
+    def children(self) -> Ints:
+        """The terms that have a hypernym."""
         return np.unique(self.hyponyms)
-
-    def knows(self, names: Sequence[str]) -> Flags:
-        """Whether a training pair has each name as its hyponym."""
-        return np.isin(self.terms.rows(names), self.voters)
 
     @cached_property
     def centre(self) -> Floats:
@@ -82,33 +97,14 @@ class Memory:
 
     @cached_property
     def points(self) -> Floats:
-        return self.place(self.terms.vectors)
+        return self.centred(self.terms.vectors)
 
-    def place(self, vectors: Floats) -> Floats:
+    def centred(self, vectors: Floats) -> Floats:
         """Vectors as the model takes them: centred on the training terms, at unit length."""
-        return unit(unit(vectors) - self.centre)
-
-    def neighbours(self, points: Floats, own_rows: Ints, count: int = NEIGHBOURS) -> Sparse:
-        """Points by the training hyponyms nearest to them, holding cosines. None sees itself."""
-        voters, found, cosines = self.points[self.voters], [], []
-        for span in spans(len(points), 256):
-            costs = -points[span] @ voters.T
-            np.putmask(costs, own_rows[span, None] == self.voters, 1)
-            found.append(smallest(costs, count))
-            cosines.append(-np.take_along_axis(costs, found[-1], axis=1))
-        columns = self.voters[np.concatenate(found)]
-        starts = np.arange(len(points) + 1) * columns.shape[1]
-        values = np.concatenate(cosines).ravel()
-        shape = (len(points), len(self.terms))
-        return sparse.csr_array((values, columns.ravel(), starts), shape=shape)
-
-    def look_alikes(self, rows: Ints) -> Sparse:
-        """Terms by the others that have the same hyponyms, and so are likely their synonyms."""
-        profiles = (self.direct.T > 0).astype(np.float32).tocsr()
-        profiles = sparse.diags_array(np.maximum(profiles.sum(axis=1), 1) ** -0.5) @ profiles
-        own = selector(rows, len(self.terms))
-        alike = (own @ profiles) @ profiles.T
-        return (alike - alike * own).power(2)
+        points = np.empty(vectors.shape, np.float32)
+        for span in spans(len(vectors), 4096):
+            points[span] = unit(unit(vectors[span]) - self.centre)
+        return points
 
 
 def selector(rows: Ints, size: int) -> Sparse:
@@ -121,10 +117,3 @@ def selector(rows: Ints, size: int) -> Sparse:
 def shares(matrix: Sparse) -> Sparse:
     """Each row scaled to sum to 1."""
     return (sparse.diags_array(1 / np.maximum(matrix.sum(axis=1), 1e-30)) @ matrix).tocsr()
-
-
-def softened(cosines: Sparse, temperature: float) -> Sparse:
-    """A softmax over each row's neighbours."""
-    weights = cosines.copy()
-    weights.data = np.exp((weights.data - 1) / temperature)
-    return shares(weights)

@@ -1,7 +1,7 @@
-"""The default model's core: an LSTM that steps upward from a term, trained to rank hypernyms.
+"""The model's core: an LSTM that steps upward from a term, trained to rank hypernyms.
 
 The term's vector is fed for two steps. The first output points at its direct hypernyms, the
-second at all of its ancestors. A second tower describes each candidate.
+second at all of its ancestors. A second, small network describes each candidate.
 """
 
 import copy
@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from arborvec.loader.arrays import Ints, spans
-from arborvec.loader.hypernyms.lstm import CoupledLayer, best_device
-from arborvec.loader.hypernyms.memory import Memory, shares
+from arborvec.loader.hypernyms.lstm.cell import CoupledLayer, best_device
+from arborvec.loader.hypernyms.pairs.graph import TrainingGraph, shares
 from arborvec.loader.search.torch_sweep import cpu_has_bfloat16
 from arborvec.output import progress
 
@@ -29,7 +29,7 @@ _RANDOM_CANDIDATES = 512
 _PATIENCE = 2
 
 
-class Towers(nn.Module):
+class HypernymLstm(nn.Module):
     def __init__(self, width: int, popular: int) -> None:
         """`popular` hypernyms get a vector of their own, beside the one that their term has."""
         super().__init__()
@@ -67,32 +67,36 @@ class Towers(nn.Module):
         return described
 
 
-def popular_slots(memory: Memory) -> Ints:
-    """For each term, its row in `Towers.own`: 0 unless it is the hypernym of several."""
-    popular = np.bincount(memory.hypernyms, minlength=len(memory.terms)) >= 3
+def popular_slots(graph: TrainingGraph) -> Ints:
+    """For each term, its row in `HypernymLstm.own`: 0 unless it is the hypernym of several."""
+    popular = np.bincount(graph.hypernyms, minlength=len(graph.terms)) >= 3
     return np.where(popular, np.cumsum(popular), 0)
 
 
-def fit_towers(
-    memory: Memory, validation: Memory, slots: Ints, epochs: int, start: Towers | None = None
-) -> Towers:
+def fit_network(
+    graph: TrainingGraph,
+    validation: TrainingGraph,
+    slots: Ints,
+    epochs: int,
+    start: HypernymLstm | None = None,
+) -> HypernymLstm:
     """Train until the validation pairs stop ranking better. Draws on torch's global seed."""
     device = best_device()
-    towers = Towers(memory.points.shape[1], int(slots.max())).to(device)
+    network = HypernymLstm(graph.points.shape[1], int(slots.max())).to(device)
     if start:
         shared = {name: value for name, value in start.state_dict().items() if name != "own.weight"}
-        towers.load_state_dict(shared, strict=False)
-    points, own = torch.from_numpy(memory.points).to(device), torch.from_numpy(slots).to(device)
-    size = int(np.clip(len(memory.voters) // 32, 16, 512))
-    batches = list(spans(len(memory.voters), size))
-    targets = [shares(memory.direct), shares(memory.above)]
+        network.load_state_dict(shared, strict=False)
+    points, own = torch.from_numpy(graph.points).to(device), torch.from_numpy(slots).to(device)
+    size = int(np.clip(len(graph.children) // 32, 16, 512))
+    batches = list(spans(len(graph.children), size))
+    targets = [shares(graph.direct), shares(graph.above)]
     # A batch ranks its own hypernyms and a few random terms. Popular ones turn up more often than
     # their due, which this undoes.
-    missed = np.exp(-np.bincount(memory.hypernyms, minlength=len(points)) / len(batches))
+    missed = np.exp(-np.bincount(graph.hypernyms, minlength=len(points)) / len(batches))
     drawn = 1 - missed * max(0, 1 - _RANDOM_CANDIDATES / len(points))
     correction = torch.from_numpy(np.log(drawn)).to(device, torch.float32)
-    optimiser = torch.optim.AdamW(towers.parameters(), RATE, weight_decay=DECAY, fused=True)
-    mean = AveragedModel(towers, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / max(2, len(batches))))
+    optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY, fused=True)
+    mean = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / max(2, len(batches))))
     fast = device.type == "cpu" and cpu_has_bfloat16()
 
     def loss_of(rows: Ints) -> Tensor:
@@ -103,7 +107,9 @@ def fit_towers(
         padded = torch.from_numpy(np.pad(columns, (0, -len(columns) % 256))).to(device)
         batch = torch.from_numpy(rows).to(device)
         with torch.autocast(device.type, torch.bfloat16, enabled=fast):
-            logits = towers.upward(points[batch]) @ towers.candidates(points[padded], own[padded]).T
+            logits = (
+                network.upward(points[batch]) @ network.candidates(points[padded], own[padded]).T
+            )
         offsets = torch.where(batch[:, None] == padded, 1e4, correction[padded])
         offsets[:, len(columns) :] = 1e4
         log_shares = (logits.float() - offsets).log_softmax(dim=-1)
@@ -114,17 +120,17 @@ def fit_towers(
         weights = torch.from_numpy(np.concatenate([part.data for part in parts])).to(device)
         return -(log_shares[steps, where, which] * weights).sum() / len(rows)
 
-    best, best_score, best_epoch = towers, -1.0, 0
+    best, best_score, best_epoch = network, -1.0, 0
     with progress("Training the LSTM", epochs * len(batches), "batches") as advance:
         for epoch in range(epochs):
-            order = memory.voters[torch.randperm(len(memory.voters)).numpy()]
+            order = graph.children[torch.randperm(len(graph.children)).numpy()]
             for span in batches:
                 optimiser.zero_grad()
                 loss_of(order[span]).backward()
                 optimiser.step()
-                mean.update_parameters(towers)
+                mean.update_parameters(network)
                 advance(1)
-            assert isinstance(mean.module, Towers)
+            assert isinstance(mean.module, HypernymLstm)
             score = _reciprocal_rank(mean.module.eval(), points, own, validation)
             if score > best_score:
                 best, best_score, best_epoch = copy.deepcopy(mean.module), score, epoch
@@ -134,11 +140,13 @@ def fit_towers(
 
 
 @torch.no_grad()
-def _reciprocal_rank(towers: Towers, points: Tensor, own: Tensor, validation: Memory) -> float:
-    rows = validation.voters[:: max(1, len(validation.voters) // 1000)]
-    candidates, total = towers.candidates(points, own), 0.0
+def _reciprocal_rank(
+    network: HypernymLstm, points: Tensor, own: Tensor, validation: TrainingGraph
+) -> float:
+    rows = validation.children[:: max(1, len(validation.children) // 1000)]
+    candidates, total = network.candidates(points, own), 0.0
     for span in spans(len(rows), 256):
-        logits = (towers.upward(points[rows[span]]) @ candidates.T).cpu().numpy()
+        logits = (network.upward(points[rows[span]]) @ candidates.T).cpu().numpy()
         logits[:, np.arange(logits.shape[1]), rows[span]] = -np.inf
         for scores, truth in zip(logits, (validation.direct, validation.above), strict=True):
             first = np.where(truth[rows[span]].toarray() > 0, scores, -np.inf).max(axis=1)

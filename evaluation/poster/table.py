@@ -6,23 +6,28 @@ from functools import partial
 
 import numpy as np
 
-from arborvec.errors import InputError
+from arborvec.evaluation.poster import models as poster
+from arborvec.evaluation.poster.classifiers import (
+    fit_pair_reranker,
+    fit_vector_classifier,
+    sides_of,
+)
+from arborvec.evaluation.poster.data import PairSet
 from arborvec.loader.arrays import Floats, unit
-from arborvec.loader.hypernyms import poster
-from arborvec.loader.hypernyms.pair_models import fit_pair_judge, fit_vector_classifier, sides_of
-from arborvec.loader.hypernyms.splits import Split, balanced, random_split, split_by_term
-from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.hypernyms.training import seeded
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.lstm.training import seeded
+from arborvec.loader.hypernyms.pairs.splits import Split
 from arborvec.loader.pairs import Pair
 from arborvec.output import log
 
 DROPOUT = 0.3
-_FEWEST_PAIRS = 10
+# It is fitted on labelled pairs for this table, and is not a model that `train` can make.
+BLEND = "blend of two pair classifiers"
 
 
 @dataclass(frozen=True)
 class PosterRow:
-    """Accuracies on balanced pairs. The default model has none for training: it stores those."""
+    """Accuracies on balanced pairs. The blend has none for training: it stores those pairs."""
 
     data: str
     split: str
@@ -34,35 +39,18 @@ class PosterRow:
     out_of_vocabulary: float
 
 
-def balanced_splits(
-    pairs: Sequence[Pair], seed: int, most: int | None, own: Split | None = None
-) -> dict[str, Split]:
-    """A random split and one by term, with at most `most` training pairs. `own` is a set's own."""
-    true = [pair for pair in pairs if pair.true]
-    by_term = Split(*(balanced(part, seed, true) for part in own or split_by_term(pairs, seed)))
-    splits = {"random": random_split(balanced(pairs, seed), seed), "by term": by_term}
-    for name, split in splits.items():
-        if min(map(len, split)) < _FEWEST_PAIRS:
-            raise InputError(
-                f"Too few pairs have vectors: the split {name!r} would be nearly empty."
-            )
-        drawn = np.random.default_rng(seed).permutation(len(split.training))[:most]
-        splits[name] = split._replace(training=[split.training[place] for place in drawn])
-    return splits
-
-
-def default_model_accuracy(
-    split: Split, terms: Terms, by_term: bool, seed: int
+def blend_accuracy(
+    split: Split, terms: Embeddings, by_term: bool, seed: int
 ) -> tuple[float, float]:
-    """Validation and test accuracy of the default model, blended with a plain classifier.
+    """Validation and test accuracy of the pair reranker, blended with the vector classifier.
 
     The blend and the threshold are chosen on the validation pairs.
     """
     parts = [split.validation, split.test]
     sides = sides_of(split.validation + split.test, terms)
-    judged = fit_pair_judge(split.training, terms, unseen_terms=by_term, seed=seed)(*sides)
+    reranked = fit_pair_reranker(split.training, terms, unseen_terms=by_term, seed=seed)(*sides)
     plain = fit_vector_classifier(split.training, terms, seed)(*sides)
-    blends = (share * plain + (1 - share) * judged for share in (0, 0.25, 0.5, 0.75))
+    blends = (share * plain + (1 - share) * reranked for share in (0, 0.25, 0.5, 0.75))
     validation, test = max(
         (_accuracies(np.split(-odds, [len(parts[0])]), parts, tune_on=0) for odds in blends),
         key=lambda accuracies: accuracies[0],
@@ -70,23 +58,16 @@ def default_model_accuracy(
     return validation, test
 
 
-def poster_rows(
-    data: str,
-    splits: dict[str, Split],
-    terms: Terms,
-    *,
-    out_of_vocabulary: float,
-    clusters: int,
-    epochs: int,
-    seed: int,
-) -> Iterator[PosterRow]:
+def poster_rows(pairs: PairSet, most: int | None, epochs: int, seed: int) -> Iterator[PosterRow]:
+    """Each model on each split of the pairs, trained on at most `most` of them."""
+    data, terms, clusters = pairs.name, pairs.terms, pairs.clusters
     points = unit(terms.vectors)
 
     def labelled(pairs: list[Pair]) -> poster.Labelled:
         low, high = sides_of(pairs, terms)
         return poster.Labelled(points[low], points[high], np.array([pair.true for pair in pairs]))
 
-    for name, split in splits.items():
+    for name, split in pairs.balanced_splits(seed, most).items():
         training, validation, test = parts = list(map(labelled, split))
         lstm = partial(poster.fit_lstm, training, validation, epochs=epochs)
         models: dict[str, Callable[[], poster.Errors]] = {
@@ -98,16 +79,14 @@ def poster_rows(
             "hypernym only": partial(poster.fit_hypernym_only, training, validation, epochs),
         }
         row = partial(
-            PosterRow, data, name, test_pairs=len(test.true), out_of_vocabulary=out_of_vocabulary
+            PosterRow, data, name, test_pairs=len(test.true), out_of_vocabulary=pairs.missing
         )
         for model, fit in models.items():
             log.info("%s, %s: %s.", data, name, model)
             with seeded(seed):
                 errors = fit()
             yield row(model, *_accuracies([errors(part) for part in parts], split, tune_on=1))
-        yield row(
-            "default model", None, *default_model_accuracy(split, terms, name == "by term", seed)
-        )
+        yield row(BLEND, None, *blend_accuracy(split, terms, name == "by term", seed))
 
 
 def _accuracies(errors: Sequence[Floats], parts: Sequence[list[Pair]], tune_on: int) -> list[float]:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from arborvec.loader.arrays import Flags, Floats, group_by, spans
-from arborvec.loader.hypernyms.lstm import CoupledLayer, best_device
+from arborvec.loader.hypernyms.lstm.cell import CoupledLayer, best_device
 from arborvec.loader.search.kmeans import kmeans, nearest_centres
 
 # The poster does not say what the sequence is. Two steps are the fewest that use the recurrence.

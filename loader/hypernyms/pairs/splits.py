@@ -24,9 +24,10 @@ def hold_out(names: Iterable[str], share: float, seed: int) -> set[str]:
 
 
 def synonyms(held: set[str], senses: Mapping[str, Sequence[Sense]]) -> set[str]:
-    """The folded names that share a synset with a held-out one, those included."""
+    """The other folded names that share a synset with a held-out one."""
     synsets = {s.synset for name, found in senses.items() if folded(name) in held for s in found}
-    return {folded(n) for n, found in senses.items() if any(s.synset in synsets for s in found)}
+    related = (name for name, found in senses.items() if any(s.synset in synsets for s in found))
+    return set(map(folded, related)) - held
 
 
 def random_split(pairs: Sequence[Pair], seed: int) -> Split:

@@ -1,0 +1,1 @@
+"""Training pairs: as a graph, split for scoring, and cut from WordNet."""
