@@ -18,7 +18,7 @@ class Twig:
     name: str
     level: int
     parent_line: int | None
-    distance: float
+    distance: float | None
     confirmed: bool
 
 
@@ -40,7 +40,7 @@ def subtrees(tree: Hierarchy, confirmed: set[str], count: int, seed: int) -> lis
                     tree.names[row],
                     int(tree.depth[row] - tree.depth[rows[0]]),
                     rows.index(tree.parents[row]) if line else None,
-                    float(tree.distance[row]),
+                    None if np.isnan(tree.distance[row]) else float(tree.distance[row]),
                     tree.keys[row] in confirmed,
                 )
                 for line, row in enumerate(rows)

@@ -2,12 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from arborvec.evaluation.truth import Shares, Truth, Verdict
+from arborvec.evaluation.frames import frame
+from arborvec.evaluation.truth import OTHER_TRUTHS, Shares, Truth, Verdict, title_of
 from arborvec.loader.arrays import ROOT
 from arborvec.loader.tree.hierarchy import Hierarchy
+
+if TYPE_CHECKING:
+    import pandas
+
+_FEW_EDGES = 30
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,39 @@ class EdgeScores(Shares):
     # Against a user's own pairs: precision, recall and f1 of "edge" and of "ancestor".
     f1: dict[str, dict[str, float]] | None = None
 
+    @property
+    def rows(self) -> dict[str, Shares]:
+        """The tree's shares, then each baseline's."""
+        return {"tree": Shares.of(vars(self)), **self.baselines}
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows `tree`, `constant` and `random`, with a column for each measure."""
+        return frame("parent", {name: vars(shares) for name, shares in self.rows.items()})
+
+    @property
+    def mostly_unknown(self) -> bool:
+        return 2 * self.unknown_entities > self.entities
+
+    @property
+    def too_few(self) -> bool:
+        """Whether the edges that were judged say nothing about the tree."""
+        return not self.edges or (self.mostly_unknown and self.edges < _FEW_EDGES)
+
+    @property
+    def caveat(self) -> str | None:
+        """What to tell the user, if the ground truth knows little of the tree."""
+        if self.edges and not self.mostly_unknown:
+            return None
+        known = self.entities - self.unknown_entities
+        judged = f"only {self.edges:,} of its edges" if self.edges else "none of its edges"
+        if not self.edges and self.root_edges == self.entities:
+            return "Every entity hangs from the root, so the tree has no edge to judge."
+        mend = "Check that both use the same names or keys." if self.f1 else OTHER_TRUTHS
+        return (
+            f"{title_of(self.against)} knows {known:,} of the tree's {self.entities:,} entities, "
+            f"so {judged} can be judged. {mend}"
+        )
+
 
 @dataclass(frozen=True)
 class PathScores:
@@ -44,6 +84,10 @@ class PathScores:
     entities: int
     median_depth: float
     steps: dict[str, Shares]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each step up, with a column for each measure."""
+        return frame("step", {name: vars(shares) for name, shares in self.steps.items()})
 
 
 def random_parents(keys: Sequence[str], seed: int) -> list[tuple[str, str]]:

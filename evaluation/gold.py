@@ -1,71 +1,135 @@
-"""A tree against a user's own pairs."""
+"""A tree against a user's own taxonomy or pairs."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import networkx
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import EdgeScores, constant_parents, random_parents
-from arborvec.evaluation.truth import Shares
+from arborvec.evaluation.truth import Shares, Verdict, shares_of
 from arborvec.loader.arrays import ROOT
+from arborvec.loader.embeddings import some
 from arborvec.loader.pairs import Pair, folded
-from arborvec.loader.tree.forest import row_finder
 from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.tree.labels import Label, identity, match_terms
+from arborvec.output import log
+
+
+class Difference(NamedTuple):
+    """By name. `parent` is None for the root."""
+
+    entity: str
+    parent: str | None
+    gold_parents: list[str]
+
+
+class Gold:
+    """A `GroundTruth` in memory: `pairs`, with their terms matched to the entities of `tree`."""
+
+    def __init__(self, tree: Hierarchy, pairs: Iterable[Pair], source: str = "gold") -> None:
+        self.tree, self.source = tree, source
+        ends = [(pair.hyponym, pair.hypernym) for pair in pairs if pair.true]
+        terms = [term for pair in ends for term in pair if term]
+        matches = match_terms(
+            terms, tree.keys, tree.names, aliases=tree.aliases, parents=tree.parents
+        )
+        if matches.ambiguous:
+            log.warning(
+                "%d terms of %s could each be one of several entities, and count as missing from "
+                "the tree: %s.",
+                *(len(matches.ambiguous), source, some(matches.ambiguous)),
+            )
+
+        def node(term: str) -> str:
+            if (row := matches.row(term)) is not None:
+                return tree.keys[row]
+            # No key starts with NUL, so a term that the tree lacks cannot pass for one.
+            return "\0" + (identity(term) if isinstance(term, Label) else folded(term))
+
+        self._names = {node(term): str(term) for term in terms}
+        self._graph = networkx.DiGraph()
+        self._graph.add_nodes_from(self._names)
+        edges = ((node(low), node(high)) for low, high in ends if high)
+        self._graph.add_edges_from((low, high) for low, high in edges if low != high)
+        self._above: dict[str, set[str]] = {
+            term: networkx.descendants(self._graph, term) for term in self._graph
+        }
+        self._rows = {key: row for row, key in enumerate(tree.keys) if key in self._above}
+        self.known = list(self._rows)
+        if not self.known:
+            raise InputError(
+                f"No term of {source} is an entity of the tree. It has {some(terms, 3)}, where "
+                f"the tree has {some(tree.names, 3)}."
+            )
+
+    def verdicts(self, pairs: Sequence[tuple[str, str]] | None = None) -> list[Verdict]:
+        above, direct = self._above, self._graph.has_edge
+        return [
+            Verdict(low, high, high in above[low], low in above[high], direct(low, high), None)
+            for low, high in (self.tree.edges() if pairs is None else pairs)
+            if low in above and high in above
+        ]
+
+    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
+        return shares_of(self.verdicts(pairs))
+
+    def strongest_parents(self, keys: Sequence[str]) -> list[tuple[str, str]]:
+        return [
+            (key, self.tree.keys[max(rows, key=self.tree.power.__getitem__)])
+            for key in keys
+            if (rows := self._rows_above(key))
+        ]
+
+    def differences(self) -> list[Difference]:
+        """The entities that the two put under different parents, in insertion order."""
+        found = []
+        for key, row in self._rows.items():
+            up, wanted = self.tree.parents[row], list(self._graph[key])
+            if bool(wanted) if up == ROOT else self.tree.keys[up] not in wanted:
+                parent = None if up == ROOT else self.tree.names[up]
+                names = [self._names[each] for each in wanted]
+                found.append(Difference(self.tree.names[row], parent, names))
+        return found
+
+    def scores(self, seed: int = 0) -> EdgeScores:
+        """F1 counts every edge on either side. The shares leave out entities that it lacks."""
+        tree, edges = self.tree, self.tree.edges()
+        inside = [(row, up) for key, row in self._rows.items() for up in self._rows_above(key)]
+        low, high = np.array(inside, np.int64).reshape(-1, 2).T
+        constant = Counter(high.tolist()).most_common(1)[0][0] if inside else 0
+        right_edges = sum(self._graph.has_edge(*edge) for edge in edges)
+        return EdgeScores(
+            **vars(self.shares(edges)),
+            against=self.source,
+            entities=len(tree),
+            root_edges=int((tree.parents == ROOT).sum()),
+            unknown_entities=len(tree) - len(self.known),
+            constant_parent=tree.names[constant],
+            baselines={
+                "constant": self.shares(constant_parents(self.known, tree.keys[constant])),
+                "random": self.shares(random_parents(self.known, seed)),
+            },
+            f1={
+                "edge": _f1(right_edges, len(edges), self._graph.number_of_edges()),
+                "ancestor": _f1(
+                    int((tree.lca_rows(low, high) == high).sum()),
+                    int((tree.depth - 1).sum()),
+                    sum(map(len, self._above.values())),
+                ),
+            },
+        )
+
+    def _rows_above(self, key: str) -> list[int]:
+        return sorted(self._rows[high] for high in self._above[key] if high in self._rows)
 
 
 def score_gold(
     tree: Hierarchy, pairs: Iterable[Pair], source: str = "gold", seed: int = 0
 ) -> EdgeScores:
-    """F1 counts every edge on either side. The shares leave out entities that `pairs` lacks."""
-    finder = row_finder(tree.keys, tree.names)
-
-    def key_of(term: str) -> str:
-        row = finder.get(term, finder.get(folded(term)))
-        # No key starts with NUL, so a term that the tree lacks cannot pass for one.
-        return "\0" + folded(term) if row is None else tree.keys[row]
-
-    gold = networkx.DiGraph((key_of(p.hyponym), key_of(p.hypernym)) for p in pairs if p.true)
-    gold.remove_edges_from(list(networkx.selfloop_edges(gold)))
-    above: dict[str, set[str]] = {term: networkx.descendants(gold, term) for term in gold}
-    rows = {key: row for row, key in enumerate(tree.keys) if key in above}
-    if not rows:
-        raise InputError(f"No term of {source} is an entity of the tree.")
-
-    def shares(edges: Sequence[tuple[str, str]]) -> Shares:
-        judged = [(low, high) for low, high in edges if low in rows and high in rows]
-        if not judged:
-            return Shares(0, None, None, None, None, None)
-        up = np.array([high in above[low] for low, high in judged])
-        down = np.array([low in above[high] for low, high in judged])
-        direct = np.array([gold.has_edge(*edge) for edge in judged])
-        return Shares(len(judged), *(float(x.mean()) for x in (up, down, up | down, direct)), None)  # type: ignore[call-arg]
-
-    edges, known = tree.edges(), list(rows)
-    inside = [(rows[low], rows[high]) for low in rows for high in above[low] if high in rows]
-    low, high = np.array(inside, np.int64).reshape(-1, 2).T
-    constant = Counter(high.tolist()).most_common(1)[0][0] if inside else 0
-    return EdgeScores(
-        **vars(shares(edges)),
-        against=source,
-        entities=len(tree),
-        root_edges=int((tree.parents == ROOT).sum()),
-        unknown_entities=len(tree) - len(rows),
-        constant_parent=tree.names[constant],
-        baselines={
-            "constant": shares(constant_parents(known, tree.keys[constant])),
-            "random": shares(random_parents(known, seed)),
-        },
-        f1={
-            "edge": _f1(sum(gold.has_edge(*e) for e in edges), len(edges), gold.number_of_edges()),
-            "ancestor": _f1(
-                int((tree.lca_rows(low, high) == high).sum()),
-                int((tree.depth - 1).sum()),
-                sum(map(len, above.values())),
-            ),
-        },
-    )
+    return Gold(tree, pairs, source).scores(seed)
 
 
 def _f1(right: int, predicted: int, true: int) -> dict[str, float]:

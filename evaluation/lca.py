@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from arborvec.cypher.database import Row
 from arborvec.errors import InputError
+from arborvec.evaluation.frames import frame
 from arborvec.evaluation.truth import Truth
 from arborvec.loader.arrays import ROOT, Floats
 from arborvec.loader.search.neighbours import nearest_to
 from arborvec.loader.store.batches import in_batches
 from arborvec.loader.tree.hierarchy import Hierarchy
+
+if TYPE_CHECKING:
+    import pandas
 
 PAIRS = 10_000
 # Cypher walks both paths of every pair, which on a deeper tree takes many minutes.
@@ -33,6 +37,16 @@ class LcaScores:
     baselines: dict[str, dict[str, Any]]
     # A few pairs for each of "hit", "miss" and "no_truth".
     examples: dict[str, list[dict[str, Any]]]
+
+    @property
+    def rows(self) -> dict[str, dict[str, float | None]]:
+        """The tree's hit rates, then each baseline's."""
+        answers = {"tree": vars(self), **self.baselines}
+        return {name: {m: row[m] for m in ("strict", "relaxed")} for name, row in answers.items()}
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows `tree`, `constant` and `random`, with the columns `strict` and `relaxed`."""
+        return frame("answer", self.rows)
 
 
 def sample_pairs(

@@ -1,4 +1,4 @@
-"""The paper's experiments on one stored tree: other trees over its entities, judged in Cypher."""
+"""The paper's experiments on one tree: other trees over its entities, judged alike."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.evaluation.truth import Shares, Truth, Verdict
+from arborvec.evaluation.truth import GroundTruth, Shares, Verdict, shares_of
 from arborvec.loader.arrays import Floats
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.options import Order, Power, TreeSettings
@@ -23,7 +23,7 @@ _BINS = 10
 
 @dataclass(frozen=True)
 class Sweeps:
-    truth: Truth
+    truth: GroundTruth
     embeddings: Embeddings
     settings: TreeSettings
 
@@ -79,12 +79,8 @@ class Sweeps:
     def rank_pairs(self) -> Floats:
         """(entity's rank, its most powerful true parent's rank), by power, from 1."""
         ranks = {key: rank for rank, key in enumerate(self.by_strength.keys, 1)}
-        rows = self.truth.ask("ranks", keys=self.sample)
-        found = [
-            (ranks[r["low"]], ranks[r["high"]])
-            for r in rows
-            if {r["low"], r["high"]} <= ranks.keys()
-        ]
+        pairs = self.truth.strongest_parents(self.sample)
+        found = [(ranks[low], ranks[high]) for low, high in pairs if {low, high} <= ranks.keys()]
         return np.array(sorted(found), np.float64).reshape(-1, 2)
 
     def against_frequency(self) -> dict[str, Floats]:
@@ -104,14 +100,15 @@ class Sweeps:
 
 
 def by_percentile(verdicts: list[Verdict], values: Floats) -> dict[float, Shares]:
-    """Shares for each tenth of the edges, from the lowest `values` up, by the tenth's middle."""
-    found = {}
-    for number, rows in enumerate(np.array_split(np.argsort(values, kind="stable"), _BINS)):
-        if len(rows):
-            flags = np.array([verdicts[row][2:] for row in rows], np.float64)
-            up, down, one_hop, synonym = (None if np.isnan(x) else float(x) for x in flags.mean(0))
-            either = float(flags[:, :2].max(axis=1).mean())
-            found[(number + 0.5) * 100 / _BINS] = Shares(
-                len(rows), up, down, either, one_hop, synonym
-            )
-    return found
+    """Shares for each tenth of the edges, from the lowest `values` up, by the tenth's middle.
+
+    Edges with no value are left out. If the rest all have the same, there are no tenths.
+    """
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    if not len(order) or values[order[0]] == values[order[-1]]:
+        return {}
+    return {
+        (number + 0.5) * 100 / _BINS: shares_of([verdicts[row] for row in rows])
+        for number, rows in enumerate(np.array_split(order, _BINS))
+        if len(rows)
+    }

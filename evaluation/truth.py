@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
@@ -10,6 +10,10 @@ from arborvec.loader.store import records
 from arborvec.loader.store.records import Record
 
 WORDNET = "wordnet"
+OTHER_TRUTHS = (
+    "Score it against your own taxonomy with --gold FILE or a link graph with --against NAME, or "
+    "load it with the right --lang."
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,44 @@ class Verdict(NamedTuple):
     one_hop: bool | None
     synonym: bool | None
 
+    @property
+    def undirected(self) -> bool:
+        return self.directed or self.reversed
+
+
+def shares_of(verdicts: Sequence[Verdict]) -> Shares:
+    def share(measure: str) -> float | None:
+        flags = [getattr(verdict, measure) for verdict in verdicts]
+        return None if not flags or None in flags else sum(flags) / len(flags)
+
+    return Shares(len(verdicts), *(share(field.name) for field in fields(Shares)[1:]))
+
+
+class GroundTruth(Protocol):
+    """What a report asks of WordNet, of a link graph or of a user's own taxonomy."""
+
+    @property
+    def known(self) -> list[str]:
+        """The keys of the entities that it knows, in insertion order."""
+
+    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
+        """How right (child, parent) keys are; by default, the tree's own edges."""
+
+    def verdicts(self) -> list[Verdict]:
+        """One for each edge of the tree whose ends it knows."""
+
+    def strongest_parents(self, keys: Sequence[str]) -> list[tuple[str, str]]:
+        """Each entity that has a true parent in the tree, beside the most powerful of those."""
+
 
 @dataclass(frozen=True)
 class Truth:
+    """A `GroundTruth` in the database."""
+
     db: Database
     tree: Record
     # None for WordNet.
     graph: str | None
-    # The keys of the entities that it knows, in insertion order.
     known: list[str]
 
     @property
@@ -58,7 +92,6 @@ class Truth:
         return self.db.read(f"evaluate/link_{question}", tree=self.tree.name, **parameters)
 
     def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
-        """How right (child, parent) keys are; by default, the stored edges."""
         if pairs is not None:
             known = set(self.known)
             pairs = [pair for pair in pairs if pair[0] in known and pair[1] in known]
@@ -67,6 +100,13 @@ class Truth:
     def verdicts(self, relationship: str = "PARENT") -> list[Verdict]:
         (row,) = self.ask("edges", relationship=relationship, each=True)
         return [Verdict(*verdict) for verdict in row["verdicts"]]
+
+    def strongest_parents(self, keys: Sequence[str]) -> list[tuple[str, str]]:
+        return [(row["low"], row["high"]) for row in self.ask("ranks", keys=keys)]
+
+
+def title_of(against: str) -> str:
+    return "WordNet" if against == WORDNET else against
 
 
 def choose_truth(db: Database, tree: Record, against: str | None = None) -> Truth:
@@ -88,10 +128,7 @@ def choose_truth(db: Database, tree: Record, against: str | None = None) -> Trut
             "Run `arborvec import wordnet`."
         )
     if not known:
-        raise StateError(
-            f"No entity of {tree.name!r} is in {against}. Choose another ground truth with "
-            "--against or --gold, or load the tree with the right --lang."
-        )
+        raise StateError(f"No entity of {tree.name!r} is in {title_of(against)}. {OTHER_TRUTHS}")
     return Truth(db, tree, graph, known)
 
 
@@ -99,6 +136,7 @@ def _wordnet(db: Database, lang: str) -> Record:
     if records.find(db, "WordNet", lang) is None:
         option = "" if lang == "eng" else f" --lang {lang}"
         raise StateError(
-            f"WordNet is missing from the database. Run `arborvec import wordnet{option}`."
+            f"WordNet is missing from the database. Run `arborvec import wordnet{option}`, or "
+            "score edges against your own taxonomy with --gold FILE."
         )
     return records.require(db, "WordNet", lang)

@@ -28,7 +28,9 @@ def test_edge_measures_on_a_tree_worked_by_hand(loaded):
 
 
 def test_paths(loaded):
-    steps = arborvec.evaluate_paths(db=loaded).steps
+    scores = arborvec.evaluate_paths(db=loaded)
+    steps = scores.steps
+    assert scores.to_pandas().loc["grandparent", "directed"] == 0.75
     # kitten > animal, feline > animal and toy poodle > dog hold; rock > poodle does not.
     assert (steps["grandparent"].edges, steps["grandparent"].directed) == (4, 0.75)
 
@@ -58,7 +60,9 @@ def test_lca_verdicts_stored_and_in_memory(loaded):
         ]
     scores = lca.score_lca(truth, pairs)
     assert (scores.pairs, scores.no_truth, scores.strict, scores.relaxed) == (3, 1, 1 / 3, 2 / 3)
-    assert scores.baselines["constant"]["relaxed"] == 1
+    assert scores.to_pandas()["relaxed"].to_dict() == pytest.approx(
+        {"tree": 2 / 3, "constant": 1, "random": (3 + 2 + 1) / 30}
+    )
     assert [len(found) for found in scores.examples.values()] == [1, 1, 1]
     sampled = arborvec.evaluate_lca(pairs=50, db=loaded)
     assert sampled.pairs + sampled.no_truth == 50

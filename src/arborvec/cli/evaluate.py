@@ -6,16 +6,36 @@ import click
 
 import arborvec
 from arborvec.cli import options, printing
+from arborvec.errors import InputError
 
 if TYPE_CHECKING:
     from arborvec.evaluation.edges import PathScores
+    from arborvec.loader.tree.hierarchy import Hierarchy
 
-_gold = click.option(
-    "--gold", metavar="FILE", help="Your own child and parent pairs, as the truth."
-)
+_gold = click.option("--gold", metavar="FILE", help="Your own taxonomy or pairs, as the truth.")
+_file = click.option("--file", metavar="CSV", help="With --gold: a built tree, in place of --tree.")
 _held_out = click.option(
     "--held-out", metavar="MODEL", help="Skip what it was trained on.  [default: the tree's guide]"
 )
+
+
+def _gold_options(command: options.Command) -> options.Command:
+    """`--gold`, how to read it, and `--file` for a tree that is not stored."""
+    for option in (
+        click.option("--key-column", metavar="NAME", help="The key's column in --gold."),
+        click.option("--name-column", metavar="NAME", help="The name's column in --gold."),
+        click.option("--lang", help="The language of its labels.  [default: the tree's]"),
+        _file,
+        _gold,
+    ):
+        command = option(command)
+    return command
+
+
+def _tree_or_file(tree: str | None, file: str | None) -> "str | Hierarchy | None":
+    if tree and file:
+        raise InputError("Give --tree or --file, not both.")
+    return arborvec.read_csv(file) if file else tree
 
 
 @click.group()
@@ -26,14 +46,13 @@ def evaluate() -> None:
 @evaluate.command()
 @options.tree
 @options.against
-@_gold
-@click.option("--file", metavar="CSV", help="With --gold: a built tree, in place of --tree.")
+@_gold_options
 @options.seed
 @options.as_json
 def edges(tree: str | None, file: str | None, as_json: bool, **given: Any) -> None:
     """The tree's edges, beside a constant and a random parent."""
-    scored = arborvec.read_csv(file) if file else tree
-    printing.emit(arborvec.evaluate_edges(scored, **given), as_json, printing.edge_scores)
+    scores = arborvec.evaluate_edges(_tree_or_file(tree, file), **given)
+    printing.emit(scores, as_json, printing.edge_scores)
 
 
 @evaluate.command()
@@ -78,10 +97,12 @@ def hypernyms(as_json: bool, **given: Any) -> None:
 @click.command()
 @options.tree
 @options.against
+@_gold_options
 @click.option("--out", metavar="FILE", default="report.html", help="The CSV goes beside it.")
-def report(**given: Any) -> None:
+def report(tree: str | None, file: str | None, **given: Any) -> None:
     """Write one HTML page of scores and charts, and its numbers as CSV."""
-    click.echo("Wrote {} and {}.".format(*arborvec.report(**given)))
+    page, table = arborvec.report(tree=_tree_or_file(tree, file), **given)
+    click.echo(f"Wrote {page} and {table}.")
 
 
 COMMANDS = (evaluate, report)
