@@ -91,7 +91,7 @@ class Builder:
             ranking = _without(ranking, banned)
             rows = enumerate(ranking.parents.tolist())
             parents = first_choices(fixed, ((c, p) for c, row in rows for p in row), len(parents))
-        _warn_of_a_full_root(np.delete(parents, list(fixed)))
+        _warn_of_a_full_root(np.delete(parents, list(fixed)), self.settings)
         return replace(self._tree(parents, ranking, pinned, fixed), agreement=share)
 
     def _entities(self) -> Embeddings:
@@ -167,10 +167,11 @@ def _without(ranking: Ranking, edges: Iterable[tuple[int, int]]) -> Ranking:
     return ranking
 
 
-def _warn_of_a_full_root(parents: Ints) -> None:
+def _warn_of_a_full_root(parents: Ints, settings: TreeSettings) -> None:
     if len(parents) >= _FEWEST_TO_CROWD_THE_ROOT and (share := np.mean(parents == ROOT)) > 0.5:
         log.warning(
             "%.0f%% of the entities hang from the root, because these vectors are nearer to their "
-            "mean than to one another. Use --power pca, which removes the mean.",
+            "mean than to one another. Use %s.",
             100 * share,
+            "--metric cosine" if settings.metric == "l2" else "--power pca, which removes the mean",
         )

@@ -19,6 +19,7 @@ from arborvec.loader.ranking import Sparse, entries
 # What the LSTM's two steps aim at.
 _STEPS = ("direct", "ancestor")
 _DEMAND_SAMPLE = 1000
+_KEPT_LOGITS_UP_TO = 250_000
 _CACHED_TERMS = 32_768
 _NEVER = -1e4
 
@@ -121,8 +122,10 @@ class EnsembleFeatures:
                 columns = np.arange(span.start, span.stop)
                 yield self._products(sample, columns, self._as_candidate[columns])
 
-        totals = torch.stack([chunk.logsumexp(-1) for chunk in chunks()]).logsumexp(0)
-        picked = [chunk.sub_(totals[..., None]).exp_().sum(1) for chunk in chunks()]
+        # The logits are needed twice. Where they would fill the memory, they are computed twice.
+        kept = list(chunks()) if size <= _KEPT_LOGITS_UP_TO else None
+        totals = torch.stack([chunk.logsumexp(-1) for chunk in kept or chunks()]).logsumexp(0)
+        picked = [chunk.sub_(totals[..., None]).exp_().sum(1) for chunk in kept or chunks()]
         demand: Floats = torch.cat(picked, 1).numpy() * size / len(sample)
         return demand
 
