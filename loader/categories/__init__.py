@@ -1,0 +1,1 @@
+"""A flat list becomes a few levels of named categories."""
