@@ -148,6 +148,10 @@ def _is_padded(sample: list[Row]) -> bool:
 
 def _separator(lines: Lines, chosen: Sequence[str], spaces: bool) -> str:
     """The one that reveals a header, or else the one that splits the most rows."""
+    # The `;` of `&amp;` separates nothing.
+    lines = [
+        (number, re.sub(r"&(amp|quot|apos|lt|gt|nbsp|#\d+);", "_", text)) for number, text in lines
+    ]
     samples = {separator: _sample(lines, separator) for separator in "\t;,|" + " " * spaces}
     shares = {
         separator: sum(len(row.cells) > 1 for row in rows) / max(1, len(rows))

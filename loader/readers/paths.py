@@ -12,9 +12,8 @@ from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.outline import Node, Outline
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table, cell_text
 from arborvec.loader.tree.labels import PATH_MARK
+from arborvec.loader.tree.views import MAX_LEVELS
 from arborvec.settings import check_format
-
-MAX_LEVELS = 100
 
 # A name with its key, which may be empty.
 Step = tuple[str, str]

@@ -1,21 +1,22 @@
 """A tree in memory."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import ROOT, Flags, Floats, Ints
+from arborvec.loader.arrays import ROOT, Flags, Floats, Ints, group_by
 from arborvec.loader.embeddings import some
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.pairs import folded
-from arborvec.loader.tree import shape
+from arborvec.loader.tree import shape, views
 from arborvec.loader.tree.placement import Placement
+from arborvec.rows import Rows
 
 _BLANKS = {
     "known": False,
@@ -26,6 +27,7 @@ _BLANKS = {
     "also_under": (),
     "details": None,
 }
+_BY_ROW = ("keys", "names", "distance", "score", "power", "pinned", "clusters", *_BLANKS)
 
 
 class RunnerUps(NamedTuple):
@@ -118,10 +120,14 @@ class Hierarchy:
         by_name: dict[str, list[int]] = {}
         for row, name in enumerate(self.names):
             by_name.setdefault(name, []).append(row)
-        return by_name | {key: [row] for row, key in enumerate(self.keys)}
+        by_alias: dict[str, list[int]] = {}
+        for row, (aliases, keys) in enumerate(zip(self.aliases, self.merged_keys, strict=True)):
+            for alias in {*aliases, *keys}:
+                by_alias.setdefault(alias, []).append(row)
+        return by_alias | by_name | {key: [row] for row, key in enumerate(self.keys)}
 
     def row(self, entity: str) -> int:
-        """The row of the entity with this key or name."""
+        """The row of the entity with this key, or else this name, or else this alias."""
         rows = self._rows.get(entity, [])
         if len(rows) != 1:
             raise no_single_entity(entity, [self.keys[row] for row in rows], self.names)
@@ -134,6 +140,100 @@ class Hierarchy:
             names.append(self.names[row])
             row = self.parents[row]
         return names
+
+    @cached_property
+    def _children(self) -> list[Ints]:
+        return shape.children(self.parents)
+
+    def children(self, entity: str | None = None) -> list[str]:
+        """The names right under an entity, or under the root: `tree.children("fruit")`."""
+        return [self.names[row] for row in self._children[self.row(entity) if entity else ROOT]]
+
+    def subtree(self, entity: str | None = None, depth: int | None = None) -> "Hierarchy":
+        """An entity and all under it, or only `depth` levels: `tree.subtree("fruit", 2)`.
+
+        Without an entity, the levels count from the root.
+        """
+        if depth is not None and depth < (0 if entity else 1):
+            raise InputError(f"depth is {depth}, and must be at least 1.")
+        inside, above = np.ones(len(self), bool), 0
+        if entity:
+            top = self.row(entity)
+            inside, above = (
+                shape.tops(self.parents, np.arange(len(self)) == top) == top,
+                self.depth[top],
+            )
+        if depth is not None:
+            inside &= self.depth <= above + depth
+        return self.take(np.flatnonzero(inside))
+
+    def take(self, rows: Ints) -> "Hierarchy":
+        """These rows, in this order. One whose parent is left out hangs from the root."""
+        new_rows = np.full(len(self) + 1, ROOT)
+        new_rows[rows] = np.arange(len(rows))
+        parents = new_rows[self.parents[rows]]
+        taken: dict[str, Any] = {
+            name: each[rows] if isinstance(each, np.ndarray) else [each[row] for row in rows]
+            for name in _BY_ROW
+            if (each := getattr(self, name)) is not None
+        }
+        for name in ("distance", "score"):
+            taken[name] = np.where(
+                (parents == ROOT) & (self.parents[rows] != ROOT), np.nan, taken[name]
+            )
+        keys = set(taken["keys"])
+        taken["also_under"] = [tuple(filter(keys.__contains__, ups)) for ups in taken["also_under"]]
+        return replace(
+            self,
+            parents=parents,
+            runner_ups=self.runner_ups and self.runner_ups.renumbered(rows, parents),
+            space=self.space and replace(self.space, rows=self.space.rows[rows]),
+            **taken,
+        )
+
+    def cluster_tops(self, percentile: float | None, length: float | None) -> tuple[Ints, float]:
+        """The row of the top of each entity's cluster, and the length that edges were cut at."""
+        if percentile is not None and length is not None:
+            raise InputError("Cut by --percentile or by --length, not both.")
+        if not 0 <= (percentile or 0) <= 100 or not (length or 0) >= 0:
+            raise InputError("The percentile goes from 0 to 100, and the length from 0 up.")
+        if length is None:
+            lengths = self.distance[(self.parents >= 0) & ~np.isnan(self.distance)]
+            percentile = 90 if percentile is None else percentile
+            length = float(np.percentile(lengths, percentile)) if len(lengths) else 0.0
+        return shape.tops(self.parents, self.distance > length), length
+
+    def cut(self, *, percentile: float | None = None, length: float | None = None) -> Rows:
+        """The clusters that remain without the edges over `length`, or over a `percentile` (90).
+
+        Each has the name (`cluster`) and `key` of its top, its `size`, and its `members` and
+        `member_keys`. The largest comes first: `tree.cut(percentile=80).to_pandas()`.
+        """
+        tops, _ = self.cluster_tops(percentile, length)
+        groups = [(top, rows) for top, rows in enumerate(group_by(tops, len(tops))) if len(rows)]
+        return Rows(
+            {
+                "cluster": self.names[top],
+                "key": self.keys[top],
+                "size": len(rows),
+                "members": [self.names[row] for row in rows],
+                "member_keys": [self.keys[row] for row in rows],
+            }
+            for top, rows in sorted(groups, key=lambda group: -len(group[1]))
+        )
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with one row an entity, and the columns of an exported table."""
+        import pandas
+
+        return pandas.DataFrame(views.columns(self)).astype({"distance": float, "score": float})
+
+    def to_networkx(self, *, also_under: bool = False) -> Any:
+        """A DiGraph of keys, with edges from child to parent, and to further parents if asked."""
+        return views.graph(self, also_under)
+
+    def _repr_html_(self) -> str:
+        return views.folding_html(self)
 
     def lca(self, first: Sequence[str], second: Sequence[str]) -> list[str | None]:
         """The key of each pair's lowest common ancestor, or None where that is the root."""

@@ -1,0 +1,172 @@
+"""Tables for spreadsheets and for programs. A name never becomes a formula or a number."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from arborvec.errors import InputError
+from arborvec.exporters.export import Export
+from arborvec.loader.readers.table import EXPORT_FORMAT, as_text
+from arborvec.loader.tree import views
+from arborvec.output import replacing
+from arborvec.settings import PathLike
+
+Columns = Mapping[str, Sequence[Any]]
+
+TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
+# A workbook of more rows could unpack to more than the reader takes.
+MAX_SHEET_ROWS = 250_000
+
+_MAX_CELL_LENGTH = 32_767
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def table_format(path: PathLike, chosen: str | None = None) -> str:
+    """The chosen format, or the one that the suffix names. Fails before any long work does."""
+    if not Path(path).parent.is_dir() or Path(path).is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+    kind = chosen or Path(path).suffix.lower().removeprefix(".")
+    if kind not in TABLE_FORMATS:
+        raise InputError(f"No format fits {path}. End it in .{', .'.join(TABLE_FORMATS)}.")
+    return kind
+
+
+def write_table(columns: Columns, path: PathLike, kind: str | None = None) -> None:
+    """Any columns of one length. A cell is text, a number, a flag, None or a list of texts."""
+    kind = table_format(path, kind)
+    with replacing(path) as scratch:
+        if kind in ("csv", "tsv"):
+            _csv(columns, scratch, "," if kind == "csv" else "\t")
+        elif kind == "xlsx":
+            _xlsx(columns, scratch)
+        elif kind == "parquet":
+            _parquet(columns, scratch, {})
+        else:
+            rows = [_dumps(row) for row in _records(columns)]
+            text = "\n".join(rows) if kind == "jsonl" else "[\n" + ",\n".join(rows) + "\n]"
+            scratch.write_text(text + "\n", "utf-8")
+
+
+def write_csv(export: Export, path: Path) -> None:
+    _csv(_columns(export, stamped=True), path, ",")
+
+
+def write_xlsx(export: Export, path: Path) -> None:
+    columns = _columns(export, stamped=True)
+    # The parent column says the same, so nothing is lost.
+    columns["path"] = [each[-_MAX_CELL_LENGTH // 8 :] for each in columns["path"]]
+    _xlsx(columns, path)
+
+
+def write_parquet(export: Export, path: Path) -> None:
+    _parquet(_columns(export, stamped=False), path, {"tree": export.name})
+
+
+def write_json(export: Export, path: Path) -> None:
+    content = {"format": EXPORT_FORMAT, "tree": export.name, "settings": vars(export.tree.settings)}
+    entities = list(_records(_columns(export, stamped=False)))
+    path.write_text(_dumps(content | {"entities": entities}), "utf-8")
+
+
+def _columns(export: Export, *, stamped: bool) -> dict[str, list[Any]]:
+    """The stamp stands where format 1 had it, before the columns that came later."""
+    columns = list(views.columns(export.tree).items())
+    if stamped:
+        place = [name for name, _ in columns].index("path")
+        columns.insert(place, ("format", [EXPORT_FORMAT] * len(export.tree)))
+    return dict(columns) | ({} if export.origins is None else {"origin": export.origins})
+
+
+def _dumps(content: Any) -> str:
+    return json.dumps(content, ensure_ascii=False)
+
+
+def _records(columns: Columns) -> Iterator[dict[str, Any]]:
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def _flat_rows(columns: Columns) -> Iterator[list[Any]]:
+    yield list(columns)
+    for row in zip(*columns.values(), strict=True):
+        yield [(_dumps(c) if c else "[]") if isinstance(c, list | tuple) else c for c in row]
+
+
+def _csv(columns: Columns, path: Path, separator: str) -> None:
+    # Without the byte order mark, Excel on Windows reads UTF-8 as its own code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        csv.writer(stream, delimiter=separator).writerows(
+            [as_text(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in _flat_rows(columns)
+        )
+
+
+def _parquet(columns: Columns, path: Path, notes: dict[str, str]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    table = pyarrow.table(dict(columns))
+    # A column keeps its type where it happens to be empty.
+    texts = {pyarrow.null(): pyarrow.string()}
+    texts[pyarrow.list_(pyarrow.null())] = pyarrow.list_(pyarrow.string())
+    types = [
+        (
+            each.name,
+            pyarrow.float64()
+            if each.name in ("distance", "score")
+            else texts.get(each.type, each.type),
+        )
+        for each in table.schema
+    ]
+    schema = pyarrow.schema(types, {"arborvec_format": str(EXPORT_FORMAT)} | notes)
+    parquet.write_table(table.cast(schema), path)
+
+
+def _xlsx(columns: Columns, path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    _check_sheet(columns)
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("arborvec")
+    sheet.freeze_panes = "B2"
+    for number, (name, cells) in enumerate(columns.items(), 1):
+        column = sheet.column_dimensions[get_column_letter(number)]
+        lengths = [len(cell) for cell in cells[:1000] if isinstance(cell, str)]
+        column.width = min(45, max(8, len(name) + 2, *lengths) + 2)
+        if lengths:
+            # So that 007 stays text in the rows that a person adds, too.
+            column.number_format = "@"
+
+    def text_cell(text: str, is_header: bool) -> Any:
+        cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+        cell.data_type, cell.number_format = "s", "@"
+        if is_header:
+            cell.font = Font(bold=True)
+        return cell
+
+    rows = 0
+    for rows, row in enumerate(_flat_rows(columns), 1):
+        sheet.append([text_cell(c, rows == 1) if isinstance(c, str) else c for c in row])
+    sheet.auto_filter.ref = f"A1:{get_column_letter(max(1, len(columns)))}{rows}"
+    book.save(path)
+
+
+def _check_sheet(columns: Columns) -> None:
+    """openpyxl would cut a long cell short without a word."""
+    if (rows := max(map(len, columns.values()), default=0)) > MAX_SHEET_ROWS:
+        raise InputError(
+            f"A sheet takes up to {MAX_SHEET_ROWS:,} rows, and there are {rows:,}. Write CSV or "
+            "Parquet."
+        )
+    for row in _flat_rows(columns):
+        for name, cell in zip(columns, row, strict=True):
+            if isinstance(cell, str) and len(cell) > _MAX_CELL_LENGTH:
+                raise InputError(
+                    f"The {name} of {str(row[0])[:40]!r} is over {_MAX_CELL_LENGTH:,} characters, "
+                    "more than a sheet's cell holds. Write CSV or Parquet."
+                )
