@@ -1,32 +1,44 @@
-"""Terms that no training pair holds: TExEval-2 and SemEval-2018 task 9.
+"""Terms that no training pair holds: `open_terms.py [--keep-synonyms]`.
 
-One WordNet guide serves both. It is trained once, with the terms of every set kept out.
+One WordNet guide serves TExEval-2 and SemEval-2018 task 9. It is trained once, without the terms
+of either and, unless they are to be kept, without the synonyms of SemEval's test terms.
 """
 
-from typing import Any
+import sys
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from common import ENCODER, data, show, timed
 
 import arborvec
-from arborvec.api.inputs import guide_path
+from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
-from arborvec.loader.hypernyms.model_file import load_model
-from arborvec.loader.hypernyms.rehearsals import small_taxonomies
-from arborvec.loader.hypernyms.terms import Terms
-from arborvec.loader.hypernyms.training import fit_ranker
+from arborvec.loader.hypernyms.baselines import MostFrequent, NeighbourVote, WordingRules
+from arborvec.loader.hypernyms.guides import wordnet_guide
+from arborvec.loader.hypernyms.lstm.background import background_for
+from arborvec.loader.hypernyms.lstm.training import fit_lstm_model
+from arborvec.loader.hypernyms.lstm.wordnet import vocabulary
+from arborvec.loader.hypernyms.model import Scorer
+from arborvec.loader.hypernyms.pairs.splits import synonyms
+from arborvec.loader.hypernyms.pairs.subtrees import wordnet_subtrees
+from arborvec.loader.hypernyms.ranking import rank, rank_for_tree
+from arborvec.loader.hypernyms.wording import ENDING, LONGEST_HEAD, PART, words_of
+from arborvec.loader.options import TreeSettings
 from arborvec.loader.pairs import Pair, folded, without
-from arborvec.loader.readers.pairs import read_pairs, read_semeval
+from arborvec.loader.readers.pair_lists import read_semeval
+from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.tree.builder import Builder
 
 TAXONOMIES = {
-    name: list(read_pairs(data(f"texeval2/{name}.taxo")))
+    name: list(pairs_from(data(f"texeval2/{name}.taxo")))
     for name in ("environment_eurovoc", "science", "science_eurovoc")
 }
 # Settings are chosen on these, never on the sets above.
 VALIDATION = [
     [pair for pair in pairs if pair.hops == 1]
-    for pairs in small_taxonomies(read_wordnet(), seed=7)
+    for pairs in wordnet_subtrees(read_wordnet(), seed=7)
     if len({pair.hyponym for pair in pairs}) >= 80
 ][:16]
 TASK = {
@@ -36,63 +48,95 @@ TASK = {
 
 
 def terms_of(pairs: list[Pair]) -> list[str]:
-    return sorted({term for pair in pairs for term in (pair.hyponym, pair.hypernym)})
+    return sorted({str(term) for pair in pairs for term in (pair.hyponym, pair.hypernym)})
 
 
-def f1_scores(gold: list[Pair], **options: Any) -> list[float]:
-    shuffled = np.random.default_rng(0).permutation(terms_of(gold)).tolist()
-    f1 = arborvec.evaluate_edges(arborvec.build(shuffled, encoder=ENCODER, **options), gold=gold).f1
-    return [*f1["edge"].values(), f1["ancestor"]["f1"]]
+def embedded(names: list[str]) -> Embeddings:
+    encoder = Encoder.named(ENCODER)
+    return Embeddings(names, encoder.encode(names), encoder=encoder)
 
 
-def texeval(guide: str) -> None:
+def by_wording(weakest: int) -> Callable[[list[str]], arborvec.Hierarchy]:
+    return lambda names: Builder(embedded(names), TreeSettings()).tree(
+        guide=lambda terms: rank_for_tree(
+            WordingRules(terms, "eng", weakest), np.arange(len(terms))
+        )
+    )
+
+
+def texeval(guide: Path) -> None:
+    methods = {
+        "plain": lambda names: arborvec.build(names, encoder=ENCODER),
+        "head words": by_wording(LONGEST_HEAD),
+        "head words, endings": by_wording(ENDING),
+        "head words, endings, parts": by_wording(PART),
+        "guided": lambda names: arborvec.build(names, encoder=ENCODER, guide=guide),
+    }
+
+    def f1_scores(gold: list[Pair], method: str) -> list[float]:
+        shuffled = np.random.default_rng(0).permutation(terms_of(gold)).tolist()
+        f1 = arborvec.evaluate_edges(methods[method](shuffled), gold=gold).f1
+        return [*(f1["edge"][name] for name in ("precision", "recall", "f1")), f1["ancestor"]["f1"]]
+
     rows, measures = [], ("precision", "recall", "edge_f1", "ancestor_f1")
-    for name, golds in {
-        "validation": VALIDATION,
-        **{n: [g] for n, g in TAXONOMIES.items()},
-    }.items():
-        for method, options in (("plain", {}), ("guided", {"guide": guide})):
-            means = np.mean([f1_scores(gold, **options) for gold in golds], axis=0).tolist()
+    sets = {"validation": VALIDATION} | {name: [gold] for name, gold in TAXONOMIES.items()}
+    for name, golds in sets.items():
+        for method in methods:
+            means = np.mean([f1_scores(gold, method) for gold in golds], axis=0).tolist()
             rows.append({"set": name, "tree": method, **dict(zip(measures, means, strict=True))})
     show("TExEval-2", rows)
 
 
-def semeval(guide: str) -> None:
+def semeval_scores(scorer: Scorer, candidates: int, part: str) -> dict[str, float]:
+    terms, scores = scorer.terms, []
+    ranked = rank(scorer, terms.rows(TASK[part]), candidates, top=15).parents
+    for guesses, hypernyms in zip(ranked, TASK[part].values(), strict=True):
+        gold = set(map(folded, hypernyms))
+        hits = 1 + np.flatnonzero([row >= 0 and terms.names[row] in gold for row in guesses])
+        precision = (np.arange(1, len(hits) + 1) / hits).sum() / min(15, len(gold))
+        scores.append((1 in hits, 1 / hits[0] if len(hits) else 0, precision))
+    return dict(zip(("p_at_1", "mrr", "map"), np.mean(scores, axis=0).tolist(), strict=True))
+
+
+def semeval(guide: Path, banned_hyponyms: set[str]) -> None:
     listed = data("semeval2018/1A.english.vocabulary.txt").read_text("utf-8").splitlines()
     candidates = list(dict.fromkeys(map(folded, listed)))
     names = list(dict.fromkeys(candidates + [folded(t) for part in TASK.values() for t in part]))
-    vectors, encoding = timed(Encoder.named(ENCODER).encode, names)
-    terms = Terms(names, vectors)
-    pairs = [Pair(term, high) for term, highs in TASK["training"].items() for high in highs]
-    background = load_model(guide).ranker.experts[0]
-    ranker, training = timed(fit_ranker, without(pairs, TASK["test"]), terms, background=background)
-    rows = []
-    for part in ("trial", "test"):
-        asked = np.unique(terms.rows(list(TASK[part])))
-        guesses = dict(
-            zip(asked, ranker.guess(terms, asked, len(candidates)).top(15).candidates, strict=True)
-        )
-        scores = []
-        for term, highs in TASK[part].items():
-            gold = set(map(folded, highs))
-            hits = 1 + np.flatnonzero(
-                [names[row] in gold for row in guesses[terms.index[folded(term)]]]
-            )
-            precision = (np.arange(1, len(hits) + 1) / hits).sum() / min(15, len(gold))
-            scores.append((1 in hits, 1 / hits[0] if len(hits) else 0, precision))
-        means = dict(zip(("p_at_1", "mrr", "map"), np.mean(scores, axis=0).tolist(), strict=True))
-        rows.append({"part": part, "terms": len(scores), **means})
-    show(f"SemEval-2018, English (encoding {encoding:.0f} s, training {training:.0f} s)", rows)
+    pairs = [
+        Pair(term, hypernym)
+        for term, hypernyms in TASK["training"].items()
+        if folded(term) not in banned_hyponyms
+        for hypernym in hypernyms
+    ]
+    background, terms = background_for(guide, embedded(names), "eng", [])
+    model, seconds = timed(
+        fit_lstm_model, without(pairs, TASK["test"]), terms, background=background
+    )
+    scorers = {
+        "model": model.scorer(terms, "eng"),
+        "vote": NeighbourVote(model.graph, terms),
+        "most frequent": MostFrequent(model.graph, terms),
+    }
+    rows = [
+        {"part": part, "method": method, **semeval_scores(scorer, len(candidates), part)}
+        for part in ("trial", "test")
+        for method, scorer in scorers.items()
+    ]
+    show(f"SemEval-2018, English (training took {seconds:.0f} s)", rows)
 
 
-def wordnet_guide() -> str:
-    held_out = [term for pairs in (*TAXONOMIES.values(), *VALIDATION) for term in terms_of(pairs)]
-    held_out += [term for part in TASK.values() for term in part]
-    path, seconds = timed(guide_path, "wordnet", ENCODER, "eng", held_out)
-    print(f"The guide took {seconds:.0f} s.")
-    return path
+def synonyms_of_test_terms() -> set[str]:
+    """By any of their senses, with case and plurals aside."""
+    lexicon, spellings = read_wordnet(), {words_of(term, "eng") for term in TASK["test"]}
+    listed = {word for word in vocabulary(lexicon) if words_of(word, "eng") in spellings}
+    return synonyms(listed, lexicon.words)
 
 
 if __name__ == "__main__":
-    texeval(guide := wordnet_guide())
-    semeval(guide)
+    related = set() if "--keep-synonyms" in sys.argv else synonyms_of_test_terms()
+    held_out = [term for pairs in (*TAXONOMIES.values(), *VALIDATION) for term in terms_of(pairs)]
+    held_out += [term for part in TASK.values() for term in part] + sorted(related)
+    guide, seconds = timed(wordnet_guide, Encoder.named(ENCODER), "eng", held_out)
+    print(f"The guide took {seconds:.0f} s. It lacks {len(related):,} synonyms.", flush=True)
+    texeval(guide)
+    semeval(guide, related)

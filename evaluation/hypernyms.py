@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
+from arborvec.evaluation.frames import frame
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.hypernyms.baselines import MostFrequent, NeighbourVote
 from arborvec.loader.hypernyms.model import Model, Scorer
 from arborvec.loader.hypernyms.pairs.graph import TrainingGraph
 from arborvec.loader.hypernyms.ranking import rank
 from arborvec.loader.pairs import Pair
+
+if TYPE_CHECKING:
+    import pandas
 
 TOP = 15
 _CONFIDENCES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -45,6 +50,17 @@ class HypernymScores:
     five_hop: RankScores
     baselines: dict[str, dict[str, RankScores]]
     confidence: list[Confidence]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for the model and for each baseline, with columns such as `one_hop_mrr`."""
+        methods = {"model": {"one_hop": self.one_hop, "five_hop": self.five_hop}} | self.baselines
+        rows = {
+            method: {
+                f"{hops}_{k}": v for hops, each in found.items() for k, v in vars(each).items()
+            }
+            for method, found in methods.items()
+        }
+        return frame("method", rows)
 
 
 def baselines_for(model: Model, terms: Embeddings) -> dict[str, Scorer]:

@@ -64,6 +64,7 @@ def test_train_predict_and_score(trained):
     assert scores.one_hop.entities == len(held) - 2
     assert scores.one_hop.p_at_1 > 0.8 > 0.2 > scores.baselines["most_frequent"]["one_hop"].p_at_1
     assert scores.baselines["vote"]["one_hop"].p_at_1 > 0.7
+    assert scores.to_pandas().loc["model", "one_hop_mrr"] == scores.one_hop.mrr
     with_gold = arborvec.evaluate_hypernyms(gold=PAIRS, db=trained)
     assert (with_gold.one_hop, with_gold.five_hop) == (scores.one_hop, scores.five_hop)
     with pytest.raises(arborvec.StateError, match="predictions of m"):

@@ -1,10 +1,18 @@
 """The real WordNet and the published figures, on a server of their own."""
 
+import hashlib
+import os
+import runpy
+import tarfile
+from pathlib import Path
+
+import nltk
 import numpy as np
 import pytest
 from support import cypher
 
 import arborvec
+from arborvec import settings
 from arborvec.evaluation import lca
 from arborvec.evaluation.truth import choose_truth
 from arborvec.loader.readers.wordnet import open_reader, read_wordnet
@@ -13,12 +21,21 @@ from arborvec.loader.store.records import require
 COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS relationships"
 
 
+def need_corpus(*names):
+    """Skip unless NLTK has one of these corpora already, wherever it keeps them."""
+    folders = [*nltk.data.path, os.environ.get("NLTK_DATA", ""), settings.cache() / "nltk_data"]
+    copies = [f"corpora/{name}{ending}" for name in names for ending in ("", ".zip")]
+    if not any(Path(folder, copy).exists() for folder in folders for copy in copies):
+        pytest.skip(f"NLTK lacks {names[0]}: run `python -m nltk.downloader {names[0]}`")
+
+
 @pytest.fixture(scope="module")
-def real(data, tmp_path_factory):
+def real(tmp_path_factory):
+    need_corpus("wordnet")
     server = arborvec.LocalServer(tmp_path_factory.mktemp("real"))
     try:
         with arborvec.connect(server.start().uri, "neo4j", server.password) as db:
-            arborvec.load(data / "words/en-10k.npz", "en", search="exact", db=db)
+            arborvec.load(arborvec.sample_path(), "sample", search="exact", db=db)
             assert arborvec.import_wordnet(db=db) == {
                 "lang": "eng",
                 "synsets": 95_882,
@@ -29,8 +46,8 @@ def real(data, tmp_path_factory):
         server.stop()
 
 
-def test_annoy_finds_the_exact_parents(data):
-    exact, annoy = (arborvec.build(data / "words/en-10k.npz", search=s) for s in ("exact", "annoy"))
+def test_annoy_finds_the_exact_parents():
+    exact, annoy = (arborvec.build(arborvec.sample_path(), search=s) for s in ("exact", "annoy"))
     assert np.mean(exact.parents == annoy.parents) >= 0.98
 
 
@@ -44,7 +61,8 @@ def test_importing_again_changes_nothing(real):
     )
 
 
-def test_the_reference_figures(real, data):
+def test_the_reference_figures(data, real):
+    arborvec.load(data / "words/en-10k.npz", "en", search="exact", db=real)
     scores = arborvec.evaluate_edges("en", db=real)
     measures = (scores.directed, scores.reversed, scores.undirected, scores.one_hop, scores.synonym)
     assert scores.edges == 9963
@@ -58,7 +76,7 @@ def test_the_reference_figures(real, data):
 
 
 def test_cypher_and_nltk_agree_on_lowest_common_hypernyms(real):
-    wordnet, tree = open_reader(), arborvec.read("en", db=real)
+    wordnet, tree = open_reader(), arborvec.read("sample", db=real)
     pairs = [
         *tree.edges()[::60],
         *zip(tree.keys[::70], tree.keys[35::70], strict=False),
@@ -68,7 +86,7 @@ def test_cypher_and_nltk_agree_on_lowest_common_hypernyms(real):
     def senses(word):
         return [s for s in wordnet.synsets(word) if s.pos() in "nv" and word in s.lemma_names()]
 
-    verdicts = lca.judge_pairs(choose_truth(real, require(real, "Tree", "en")), pairs)
+    verdicts = lca.judge_pairs(choose_truth(real, require(real, "Tree", "sample")), pairs)
     assert len(verdicts) == len(pairs) and verdicts[-1]["synsets"] == ["person.n.01"]
     for (a, b), verdict in zip(pairs, verdicts, strict=True):
         lowest = {h for x in senses(a) for y in senses(b) for h in x.lowest_common_hypernyms(y)}
@@ -79,6 +97,7 @@ def test_cypher_and_nltk_agree_on_lowest_common_hypernyms(real):
 
 
 def test_another_language(real):
+    need_corpus("omw-1.4", "omw-2.0")
     arborvec.import_wordnet("cmn", db=real)
     assert not any("+" in word for word in read_wordnet("cmn").words)
     vectors = {
@@ -93,5 +112,21 @@ def test_another_language(real):
     )
     assert tree.names == ["动物", "狗", "石头"]
     assert arborvec.evaluate_edges("zh", db=real).directed == 1
-    with pytest.raises(arborvec.InputError, match="It has: cmn, eng, fra"):
+    with pytest.raises(arborvec.InputError, match=r"It has: .*cmn, .*eng, .*fra"):
         arborvec.import_wordnet("xyz", db=real)
+
+
+def test_fetching_keeps_only_the_expected_files(tmp_path, write, capsys):
+    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "fetch_data.py"))
+    source, checksum = write("source.tsv", "a\tb\n"), hashlib.sha256(b"a\tb\n").hexdigest()[:16]
+    with tarfile.open(tmp_path / "set.tar.gz", "w:gz") as archive:
+        archive.add(source, "set/links.tsv")
+    download, packed = script["Download"], (tmp_path / "set.tar.gz").as_uri()
+    files = {
+        "gone.tsv": download((tmp_path / "gone").as_uri()),
+        "changed.tsv": download(source.as_uri(), "0" * 16),
+        "links/links.tsv": download(packed, checksum, "set/links.tsv"),
+    }
+    assert script["fetch"](tmp_path / "data", files) == ["gone.tsv", "changed.tsv"]
+    assert [path.read_text() for path in (tmp_path / "data").rglob("*.tsv")] == ["a\tb\n"]
+    assert "not the version" in capsys.readouterr().err

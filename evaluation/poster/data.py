@@ -11,7 +11,7 @@ from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.hypernyms.pairs.splits import Split, balanced, random_split, split_by_term
 from arborvec.loader.pairs import Pair, folded
-from arborvec.loader.readers.pairs import read_pairs
+from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.wordnet import read_wordnet
 from arborvec.output import log
 from arborvec.settings import PathLike
@@ -86,7 +86,7 @@ def _files(source: Path) -> list[Path]:
 def _sample(path: Path, seed: int) -> list[Pair]:
     """An even sample of a stream of pairs."""
     random, kept = np.random.default_rng(seed), []
-    for count, pair in enumerate(read_pairs(path), 1):
+    for count, pair in enumerate(pairs_from(path), 1):
         if count <= _MAX_READ_PAIRS:
             kept.append(pair)
         elif (place := int(random.integers(count))) < _MAX_READ_PAIRS:

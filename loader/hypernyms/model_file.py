@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
@@ -12,7 +11,6 @@ from safetensors.numpy import save_file
 
 from arborvec import settings
 from arborvec.errors import InputError, StateError
-from arborvec.loader.arrays import Flags
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.hypernyms.locations import model_path
@@ -46,9 +44,6 @@ class ModelFile:
                 f"The model {self.name!r} belongs to another vector space: {cause}. "
                 "Train a model on these vectors."
             ) from None
-
-    def knows(self, names: Sequence[str]) -> Flags:
-        return self.model.trained_on(names)
 
     def check_identity(self, noted: str | None, since: str, mend: str) -> None:
         """Refuse a model that is not the `noted` one. Format 1 noted none."""
