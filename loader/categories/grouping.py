@@ -1,0 +1,183 @@
+"""Choosing nested groups, by fit, from all that the clusters and the names propose."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+
+from arborvec.loader.arrays import Flags, Floats, Ints, spans
+from arborvec.loader.categories.evidence import Evidence
+from arborvec.loader.categories.outline import Category
+
+P = {
+    "inside": 0.4,
+    "name": 0.35,
+    "within": 0.3,
+    "count": 4.5,
+    "sure": 0.68,
+    "sname": 0.1,
+    "tops": 0.7,
+    "share": 0.7,
+    "keep": 0.7,
+    "links": ("ward",),
+    "true": 0.45,
+    "blend": 0.55,
+    "small": 33,
+    "floor": 0.3,
+}
+_LARGEST_SHARE = 0.7
+
+
+def smallest_group(count: int, detail: float) -> int:
+    return max(2 if count < 30 else 3, round(count**0.75 / P["small"] / detail))
+
+
+def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
+    """The root of unnamed categories. What no group takes is loose in the root."""
+    count = len(evidence.texts)
+    smallest = smallest_group(count, detail)
+    if count < 2 * smallest:
+        return Category(list(range(count)))
+    proposed = {
+        tuple(sorted(rows.tolist()))
+        for source in (_clusters, _named_sets)
+        for rows in source(evidence)
+        if smallest <= len(rows) <= _LARGEST_SHARE * count
+    }
+    if not proposed:
+        return Category(list(range(count)))
+    candidates = sorted(proposed)
+    fits, truths = _fits(candidates, evidence)
+    wanted = P["count"] * detail * count**0.5
+    tops = max(4, min(P["tops"] * count**0.5, 14) * detail**0.5)
+    family = _Family(count, smallest)
+    for number in np.argsort(-fits.round(5), kind="stable"):
+        # Once there are enough, a group is taken only to gather up the top level.
+        if len(family.fits) < wanted:
+            if truths[number] >= P["floor"]:
+                family.offer(candidates[number], fits[number])
+        elif truths[number] >= P["sure"] / detail**0.3:
+            family.offer(candidates[number], fits[number])
+        elif truths[number] >= P["true"]:
+            family.offer(candidates[number], fits[number], crowded=family.tops() > tops)
+    return family.outline(depth, detail)
+
+
+def _clusters(evidence: Evidence) -> Iterator[Ints]:
+    distances = np.sqrt(np.maximum(2 - 2 * squareform(evidence.smooth, checks=False), 0))
+    for method in P["links"]:
+        rows: list[Ints] = list(np.arange(len(evidence.smooth))[:, None])
+        for left, right in linkage(distances, method)[:, :2].astype(int):
+            rows.append(np.concatenate([rows[left], rows[right]]))
+        yield from rows
+
+
+def _named_sets(evidence: Evidence) -> Iterator[Ints]:
+    """For each hypernym, shared phrase and heading: its items, as their neighbours amend them."""
+    holds = evidence.vocabulary.holds
+    amended = (1 - P["blend"]) * holds + P["blend"] * evidence.neighbours @ holds
+    chosen = sparse.csc_array(amended > 0.45)
+    yield from np.split(chosen.indices, chosen.indptr[1:-1])
+
+
+def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Floats]:
+    """Each group's fit, and how true its best name is.
+
+    A good group keeps its items' neighbours in, is tight, and has a name that is true of it.
+    """
+    vocabulary, fits, truths = evidence.vocabulary, np.zeros(len(groups)), np.zeros(len(groups))
+    count = len(evidence.texts)
+    for span in spans(len(groups), 500):
+        sizes = np.array([len(group) for group in groups[span]])
+        cells = np.ones(sizes.sum(), np.float32), np.concatenate(groups[span])
+        members = sparse.csr_array(
+            (*cells, np.append(0, sizes.cumsum())), (len(sizes), len(evidence.texts))
+        )
+        inside = (members @ evidence.neighbours).multiply(members).sum(axis=1) / sizes
+        within = members.multiply(members @ evidence.smooth).sum(axis=1) / sizes**2
+        inside = (inside - sizes / count) / (1 - sizes / count)
+        truths[span] = vocabulary.truths(members).max(axis=1, initial=0)
+        fits[span] = (
+            P["inside"] * inside
+            + P["within"] * within
+            + (P["sname"] if evidence.sentences else P["name"]) * truths[span]
+        )
+    return fits, truths
+
+
+class _Family:
+    """Groups of which any two are nested or apart. Earlier ones never yield to later ones."""
+
+    def __init__(self, count: int, smallest: int) -> None:
+        self.smallest = smallest
+        self.groups: Flags = np.zeros((0, count), bool)
+        self.sizes: Ints = np.zeros(0, np.int64)
+        self.is_top: Flags = np.zeros(0, bool)
+        self.fits: list[float] = []
+
+    def tops(self) -> int:
+        return int(self.is_top.sum())
+
+    def offer(self, rows: tuple[int, ...], fit: float, crowded: bool | None = None) -> None:
+        """Take a group if small changes make it nest. With `crowded`, only at the top."""
+        shared = self.groups[:, rows].sum(axis=1)
+        around = (shared > 0.6 * len(rows)) & (self.sizes >= len(rows))
+        if crowded is not None and around.any():
+            return
+        group = np.zeros(self.groups.shape[1], bool)
+        group[list(rows)] = True
+        crossing = np.flatnonzero((shared > 0) & ~around)
+        for other in crossing[np.argsort(self.sizes[crossing], kind="stable")]:
+            group[self.groups[other]] = 2 * shared[other] > self.sizes[other]
+        group &= self.groups[around].all(axis=0)
+        size, kept = int(group.sum()), int(group[list(rows)].sum())
+        if size < self.smallest or kept < P["keep"] * (size + len(rows) - kept):
+            return
+        shared = self.groups[:, group].sum(axis=1)
+        larger = np.maximum(self.sizes, size)
+        if (shared > np.minimum(P["share"] * larger, larger - 2)).any():
+            return
+        below = shared == self.sizes
+        if crowded is False and 2 * self.sizes[below & self.is_top].sum() > size:
+            return
+        self.is_top = np.append(self.is_top & ~below, not (shared == size).any())
+        self.groups = np.vstack([self.groups, group])
+        self.sizes = np.append(self.sizes, size)
+        self.fits.append(fit)
+
+    def outline(self, depth: int, detail: float) -> Category:
+        root = Category()
+        homes = np.full(self.groups.shape[1], root)
+        worth = {}
+        for number in np.argsort(-self.sizes, kind="stable"):
+            category, rows = Category(), np.flatnonzero(self.groups[number])
+            homes[rows[0]].children.append(category)
+            homes[rows] = category
+            worth[category] = np.log(len(rows)) * (self.fits[number] - 0.9 * min(self.fits))
+        for row, home in enumerate(homes):
+            home.items.append(row)
+        _limit_depth(root, depth, worth)
+        return root
+
+
+def _limit_depth(root: Category, depth: int, worth: dict[Category, float]) -> None:
+    """Dissolve the categories whose loss is least. The top ones stay, unless they are alone."""
+    best: dict[Category, Floats] = {}
+    kept: dict[Category, Flags] = {}
+    for category in reversed(list(root.walk())[1:]):
+        below = sum((best[child] for child in category.children), np.zeros(depth + 1))
+        taken = np.append(-np.inf, worth[category] + below[:-1])
+        kept[category], best[category] = taken >= below, np.maximum(taken, below)
+
+    def cut(category: Category, levels: int) -> None:
+        waiting = list(category.children)
+        for child in waiting:
+            if kept[child][levels] or (category is root and depth > 1):
+                cut(child, levels - 1)
+            else:
+                waiting += child.children
+                category.dissolve(child)
+
+    cut(root, depth)

@@ -1,0 +1,135 @@
+"""The little grammar that categories need: words, plurals, heads and word frequencies."""
+
+import math
+import re
+import unicodedata
+from functools import cache, cached_property
+
+ENGLISH = "eng"
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*[+#]*")
+_HEAD_FIRST = {"fra", "ita", "spa", "por", "cat", "glg", "ron", "ind", "zsm", "arb", "heb"}
+_UNSPACED = {"cmn", "zho", "jpn", "tha"}
+_MODIFIER = re.compile(r"\s(?:of|for|in|with|without|on|to|from|by|at|except)\s|[(:;]|\s-\s")
+_CONJUNCTION = re.compile(r",|&|/|\s(?:and|or)\s")
+_IRREGULAR = {
+    "children": "child",
+    "people": "person",
+    "leaves": "leaf",
+    "mice": "mouse",
+    "geese": "goose",
+    "teeth": "tooth",
+    "feet": "foot",
+    "cacti": "cactus",
+    "fungi": "fungus",
+    "bacteria": "bacterium",
+}
+# (a plural's ending, the singular's)
+_ENGLISH_ENDINGS = (
+    *(("s", ""), ("ies", "y"), ("oes", "o"), ("lves", "lf"), ("aves", "af"), ("ives", "ife")),
+    *((ending + "es", ending) for ending in ("s", "x", "z", "ch", "sh")),
+    ("men", "man"),
+)
+_FUNCTION_WORDS = """a about after again all already also am an and another any anything are aren't
+as at be because been before being but by can can't cannot could did didn't do does doesn't doing
+don't each else even ever except few for from get gets getting go going got had has hasn't have
+haven't having he hello help her here hi him his how i i'd i'll i'm i've if im in into is isn't it
+it's its just know let like long made make many may me might miscellaneous more most much must my
+need needed no not now of off ok on one only or other our out over please possible really related
+see seem seems she should so some something still such tell than thank thanks that the their them
+then there these they think this those though to too tried try trying up us use used using very
+want wanted was wasn't way we were what what's when where which while who why will with without
+won't would yet you your"""
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a text, in lower case."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+
+
+class Language:
+    """`code` is that of `--lang`. Rules for plurals exist for English only."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code
+        self.is_english = code == ENGLISH
+        self.head_first = code in _HEAD_FIRST
+        self.joiner = "" if code in _UNSPACED else " "
+        self.singular = cache(self._singular)
+
+    @cached_property
+    def _frequencies(self) -> dict[str, float]:
+        import langcodes
+        import wordfreq
+
+        try:
+            special = {"cmn": "zh", "arb": "ar", "zsm": "ms"}
+            return wordfreq.get_frequency_dict(
+                special.get(self.code) or langcodes.standardize_tag(self.code)
+            )
+        except (LookupError, ValueError):
+            return {}
+
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        if self.is_english:
+            return frozenset(_FUNCTION_WORDS.split())
+        return frozenset(word for word, share in self._frequencies.items() if share > 7e-4)
+
+    def zipf(self, word: str) -> float:
+        """log10 of the word's uses per billion words, and 0 for a word that is not listed."""
+        share = self._frequencies.get(word.casefold())
+        return 9 + math.log10(share) if share else 0.0
+
+    def _singular(self, word: str) -> str:
+        if not self.is_english or len(word) < 4 or word.endswith(("ss", "us", "sis", "'s")):
+            return word
+        forms = [
+            word.removesuffix(plural) + single
+            for plural, single in _ENGLISH_ENDINGS
+            if word.endswith(plural)
+        ]
+        # "shoes" is not of "sho", but "planes" is not of "plan": the endings rule that out.
+        best = max(forms, key=self.zipf, default=word)
+        return _IRREGULAR.get(word) or (best if self.zipf(best) >= self.zipf(word) - 1.7 else word)
+
+    def stem(self, text: str) -> str:
+        """The form under which two names count as the same."""
+        return " ".join(self.singular(word) for word in words_of(text) if word != "and") or text
+
+    def plural(self, name: str) -> str:
+        """ "Herbs" of "herb", but "cheese" of "cheese": only a plural that people use."""
+        start, space, word = name.rpartition(" ")
+        if not self.is_english or not word.islower() or " of " in name:
+            return name
+        forms = [
+            word.removesuffix(single) + plural
+            for plural, single in (*_ENGLISH_ENDINGS, *_IRREGULAR.items())
+            if word.endswith(single)
+        ]
+        best = max(forms, key=self.zipf)
+        used = self.singular(word) == word and self.zipf(best) >= max(self.zipf(word) - 1.05, 1.5)
+        return start + space + best if used else name
+
+    def clauses(self, text: str) -> list[str]:
+        return re.split(r"[,;:.!?()&/\n]", text)
+
+    def head_phrase(self, name: str) -> list[str]:
+        """The words of the part that says what a thing is: "Cooks" of "Cooks, Fast Food"."""
+        if not self.is_english:
+            return words_of(name.partition("(")[0])
+        parts = _CONJUNCTION.split(_MODIFIER.split(name.lower().replace("_", " "))[0])
+        phrases = [words for words in map(words_of, parts) if words]
+        plurals = [words for words in phrases if self.singular(words[-1]) != words[-1]]
+        # In "sales and marketing managers", a lone first word only modifies the head.
+        if len(plurals) > 1 and len(plurals[0]) == 1 < len(plurals[1]) and "," not in name:
+            return plurals[1]
+        return (plurals or phrases[-1:] or [[]])[0]
+
+    def heads(self, name: str) -> list[str]:
+        """Ever shorter phrases that hold the head: "red bell pepper", "bell pepper", "pepper"."""
+        words = self.head_phrase(name)
+        if not self.joiner:
+            words = list("".join(words))
+        sizes = range(min(len(words), 4 if self.joiner else 8), 0, -1)
+        return [self.joiner.join(words[:n] if self.head_first else words[-n:]) for n in sizes]

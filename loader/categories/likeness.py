@@ -1,0 +1,115 @@
+"""How alike the items are, from their vectors, their words, their senses and their topics."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from arborvec.loader.arrays import Floats, smallest, unit
+from arborvec.loader.categories.headings import Topics
+from arborvec.loader.categories.nouns import Nouns
+from arborvec.loader.categories.senses import Kinds
+
+P = {
+    "T": 0.2,
+    "G": 0.25,
+    "W0": 0.2,
+    "W1": 1.4,
+    "D": 0.25,
+    "B": 0.2,
+    "steps": 2,
+    "self": 1.0,
+    "k": 8,
+    "follow": 0.8,
+}
+
+
+def centred(vectors: Floats) -> Floats:
+    points = unit(vectors)
+    return unit(points - points.mean(axis=0))
+
+
+def neighbour_weights(likeness: Floats) -> sparse.csr_array:
+    """Each item's nearest others, in rows that add up to 1. Mutual neighbours count thrice."""
+    size = len(likeness)
+    count = max(1, min(round(P["k"] * (size / 500) ** 0.3), size // 6))
+    costs = -likeness
+    np.fill_diagonal(costs, np.inf)
+    columns = smallest(costs, count).ravel()
+    starts = np.arange(0, len(columns) + 1, count)
+    near = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), costs.shape)
+    near = near + 2 * near.multiply(near.T)
+    return sparse.csr_array(near / near.sum(axis=1)[:, None])
+
+
+def incidence(rows: Sequence[Iterable[str]]) -> tuple[list[str], sparse.csr_array]:
+    """The distinct values, sorted, and a matrix with a 1 where a row has one."""
+    cells = sorted({(value, row) for row, values in enumerate(rows) for value in values})
+    values = list(dict.fromkeys(value for value, _ in cells))
+    columns = {value: column for column, value in enumerate(values)}
+    places = np.array([(row, columns[value]) for value, row in cells], np.int64).reshape(-1, 2)
+    ones = np.ones(len(cells), np.float32)
+    return values, sparse.csr_array((ones, places.T), (len(rows), len(values)))
+
+
+def combined_likeness(
+    points: Floats,
+    near: sparse.csr_array,
+    words: Sequence[Iterable[str]],
+    kinds: Kinds,
+    topics: Topics | None,
+    nouns: Nouns,
+) -> Floats:
+    """Cosines between the items, with every source weighed in."""
+    size = len(points)
+    likeness: Floats = points @ points.T
+    shared = incidence(words)[1]
+    likeness += P["T"] * _cosines(shared, np.log(size / shared.sum(axis=0)) + 1, 1e-9)
+    if kinds.synsets:
+        held = kinds.chances.sum(axis=0)
+        # A hypernym tells little if most of the list has it, or much of WordNet.
+        narrowness = np.log(20_000 / np.array([nouns.sizes[synset] for synset in kinds.synsets]))
+        weights = np.log((size + 1) / (held + 1)) * (held > 1.2) * np.clip(narrowness / 4, 0, 1)
+        weight = P["W0"] + P["W1"] * kinds.coverage**2
+        # A term that WordNet lacks follows its neighbours.
+        doubt = 1 - kinds.chances.max(axis=1).toarray()
+        chances = kinds.chances + P["follow"] * (near @ kinds.chances) * doubt[:, None]
+        likeness += weight * _cosines(chances, np.sqrt(weights), 2)
+    if kinds.glosses is not None:
+        lengths = np.linalg.norm(kinds.glosses, axis=1, keepdims=True)
+        glosses = kinds.glosses - lengths * kinds.glosses.sum(axis=0) / lengths.sum()
+        likeness += P["G"] * glosses @ glosses.T
+    if topics:
+        for weight, view in ((P["D"], topics.narrow), (P["B"], topics.broad)):
+            spread = view - view.mean(axis=0)
+            likeness += weight * spread @ spread.T
+    return _normalised(likeness)
+
+
+def smoothed(likeness: Floats) -> Floats:
+    """The cosines after each item has moved towards its neighbours, which sharpens clusters."""
+    for _ in range(P["steps"]):
+        itself = P["self"] * sparse.eye_array(len(likeness), dtype=np.float32)
+        step = neighbour_weights(likeness) + itself
+        likeness = _normalised(step @ (step @ likeness).T)
+    return likeness
+
+
+def _cosines(matrix: sparse.csr_array, weights: Floats, damping: float) -> Floats:
+    """Between weighted rows. `damping` shrinks those that have little in them."""
+    weighted = sparse.csr_array(matrix * weights)
+    lengths = np.sqrt(weighted.power(2).sum(axis=1) + damping)
+    scaled = sparse.csr_array(weighted / lengths[:, None], dtype=np.float32)
+    cosines: Floats = (scaled @ scaled.T).toarray()
+    return cosines
+
+
+def _normalised(products: Floats) -> Floats:
+    """Inner products become the cosines of the centred points, in place."""
+    means = products.mean(axis=0)
+    products -= means
+    products -= (means - means.mean())[:, None]
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))
+    products /= lengths
+    products /= lengths[:, None]
+    return products

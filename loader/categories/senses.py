@@ -1,0 +1,98 @@
+"""Which WordNet sense each item has in this list: "python" among snakes, or among languages."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.categories.language import Language, words_of
+from arborvec.loader.categories.nouns import Nouns
+
+Encode = Callable[[Sequence[str]], Floats]
+
+P = {"own": 6, "near": 12, "whole": 6, "prior": 0.4, "dens": 0.8, "none": 0.15, "slope": 15}
+_MOST_SENSES = 8
+_ROUNDS = 4
+
+
+class Kinds(NamedTuple):
+    synsets: list[int]
+    # Items by `synsets`: the chance that the item is one, or a kind of one.
+    chances: sparse.csr_array
+    # Each item's gloss as a vector, shortened by doubt. None without an encoder.
+    glosses: Floats | None = None
+    # The share of the items that WordNet has whole, in a sense that fits.
+    coverage: float = 0.0
+
+
+class Senses(NamedTuple):
+    # Each synset's share of the word's uses, the most frequent first.
+    shares: dict[int, float]
+    # Whether WordNet has the name itself, and not just its head.
+    whole: bool = False
+
+
+def senses_of(name: str, language: Language, nouns: Nouns) -> Senses:
+    """The senses of the name, or else of its longest known head."""
+    whole = " ".join(words_of(name))
+    for phrase in (whole, *language.heads(name)):
+        found = nouns.senses.get(language.stem(phrase), {}) | nouns.senses.get(phrase, {})
+        if found and len(phrase) > 2 * len(language.joiner):
+            ranked = sorted(found.items(), key=lambda sense: -sense[1])
+            return Senses(dict(ranked[:_MOST_SENSES]), phrase == whole)
+    return Senses({})
+
+
+def choose_senses(
+    senses: Sequence[Senses],
+    vectors: Floats,
+    neighbours: sparse.csr_array,
+    nouns: Nouns,
+    encode: Encode | None,
+) -> Kinds:
+    """`vectors` have unit length. Each row of `neighbours` holds weights that add up to 1."""
+    count = len(senses)
+    items = np.repeat(np.arange(count), [len(found.shares) for found in senses])
+    options = [synset for found in senses for synset in found.shares]
+    if not options:
+        return Kinds([], sparse.csr_array((count, 0)))
+    paths = {synset: nouns.above(synset) for synset in set(options)}
+    synsets = sorted({above for path in paths.values() for above in path})
+    cells = [(row, above) for row, synset in enumerate(options) for above in paths[synset]]
+    rows, aboves = np.transpose(cells)
+    columns = np.searchsorted(synsets, aboves)
+    ancestors = sparse.csr_array((np.ones(len(rows)), (rows, columns)))
+    sizes = np.array([nouns.sizes[synset] for synset in synsets])
+
+    shares = np.array([share for found in senses for share in found.shares.values()])
+    evidence, glosses = P["prior"] * np.log(shares + 0.02), None
+    whole = np.array([found.whole for found in senses])[items]
+    trust = np.where(whole, 1.0, 0.6)
+    if encode:
+        glosses = unit(encode([_described(synset, nouns) for synset in options]))
+        around = unit(neighbours @ vectors)
+        context = P["own"] * vectors + P["near"] * around + P["whole"] * unit(vectors.mean(0)[None])
+        evidence += np.einsum("ij,ij->i", glosses, context[items])
+        fit = np.einsum("ij,ij->i", glosses, (vectors + around)[items]) / 2
+        trust = 1 / (1 + np.exp(P["slope"] * (np.where(whole, 0.3, 0.45) - fit)))
+
+    scores = evidence
+    for _ in range(_ROUNDS + 1):
+        odds = np.exp(scores - scores.max())
+        chances = trust * odds / np.bincount(items, odds)[items]
+        chosen = sparse.csr_array((chances, (items, np.arange(len(items)))), (count, len(items)))
+        kinds = chosen @ ancestors
+        # A sense is likely if the other items, and the near ones above all, crowd its hypernyms.
+        others = kinds.sum(axis=0)[columns] - kinds[items[rows], columns]
+        near = (neighbours @ kinds)[items[rows], columns]
+        crowding = (np.maximum(others, 0) / count + near) / (sizes[columns] + 20)
+        scores = evidence + P["dens"] * np.log(np.bincount(rows, crowding) + 1e-5)
+    blended = None if glosses is None else (chosen @ glosses).astype(np.float32)
+    return Kinds(synsets, kinds, blended, float(chances[whole].sum() / count))
+
+
+def _described(synset: int, nouns: Nouns) -> str:
+    names = [word for found in nouns.above(synset)[:2] for word in nouns.lemmas[found][:1]]
+    return f"{', '.join(names)}: {nouns.glosses[synset].partition(';')[0][:120]}"

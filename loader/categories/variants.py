@@ -1,0 +1,183 @@
+"""Finding the spellings of one item: case, punctuation, plurals and plain typos."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.categories.language import Language
+from arborvec.loader.categories.nouns import Nouns
+from arborvec.loader.embeddings import Embeddings
+
+# Spaces, hyphens and underscores, unless they part digits or sign a number, and a hashtag's mark.
+_SEPARATOR = re.compile(r"^#(?=[^\W\d])|(?<=[^\W\d])[\s_-]+(?=[^\W_])|(?<=\d)[\s_-]+(?=[^\W\d])")
+_SHORTEST_TYPO = 5
+# On the Zipf scale: a typo is rarer than this, and rarer than its word by this much.
+_TYPO_FREQUENCY, _TYPO_GAP = 2.6, 1.1
+_WORD_FREQUENCY = 2.3
+# Outside English, a plural is known by such an ending together with a close vector.
+_ENDINGS = ("s", "es", "x", "e", "n", "en", "er")
+_CLOSE = 0.85
+_VOWELS = set("aeiouy")
+
+
+class Variants(NamedTuple):
+    # The rows of each item, its best spelling first.
+    groups: list[list[int]]
+    # Pairs of rows that may be one item.
+    doubtful: list[tuple[int, int]]
+
+
+def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Variants:
+    """Earlier rows win ties for the best spelling."""
+    names, points = source.names, source.vectors
+    words = [_SEPARATOR.sub(" ", _plain(name)).split() for name in names]
+    by_form: dict[str, list[int]] = defaultdict(list)
+    doubtful = []
+    for row, parts in enumerate(words):
+        by_form[_joined(parts)].append(row)
+    misspelt = set()
+    home = {form: form for form in by_form}
+
+    def find(form: str) -> str:
+        return form if home[form] == form else find(home[form])
+
+    links = [*_plurals(by_form, words, points, language, nouns)]
+    for wrong, right, sure in _typos(by_form, words, language, nouns):
+        links.append((wrong, right, sure))
+        misspelt.update(by_form[wrong] if sure else ())
+    for first, second, sure in links:
+        if sure:
+            home[find(first)] = find(second)
+    for first, second, _ in links:
+        if find(first) != find(second):
+            doubtful.append((by_form[first][0], by_form[second][0]))
+
+    def preference(row: int) -> tuple[bool, float, bool, bool, bool, float, int]:
+        rarest = min(map(language.zipf, words[row]), default=0)
+        odd = names[row].startswith("#") or "_" in names[row]
+        spaced = " ".join(words[row])
+        listed = spaced in nouns.senses or language.stem(spaced) in nouns.senses
+        lower = names[row] == names[row].lower()
+        uses = 0 if source.counts is None else source.counts[row]
+        return row in misspelt, -uses, odd, not listed, lower != mostly_lower, -rarest, row
+
+    mostly_lower = 2 * sum(name == name.lower() for name in names) > len(names)
+    groups = defaultdict(list)
+    for form, rows in by_form.items():
+        groups[find(form)] += rows
+    ordered = []
+    for rows in groups.values():
+        meanings = _by_meaning(sorted(rows, key=preference), source) if rows[1:] else [rows]
+        doubtful += [(meanings[0][0], other[0]) for other in meanings[1:]]
+        ordered += meanings
+    return Variants(sorted(ordered), sorted(set(doubtful)))
+
+
+def _by_meaning(rows: list[int], source: Embeddings) -> list[list[int]]:
+    """Namesakes stay apart if they are defined differently, or have unlike vectors of their own."""
+    meanings: dict[object, list[int]] = defaultdict(list)
+    first_of_name: dict[str, int] = {}
+    definitions = [
+        _plain(source.definitions[row] or "") if source.definitions else "" for row in rows
+    ]
+    usual = next(filter(None, definitions), "")
+    for row, definition in zip(rows, definitions, strict=True):
+        twin = first_of_name.setdefault(source.names[row], row)
+        unlike = not source.encoder and twin != row and not _are_close(source.vectors, row, twin)
+        meanings[row if unlike else definition or usual].append(row)
+    return list(meanings.values())
+
+
+def _are_close(vectors: Floats, first: int, second: int) -> bool:
+    return bool(unit(vectors[[first, second]]).prod(axis=0).sum() >= _CLOSE)
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).lower().replace("’", "'").strip()
+
+
+def _joined(words: Sequence[str]) -> str:
+    """Without spaces, but for those between digits: "1 2" is not "12"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+
+
+def _plurals(
+    by_form: dict[str, list[int]],
+    words: list[list[str]],
+    points: Floats,
+    language: Language,
+    nouns: Nouns,
+) -> Iterator[tuple[str, str, bool]]:
+    """(plural, singular, whether it is sure)"""
+    for form, rows in by_form.items():
+        parts = words[rows[0]]
+        if language.is_english:
+            single = [*parts[:-1], *map(language.singular, parts[-1:])]
+            if single != parts and _joined(single) in by_form:
+                # "Glasses" and "shorts" are words of their own.
+                own = nouns.senses.get(" ".join(parts), {}).keys()
+                shared = own & nouns.senses.get(" ".join(single), {}).keys()
+                yield form, _joined(single), not own or bool(shared)
+            continue
+        for other in {form.removesuffix(ending) for ending in _ENDINGS} - {form}:
+            if len(other) > 3 and other in by_form:
+                yield form, other, _are_close(points, rows[0], by_form[other][0])
+
+
+def _typos(
+    by_form: dict[str, list[int]], words: list[list[str]], language: Language, nouns: Nouns
+) -> Iterator[tuple[str, str, bool]]:
+    """(misspelt, right, whether it is sure), for names that differ by one slip in one word."""
+    vocabulary = {word for parts in words for word in parts if word.isalpha()}
+    # Two words are one slip apart only if they share a form that has at most one letter less.
+    by_deletion = defaultdict(list)
+    for word in sorted(vocabulary):
+        if len(word) >= _SHORTEST_TYPO:
+            shorter = (word[:at] + word[at + 1 :] for at in range(1, len(word)))
+            for short in {word, _undoubled(word), *shorter}:
+                by_deletion[short].append(word)
+    mends: dict[str, dict[str, bool]] = defaultdict(dict)
+    for alike in by_deletion.values():
+        for pair in combinations(alike, 2):
+            wrong, right = sorted(pair, key=language.zipf)
+            rare, common = language.zipf(wrong), language.zipf(right)
+            listed = wrong in nouns.senses or language.singular(wrong) in nouns.senses
+            if common >= _WORD_FREQUENCY and rare < min(common, _TYPO_FREQUENCY) and not listed:
+                plain = _is_plain_slip(wrong, right)
+                if plain is not None:
+                    mends[wrong][right] = plain and common - rare >= _TYPO_GAP
+    for form, rows in by_form.items():
+        parts = words[rows[0]]
+        found = [
+            (mended, sure)
+            for at, word in enumerate(parts)
+            for right, sure in mends.get(word, {}).items()
+            if (mended := _joined([*parts[:at], right, *parts[at + 1 :]])) in by_form
+        ]
+        meant = {language.singular(mended) for mended, _ in found}
+        yield from ((form, mended, sure and len(meant) == 1) for mended, sure in found)
+
+
+def _is_plain_slip(wrong: str, right: str) -> bool | None:
+    """None if they are over one edit apart. False for an edit that often makes another word."""
+    if _undoubled(wrong) == _undoubled(right):
+        return True
+    at = next((n for n, (a, b) in enumerate(zip(wrong, right, strict=False)) if a != b), None)
+    at = min(len(wrong), len(right)) if at is None else at
+    if len(wrong) == len(right):
+        if wrong[at + 1 :] == right[at + 1 :]:
+            return {wrong[at], right[at]} <= _VOWELS and at < len(right) - 1
+        swapped = wrong[:at] + wrong[at : at + 2][::-1] + wrong[at + 2 :]
+        return True if swapped == right else None
+    short, long = sorted((wrong, right), key=len)
+    if long[:at] + long[at + 1 :] != short:
+        return None
+    return at < len(short) or long.endswith("oe")
+
+
+def _undoubled(word: str) -> str:
+    return "".join(letter for letter, _ in groupby(word))
