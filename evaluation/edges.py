@@ -72,7 +72,7 @@ class EdgeScores(Shares):
             return "Every entity hangs from the root, so the tree has no edge to judge."
         mend = "Check that both use the same names or keys." if self.f1 else OTHER_TRUTHS
         return (
-            f"{title_of(self.against)} knows {known:,} of the tree's {self.entities:,} entities, "
+            f"Of the tree's {self.entities:,} entities, {title_of(self.against)} knows {known:,}, "
             f"so {judged} can be judged. {mend}"
         )
 

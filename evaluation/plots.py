@@ -88,7 +88,7 @@ def ranks(pairs: Floats, low: str, high: str) -> str:
     axes.scatter(
         pairs[:, 0],
         pairs[:, 1],
-        s=4,
+        s=4 if len(pairs) > 2000 else 14,
         alpha=0.35,
         color=COLOURS["directed"],
         linewidths=0,

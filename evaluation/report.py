@@ -28,7 +28,7 @@ class Report:
 
     def __init__(
         self,
-        name: str,
+        name: str | None,
         tree: Hierarchy,
         truth: GroundTruth,
         scores: EdgeScores,

@@ -106,7 +106,7 @@ class Truth:
 
 
 def title_of(against: str) -> str:
-    return "WordNet" if against == WORDNET else against
+    return {WORDNET: "WordNet", "gold": "the gold list"}.get(against, against)
 
 
 def choose_truth(db: Database, tree: Record, against: str | None = None) -> Truth:

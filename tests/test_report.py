@@ -28,7 +28,7 @@ def test_a_tree_that_wordnet_barely_knows_gets_words_and_no_charts(loaded, tmp_p
     tags.names[7] = "rock"
     arborvec.load(tags, "tags", search="exact", db=loaded)
     page, table = arborvec.report(tmp_path / "r.html", "tags", db=loaded)
-    said = "WordNet knows 1 of the tree's 40 entities, so none of its edges can be judged"
+    said = "Of the tree's 40 entities, WordNet knows 1, so none of its edges can be judged"
     text = page.read_text("utf-8").replace("&#39;", "'")
     assert said in text and "--gold" in text and said in caplog.text
     assert "<figure>" not in text and "<table" not in text and 'class="twigs"' in text

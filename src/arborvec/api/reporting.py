@@ -68,8 +68,8 @@ def against_gold(db: Database, record: Record, gold: Gold) -> Report:
     return report
 
 
-def on_built_tree(name: str, gold: Gold) -> Report:
-    tree, report = gold.tree, Report(name, gold.tree, gold, gold.scores())
+def on_built_tree(gold: Gold) -> Report:
+    tree, report = gold.tree, Report(None, gold.tree, gold, gold.scores())
     if tree.space and not report.scores.too_few:
         vectors = tree.space.vectors[tree.space.rows]
         embeddings = Embeddings(tree.names, vectors, tree.keys, tree.power)

@@ -206,7 +206,7 @@ def report(
     page, table = reporting.output_paths(out, gold)
     if isinstance(tree, Hierarchy):
         assert gold is not None
-        made = reporting.on_built_tree(page.stem, read_gold(tree, gold, lang, columns))
+        made = reporting.on_built_tree(read_gold(tree, gold, lang, columns))
     else:
         with opened(db) as db, access.reading(db, tree) as record:
             if gold is None:
