@@ -40,7 +40,9 @@ def experiments(db: arborvec.Database, name: str, powers: tuple[str, ...]) -> No
             settings = TreeSettings(power=power, order=order, search="exact", lang=record["lang"])
             builder = Builder(embeddings, settings)
             trees = dict(zip(PS, builder.sweep(PS), strict=True))
-            shares = {p: truth.shares(tree.edges()) for p, tree in trees.items()}
+            shares = dict(
+                zip(PS, truth.shares_of_each([t.edges() for t in trees.values()]), strict=True)
+            )
             best = max(PS, key=lambda p: shares[p].directed)
             row = {
                 "power": power,

@@ -102,17 +102,16 @@ def constant_parents(keys: Sequence[str], parent: str) -> list[tuple[str, str]]:
 
 def score_edges(truth: Truth, seed: int = 0) -> EdgeScores:
     (shape,) = truth.db.read("evaluate/shape", tree=truth.tree.name)
-    constant = (truth.ask("constant") or [{"key": truth.known[0], "name": truth.known[0]}])[0]
+    lists = [truth.stored_edges(), random_parents(truth.known, seed)]
+    (own, random, always), constant = truth.shares_and_constant(lists)
+    (named,) = truth.db.read("tree/by_keys", tree=truth.tree.name, keys=[constant])
     return EdgeScores(
-        **vars(truth.shares()),
+        **vars(own),
         **shape,
         against=truth.name,
         unknown_entities=shape["entities"] - len(truth.known),
-        constant_parent=constant["name"],
-        baselines={
-            "constant": truth.shares(constant_parents(truth.known, constant["key"])),
-            "random": truth.shares(random_parents(truth.known, seed)),
-        },
+        constant_parent=named["name"],
+        baselines={"constant": always, "random": random},
         several_parents=_recalls(truth) if truth.tree["parents"] > 1 else None,
     )
 
@@ -138,5 +137,6 @@ def score_paths(truth: Truth, tree: Hierarchy, among: Collection[str]) -> PathSc
     for step in ("parent", "grandparent", "great_grandparent"):
         above = ups[above]
         ends = zip(rows.tolist(), above.tolist(), strict=True)
-        steps[step] = truth.shares([(tree.keys[a], tree.keys[b]) for a, b in ends if b != ROOT])
-    return PathScores(len(rows), float(np.median(tree.depth[rows])), steps)
+        steps[step] = [(tree.keys[a], tree.keys[b]) for a, b in ends if b != ROOT]
+    shares = dict(zip(steps, truth.shares_of_each(list(steps.values())), strict=True))
+    return PathScores(len(rows), float(np.median(tree.depth[rows])), shares)

@@ -9,7 +9,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import EdgeScores, constant_parents, random_parents
-from arborvec.evaluation.truth import Shares, Verdict, shares_of
+from arborvec.evaluation.truth import Edges, Shares, Verdict, shares_of
 from arborvec.loader.arrays import ROOT
 from arborvec.loader.embeddings import some
 from arborvec.loader.pairs import Pair, folded
@@ -65,7 +65,7 @@ class Gold:
                 f"the tree has {some(tree.names, 3)}."
             )
 
-    def verdicts(self, pairs: Sequence[tuple[str, str]] | None = None) -> list[Verdict]:
+    def verdicts(self, pairs: Edges | None = None) -> list[Verdict]:
         above, direct = self._above, self._graph.has_edge
         return [
             Verdict(low, high, high in above[low], low in above[high], direct(low, high), None)
@@ -73,8 +73,8 @@ class Gold:
             if low in above and high in above
         ]
 
-    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
-        return shares_of(self.verdicts(pairs))
+    def shares_of_each(self, lists: Sequence[Edges]) -> list[Shares]:
+        return [shares_of(self.verdicts(edges)) for edges in lists]
 
     def strongest_parents(self, keys: Sequence[str]) -> list[tuple[str, str]]:
         return [
@@ -101,17 +101,21 @@ class Gold:
         low, high = np.array(inside, np.int64).reshape(-1, 2).T
         constant = Counter(high.tolist()).most_common(1)[0][0] if inside else 0
         right_edges = sum(self._graph.has_edge(*edge) for edge in edges)
+        own, always, random = self.shares_of_each(
+            [
+                edges,
+                constant_parents(self.known, tree.keys[constant]),
+                random_parents(self.known, seed),
+            ]
+        )
         return EdgeScores(
-            **vars(self.shares(edges)),
+            **vars(own),
             against=self.source,
             entities=len(tree),
             root_edges=int((tree.parents == ROOT).sum()),
             unknown_entities=len(tree) - len(self.known),
             constant_parent=tree.names[constant],
-            baselines={
-                "constant": self.shares(constant_parents(self.known, tree.keys[constant])),
-                "random": self.shares(random_parents(self.known, seed)),
-            },
+            baselines={"constant": always, "random": random},
             f1={
                 "edge": _f1(right_edges, len(edges), self._graph.number_of_edges()),
                 "ancestor": _f1(

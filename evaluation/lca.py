@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 PAIRS = 10_000
 # Cypher walks both paths of every pair, which on a deeper tree takes many minutes.
 MAX_HEIGHT = 1_000
+# A statement holds the paths of all its pairs, so a deep tree gets smaller batches.
+_BATCH, _PATH_STEPS_A_BATCH = 10_000, 500_000
 _NEIGHBOURS = 20
 _EXAMPLES = 5
 
@@ -66,28 +70,69 @@ def judge_pairs(
     truth: Truth, pairs: Sequence[tuple[str, str]], tree: Hierarchy | None = None
 ) -> list[Row]:
     """One verdict a pair, on the stored tree or on another `tree` over the same entities."""
-    asked: Sequence[Any] = pairs
-    if tree is not None:
-        sides = (np.array([tree.row(pair[side]) for pair in pairs]) for side in (0, 1))
-        ups, keys, lca = np.append(tree.parents, ROOT), [*tree.keys, ""], tree.lca_rows(*sides)
-        chains = np.stack([lca, ups[lca], ups[ups[lca]]], axis=1).tolist()
-        asked = [(*p, [keys[row] for row in chain]) for p, chain in zip(pairs, chains, strict=True)]
-    elif truth.tree["height"] > MAX_HEIGHT:
-        raise InputError(
-            f"The tree is {truth.tree['height']:,} levels deep, and Cypher scores common ancestors "
-            f"up to {MAX_HEIGHT:,}. Build it with a lower --p."
-        )
-
-    def judge(span: slice) -> list[Row]:
-        return truth.db.read("evaluate/lca", tree=truth.tree.name, pairs=asked[span])
-
-    return in_batches("Judging pairs", len(asked), judge, size=1000, threads=2)
+    return _judge(truth, pairs, None if tree is None else [tree])[0]
 
 
 def score_lca(
     truth: Truth, pairs: Sequence[tuple[str, str]], tree: Hierarchy | None = None
 ) -> LcaScores:
-    verdicts = judge_pairs(truth, pairs, tree)
+    return _scores(truth, judge_pairs(truth, pairs, tree))
+
+
+def score_lca_of_each(
+    truth: Truth, pairs: Sequence[tuple[str, str]], trees: Sequence[Hierarchy]
+) -> list[LcaScores]:
+    """Several trees over the stored one's entities, in about the time of one."""
+    return [_scores(truth, verdicts) for verdicts in _judge(truth, pairs, trees)]
+
+
+def _answers(tree: Hierarchy, pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """The keys of each pair's lowest common ancestor, and of the next two above it."""
+    sides = (np.array([tree.row(pair[side]) for pair in pairs]) for side in (0, 1))
+    ups, keys, lca = np.append(tree.parents, ROOT), [*tree.keys, ""], tree.lca_rows(*sides)
+    chains = np.stack([lca, ups[lca], ups[ups[lca]]], axis=1).tolist()
+    return [[keys[row] for row in each] for each in chains]
+
+
+def _judge(
+    truth: Truth, pairs: Sequence[tuple[str, str]], trees: Sequence[Hierarchy] | None
+) -> list[list[Row]]:
+    """The verdicts on each of `trees`, or else on the stored tree."""
+    height = 1 if trees else truth.tree["height"]
+    if height > MAX_HEIGHT:
+        raise InputError(
+            f"The tree is {height:,} levels deep, and Cypher scores common ancestors "
+            f"up to {MAX_HEIGHT:,}. Build it with a lower --p."
+        )
+    answers = trees and [_answers(tree, pairs) for tree in trees]
+
+    def judge(span: slice) -> list[Row]:
+        places: dict[str, int] = {}
+        placed = [[places.setdefault(key, len(places)) for key in pair] for pair in pairs[span]]
+        groups = truth.db.read(
+            "evaluate/lca",
+            tree=truth.tree.name,
+            keys=list(places),
+            pairs=placed,
+            answers=answers and [each[span] for each in answers],
+        )
+        return [
+            {**group, "pair": span.start + number, "outcomes": outcomes}
+            for group in groups
+            for number, outcomes in group.pop("pairs")
+        ]
+
+    size = min(_BATCH, _PATH_STEPS_A_BATCH // height)
+    rows = in_batches("Judging pairs", len(pairs), judge, size=size, threads=2)
+    verdicts: list[list[Row]] = [[] for _ in trees or [None]]
+    for row in sorted(rows, key=itemgetter("pair")):
+        row["a"], row["b"] = pairs[row.pop("pair")]
+        for found, (lca, strict, relaxed) in zip(verdicts, row.pop("outcomes"), strict=True):
+            found.append({**row, "lca": lca, "strict": strict, "relaxed": relaxed})
+    return verdicts
+
+
+def _scores(truth: Truth, verdicts: list[Row]) -> LcaScores:
     judged = [verdict for verdict in verdicts if verdict["synsets"]]
 
     def share(count: float) -> float | None:
@@ -96,7 +141,7 @@ def score_lca(
     constant: dict[str, Any] = {}
     random: dict[str, Any] = {}
     for measure, column in (("strict", "truth"), ("relaxed", "relaxed_truth")):
-        counts = Counter(key for verdict in judged for key in verdict[column])
+        counts = Counter(chain.from_iterable(verdict[column] for verdict in judged))
         answer, hits = min(counts.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
         constant |= {measure: share(hits), f"{measure}_answer": answer}
         random[measure] = share(counts.total() / truth.tree["entities"])

@@ -11,7 +11,7 @@ import numpy as np
 from arborvec.evaluation import drawings, plots
 from arborvec.evaluation.edges import EdgeScores
 from arborvec.evaluation.gold import Gold
-from arborvec.evaluation.lca import LcaScores, score_lca
+from arborvec.evaluation.lca import LcaScores, score_lca_of_each
 from arborvec.evaluation.sweeps import Sweeps, by_percentile
 from arborvec.evaluation.truth import GroundTruth, Shares, Truth, title_of
 from arborvec.loader.embeddings import Embeddings
@@ -67,9 +67,8 @@ class Report:
         sweeps = Sweeps(self.truth, embeddings, self.tree.settings)
         self._sampled = len(sweeps.sample) if len(sweeps.sample) < len(self.truth.known) else None
         self._orders = sweeps.by_order()
-        by_order = {order: sweeps.shares(other) for order, other in self._orders.items()}
         self._chart("p", sweeps.by_p(), plots.lines, "p, the weight on distance")
-        self._chart("order", by_order, plots.bars, "insertion order")
+        self._chart("order", sweeps.shares(self._orders), plots.bars, "insertion order")
         self._chart("power_source", sweeps.by_power(graph_power), plots.bars, "power source")
         # Where all have the same power, as in an imported taxonomy, ranks mean nothing.
         if np.ptp(self.tree.power):
@@ -77,7 +76,9 @@ class Report:
 
     def add_lca(self, truth: Truth, pairs: Sequence[tuple[str, str]]) -> None:
         trees = {"tree": self.tree, **self._orders}
-        self._lca = {name: score_lca(truth, pairs, tree) for name, tree in trees.items()}
+        self._lca = dict(
+            zip(trees, score_lca_of_each(truth, pairs, list(trees.values())), strict=True)
+        )
         own = {name: found.rows["tree"] for name, found in self._lca.items()}
         self._note("lca", own | self._lca["tree"].rows)
 

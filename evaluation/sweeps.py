@@ -1,7 +1,8 @@
 """The paper's experiments on one tree: other trees over its entities, judged alike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ PS = tuple(round(0.1 * step, 1) for step in range(11))
 ORDERS: tuple[Order, ...] = ("descending", "random", "ascending")
 _MOST_JUDGED = 20_000
 _BINS = 10
+
+Setting = TypeVar("Setting")
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,13 @@ class Sweeps:
         order = order or self.settings.order
         return Builder(self.embeddings, replace(self.settings, power=power, order=order, parents=1))
 
-    def shares(self, tree: Hierarchy) -> Shares:
+    def shares(self, trees: Mapping[Setting, Hierarchy]) -> dict[Setting, Shares]:
         sample = set(self.sample)
-        return self.truth.shares([edge for edge in tree.edges() if edge[0] in sample])
+        lists = [[edge for edge in tree.edges() if edge[0] in sample] for tree in trees.values()]
+        return dict(zip(trees, self.truth.shares_of_each(lists), strict=True))
 
     def by_p(self) -> dict[float, Shares]:
-        return {tree.settings.p: self.shares(tree) for tree in self.builder().sweep(PS)}
+        return self.shares({tree.settings.p: tree for tree in self.builder().sweep(PS)})
 
     def by_order(self) -> dict[str, Hierarchy]:
         return {order: self.builder(order).sweep([self.settings.p])[0] for order in ORDERS}
@@ -69,7 +73,7 @@ class Sweeps:
                 except InputError as error:
                     log.warning("Left out %s power: %s", power, error)
 
-        return {name: self.shares(b.sweep([self.settings.p])[0]) for name, b in builders()}
+        return self.shares({name: b.sweep([self.settings.p])[0] for name, b in builders()})
 
     @property
     def by_strength(self) -> Embeddings:

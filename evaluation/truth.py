@@ -14,6 +14,8 @@ OTHER_TRUTHS = (
     "Score it against your own taxonomy with --gold FILE or a link graph with --against NAME, or "
     "load it with the right --lang."
 )
+# (child, parent) as keys.
+Edges = Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,8 @@ class GroundTruth(Protocol):
     def known(self) -> list[str]:
         """The keys of the entities that it knows, in insertion order."""
 
-    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
-        """How right (child, parent) keys are; by default, the tree's own edges."""
+    def shares_of_each(self, lists: Sequence[Edges]) -> list[Shares]:
+        """How right each list of edges is."""
 
     def verdicts(self) -> list[Verdict]:
         """One for each edge of the tree whose ends it knows."""
@@ -91,15 +93,39 @@ class Truth:
         parameters["graph"] = self.graph
         return self.db.read(f"evaluate/link_{question}", tree=self.tree.name, **parameters)
 
-    def shares(self, pairs: Sequence[tuple[str, str]] | None = None) -> Shares:
-        if pairs is not None:
-            known = set(self.known)
-            pairs = [pair for pair in pairs if pair[0] in known and pair[1] in known]
-        return Shares.of(self.ask("edges", pairs=pairs)[0])
+    def stored_edges(self, relationship: str = "PARENT") -> Edges:
+        (row,) = self.db.read("evaluate/edges", tree=self.tree.name, relationship=relationship)
+        return [(child, parent) for child, parent in row["edges"]]
+
+    def shares(self, pairs: Edges | None = None) -> Shares:
+        """How right some edges are; by default, the stored ones."""
+        return self.shares_of_each([self.stored_edges() if pairs is None else pairs])[0]
+
+    def shares_of_each(self, lists: Sequence[Edges]) -> list[Shares]:
+        return [Shares.of(row) for row in self._judge(lists)]
+
+    def shares_and_constant(self, lists: Sequence[Edges]) -> tuple[list[Shares], str]:
+        """The shares end in those of the best constant parent, whose key comes with them."""
+        rows = self._judge(lists, constant=True)
+        return [Shares.of(row) for row in rows], rows[-1].get("constant", self.known[0])
 
     def verdicts(self, relationship: str = "PARENT") -> list[Verdict]:
-        (row,) = self.ask("edges", relationship=relationship, each=True)
-        return [Verdict(*verdict) for verdict in row["verdicts"]]
+        (row,) = self._judge([self.stored_edges(relationship)], each=True)
+        return [Verdict(self.known[a], self.known[b], *flags) for a, b, *flags in row["verdicts"]]
+
+    def _judge(
+        self, lists: Sequence[Edges], constant: bool = False, each: bool = False
+    ) -> list[Row]:
+        """One row a list, from one statement: most of its time goes into the entities' senses."""
+        places = {key: place for place, key in enumerate(self.known)}
+        placed = [
+            [[places[low], places[high]] for low, high in edges if low in places and high in places]
+            for edges in lists
+        ]
+        rows = self.ask("edges", keys=self.known, lists=placed, constant=constant, each=each)
+        found = {row["list"]: row for row in rows}
+        empty = {**vars(shares_of([])), "verdicts": []}
+        return [found.get(number, empty) for number in range(len(lists) + constant)]
 
     def strongest_parents(self, keys: Sequence[str]) -> list[tuple[str, str]]:
         return [(row["low"], row["high"]) for row in self.ask("ranks", keys=keys)]

@@ -1,4 +1,5 @@
 import csv
+import itertools
 import sys
 
 import numpy as np
@@ -66,6 +67,18 @@ def test_lca_verdicts_stored_and_in_memory(loaded):
     assert [len(found) for found in scores.examples.values()] == [1, 1, 1]
     sampled = arborvec.evaluate_lca(pairs=50, db=loaded)
     assert sampled.pairs + sampled.no_truth == 50
+
+
+def test_several_trees_and_batches_give_the_verdicts_of_one(loaded, monkeypatch):
+    truth = choose_truth(loaded, require(loaded, "Tree", "pets"))
+    trees = [arborvec.read(db=loaded), arborvec.build(pets(), p=0, search="exact")]
+    pairs = list(itertools.permutations(truth.known, 2))
+    alone = [lca.score_lca(truth, pairs), lca.score_lca(truth, pairs, trees[1])]
+    monkeypatch.setattr(lca, "_BATCH", 25)
+    assert lca.score_lca_of_each(truth, pairs, trees) == alone and alone[0] != alone[1]
+    lists = [trees[1].edges(), [("gizmo", "cat")], trees[0].edges()]
+    assert truth.shares_of_each(lists) == [truth.shares(edges) for edges in lists]
+    assert [shares.edges for shares in truth.shares_of_each(lists)][1:] == [0, 7]
 
 
 def test_gold_pairs_need_no_database():
