@@ -152,6 +152,17 @@ def test_the_parent_column_wins_over_the_path(tmp_path):
     assert read_taxonomy(sheet).tree.children("Dogs") == ["Toys", "Toys"]
 
 
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_renamed_parent_does_not_lose_its_children_to_a_namesake(tmp_path, is_stored):
+    sheet = pd.read_csv(exported(tmp_path, "csv"), dtype=str, keep_default_na=False)
+    stored = {row.key: (row.parent_key, row.name) for row in sheet.itertuples()}
+    sheet.loc[2, "name"] = "Cat toys"
+    tree = read_taxonomy(sheet, stored=stored if is_stored else None).tree
+    assert tree.ancestors("Balls") == ["Cat toys", "Cats"]
+    with pytest.raises(arborvec.InputError, match="its parent 'Toys' has no row"):
+        read_taxonomy(sheet.drop(2), stored=stored)
+
+
 @pytest.mark.parametrize("kind", ["skos", "paths"])
 def test_namesakes_stay_apart(tmp_path, kind):
     tree = read_taxonomy(exported(tmp_path, kind)).tree

@@ -76,6 +76,7 @@ def test_aliases_and_the_halves_of_labels(tmp_path):
     [
         ("Fresh & Frozen Fruits", ["Fresh Fruits", "Frozen Fruits"]),
         ("Dog Collars & Leashes", ["Dog Collars", "Dog Leashes"]),
+        ("Air Bed & Mat Pumps", ["Air Bed Pumps", "Mat Pumps"]),
         ("Animals & Pet Supplies", ["Animals", "Pet Supplies"]),
         ("Rakes, Hoes, and Forks", ["Rakes", "Hoes", "Forks"]),
         ("Cameras & Accessories", ["Cameras"]),

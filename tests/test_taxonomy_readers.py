@@ -50,6 +50,8 @@ def workbook(*sheet_rows):
 WITH_IDS = {
     "google.txt": "# Version: 2021\n" + numbered("{} - {}\n"),
     "shopify.txt": "# A\n# Format: {GID} : {A} > {B}\n\n" + numbered("{}    : {}\n"),
+    "pasted.txt": numbered("{} – {}\n").replace(" ", "\xa0"),
+    "floats.csv": pd.DataFrame(ROWS).astype({"id": float}).to_csv(index=False),
     "tabs.txt": numbered("{}\t{}\n"),
     "bare.csv": numbered('{},"{}"\n'),
     "path.csv": "ID;Full path\n" + numbered("{};{}\n"),
@@ -88,6 +90,8 @@ WITHOUT_IDS = {
     "names.csv": "Name, Parent\nRakes, Tools\nGarden,\nTools, Garden\nKitchen,\nPans, Kitchen\n",
     "pairs.tsv": "Tools\tGarden\nRakes\tTools\nPans\tKitchen\n",
     "turned.csv": "parent,child\nGarden,Tools\nTools,Rakes\nKitchen,Pans\n",
+    "keys.json": '{"Garden": {"Tools": ["Rakes"]}, "Kitchen": ["Pans"]}',
+    "only-ids.csv": "child_id,parent_id\nTools,Garden\nRakes,Tools\nPans,Kitchen\n",
     "nested.json": '[{"name": "Garden", "children": [{"name": "Tools", "children": [{"name": '
     '"Rakes"}]}]}, {"name": "Kitchen", "children": [{"name": "Pans"}]}]',
 }
@@ -111,7 +115,7 @@ def test_python_objects():
         assert paths_of(tree := read_taxonomy(source).tree) == PATHS
         assert {pair[:2] for pair in pairs_from(source)} == set(pairs)
     assert {pair[:2] for pair in pairs_from(tree)} == set(pairs)
-    for wrong in (["a", "b"], [("a",)], 7, np.array([["a", "b", "c"]])):
+    for wrong in (["a", "b"], [("a",)], {"a": ["b"]}, 7, np.array([["a", "b", "c"]])):
         with pytest.raises(InputError, match="pair"):
             list(pairs_from(wrong))
 
@@ -137,6 +141,11 @@ def test_one_name_under_two_parents_is_two_nodes(write, content):
         ["Toys", "Dogs"],
     )
     assert {"Cats > Toys", "Dogs > Toys"} < set(tree.keys)
+
+
+def test_a_name_that_is_typed_in_two_ways_is_pointed_out(write, caplog):
+    assert len(read_taxonomy(write("t.txt", "Garden > Tools\nGARDEN > Seeds\n")).tree) == 4
+    assert "look like a sibling's" in caplog.text
 
 
 def test_terms_find_their_entity_by_key_or_by_path(write):

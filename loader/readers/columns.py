@@ -78,6 +78,12 @@ def choose_columns(table: Table, choice: ColumnChoice, *, vectors: bool) -> Colu
         name = next((at for at in (key, definition) if at is not None), 0)
         if name in used - {key, definition} or not _can_name(table, name, kind(name)):
             raise InputError(f"{table.source} has no column of names. Add one called 'name'.")
+    if (
+        table.header[name]
+        and "name" not in chosen
+        and headings.column_named(table.header, headings.NAMES) != name
+    ):
+        log.info("%s: the names are in the column %r.", table.source, table.header[name])
     free = [at for at in range(len(table.header)) if at not in used and at != name]
     vector, listed = vector_columns(table, choice, free) if vectors else ([], False)
     if vectors and not vector:

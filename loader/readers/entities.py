@@ -10,6 +10,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, some
 from arborvec.loader.options import ColumnChoice
+from arborvec.loader.readers import word2vec
 from arborvec.loader.readers.columns import Columns, choose_columns
 from arborvec.loader.readers.files import part_sizes, suffix
 from arborvec.loader.readers.grid import Grid, Row, find_header, has_numbers
@@ -17,6 +18,7 @@ from arborvec.loader.readers.headings import NAMES, column_named
 from arborvec.loader.readers.table import Table, is_count, is_number
 from arborvec.loader.readers.tables import Opened, chosen_headings
 from arborvec.loader.readers.vector_cells import is_vector_text, table_vectors
+from arborvec.output import log
 
 # A guessed column may repeat this share of the rows, or these few, before it is doubted.
 _MOST_REPEATS = 0.2
@@ -45,7 +47,7 @@ def read_entities(
     columns = choose_columns(first, choice, vectors=vectors)
     is_guess = choice.key is None and (choice.name is None or columns.key is not None)
     keys: set[str] = set()
-    rows, width = 0, None
+    rows, width, padded = 0, None, []
     for table in chain([first], parts):
         found = _entities(table, columns, width)
         width, rows = found.vectors.shape[1], rows + len(table)
@@ -53,7 +55,10 @@ def read_entities(
         is_lossy = rows - len(keys) > max(_FEW_REPEATS, rows * _MOST_REPEATS)
         if unique and is_guess and is_lossy and len(table.header) > 1 + (columns.count is not None):
             raise _repeats(table, columns, rows, len(keys))
+        padded += [name for name in found.names if name[0] == " " or name[-1] == " "]
         yield found
+    if padded:
+        log.warning("%d names keep a space at an end: %s.", len(padded), some(padded))
 
 
 def _repeats(table: Table, columns: Columns, rows: int, distinct: int) -> InputError:
@@ -76,6 +81,11 @@ def _is_plain_list(grid: Grid, choice: ColumnChoice) -> bool:
     find_header(grid, chosen)
     if grid.header or not grid.sample:
         return False
+    if word2vec.is_text("\n".join(grid.sample_lines).encode(), 8) and grid.separator == "\n":
+        raise InputError(
+            f"{grid.source} has vectors with spaces between their numbers. Save them in a file "
+            "whose name ends in .txt or .vec."
+        )
     is_table = grid.lines is None or suffix(grid.source) in (".csv", ".tsv")
     split = [row for row in grid.sample if row.filled > 1]
     if not split and (is_table or chosen):

@@ -22,11 +22,14 @@ _MARKS = (PATH_MARK, " -> ", " >> ", " » ", " › ", " → ", ">", "::", " / ",
 _STAMP = re.compile(r"# arborvec format (\d+): paths")
 _QUOTED_STEP = re.compile(r'("(?:[^"\\]|\\.)*"|.+?)(?:\s+>\s+|\t|$)')
 # Google's `12 - `, Shopify's `gid://... : `, or a first cell.
-_LEADING_KEY = re.compile(r"(?:([^\s,;]+) +[-:] +|([^\t]+)\t+|([^\s,;]*\d[^\s,;]*)[,; ] *)(.+)")
+_LEADING_KEY = re.compile(
+    r"(?:([^\s,;]+)[ \xa0]+[-–—:][ \xa0]+|([^\t]+)\t+|([^\s,;]*\d[^\s,;]*)[,; ] *)(.+)"
+)
 
 
 def path_mark(cells: Sequence[str], *, is_sure: bool) -> str | None:
     """What stands between the names. Unless `is_sure`, other marks than ` > ` need proof."""
+    cells = [cell.replace("\xa0", " ") for cell in cells]
     whole = {cell.strip() for cell in cells}
     for mark in _MARKS:
         if split := [cell for cell in cells if mark in cell]:
@@ -48,8 +51,8 @@ def split_path(cell: str, mark: str | None) -> list[Step]:
             ]
             found = [(cell_text(step.get("name")), cell_text(step.get("id"))) for step in steps]
             return [step for step in found if step[0]]
-    names = cell.split(mark) if mark else [cell]
-    return [(name, "") for each in names if (name := each.strip(" \t"))]
+    names = re.split(mark.replace("|", r"\|").replace(" ", r"\s"), cell) if mark else [cell]
+    return [(name, "") for each in names if (name := each.strip())]
 
 
 def level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) -> list[list[Step]]:
@@ -59,7 +62,7 @@ def level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) -> 
     names = zip(*map(table.texts, levels), strict=True)
     ids = zip(*map(table.texts, keys or [None] * len(levels)), strict=True)
     for row, cells in enumerate(zip(names, ids, strict=True)):
-        steps = [(name.strip(" \t"), key.strip()) for name, key in zip(*cells, strict=True)]
+        steps = [(name.strip(), key.strip()) for name, key in zip(*cells, strict=True)]
         first = next((level for level, (name, _) in enumerate(steps) if name), None)
         if first is not None:
             if first and not any(name for name, _ in above[:first]):

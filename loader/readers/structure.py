@@ -1,7 +1,7 @@
 """Telling which shape a taxonomy or a list of pairs has, and reading it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 from typing import Any
 
@@ -87,7 +87,7 @@ def _with_header(opened: Opened, choice: ColumnChoice, stored: Stored) -> Struct
         return iter(())
     tables = chain([first], parts)
     is_unnamed = not headings.header_score(header) and not has_hierarchy(header)
-    if isinstance(opened, Frame) and is_unnamed and len(header) in (2, 3):
+    if isinstance(opened, Frame) and is_unnamed and len(header) in (2, 3) and len(first) > 1:
         return pair_lists.table_pairs(tables, 0, 1, 2, has_tops=True)
     layout = layout_of(first, choice)
     is_bare = set(range(len(header))) <= layout.columns or layout.truth is not None
@@ -198,6 +198,8 @@ def _pair(row: Any) -> Pair:
     if isinstance(row, Pair):
         return row
     cells = [] if isinstance(row, str) or not isinstance(row, Iterable) else list(row)
+    if any(isinstance(cell, Collection) and not isinstance(cell, str | bytes) for cell in cells):
+        cells = []
     if len(cells) == 3 and (mark := cell_text(cells[2]).lower()) in ("true", "false"):
         return Pair(cell_text(cells[0]), cell_text(cells[1]), true=TRUTH[mark])
     if not 2 <= len(cells) <= len(Pair._fields) or any(isinstance(c, str) for c in cells[2:]):

@@ -107,7 +107,7 @@ def _listed(text: str) -> tuple[str, ...]:
 
 def parse_count(text: str, separator: str) -> float:
     text = text.strip() or "0"
-    if separator and (grouped := _THOUSANDS.fullmatch(text)):
+    if grouped := _THOUSANDS.fullmatch(text):
         # Files with semicolons come from places where a point marks thousands.
         if not grouped[2] and grouped[1] in (",." if separator == ";" else ","):
             raise ValueError(f"{text!r} could be thousands or decimals. Write it plainly.")

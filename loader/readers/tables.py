@@ -8,7 +8,7 @@ from typing import Any
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import check_size
 from arborvec.loader.options import ColumnChoice
-from arborvec.loader.readers import frames
+from arborvec.loader.readers import frames, json_tables
 from arborvec.loader.readers.delimited import open_delimited
 from arborvec.loader.readers.files import head, is_path, suffix
 from arborvec.loader.readers.frames import Frame
@@ -51,7 +51,7 @@ def is_workbook(start: bytes) -> bool:
 
 def is_typed(path: PathLike, start: bytes) -> bool:
     """Whether the file is a table, and not plain text."""
-    is_json = frames.is_json(start) or suffix(path) in (".json", ".jsonl", ".ndjson")
+    is_json = json_tables.is_json(start) or suffix(path) in (".json", ".jsonl", ".ndjson")
     return is_json or is_workbook(start) or start.startswith(b"PAR1")
 
 
@@ -75,7 +75,7 @@ def open_table(
     if is_workbook(start):
         return open_sheet(path, chosen_headings(choice))
     if is_typed(path, start):
-        return frames.open_json(path, start)
+        return json_tables.open_json(path, start)
     return open_delimited(path, chosen_headings(choice), spaces=spaces)
 
 

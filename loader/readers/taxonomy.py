@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -88,6 +89,7 @@ def _tree(outline: Outline, lang: str, stored: Stored) -> Hierarchy:
     parents, order = outline.nearest_parents(stored)
     if NOBODY in parents:
         raise outline.cycle_error(parents)
+    _warn_of_look_alikes(outline, parents)
     keys = outline.keys(parents, order, stored)
     return Hierarchy(
         keys,
@@ -107,6 +109,25 @@ def _tree(outline: Outline, lang: str, stored: Stored) -> Hierarchy:
         ],
         details=[node.details for node in nodes],
     )
+
+
+def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
+    """With no key, a name that is typed in two ways makes two nodes."""
+    first: dict[tuple[int, str], str] = {}
+    twins = [
+        node.name
+        for node, parent in zip(outline.nodes, parents, strict=True)
+        if not node.key
+        and first.setdefault(
+            (parent, normalize("NFKC", node.name).casefold().strip(" .")), node.name
+        )
+        != node.name
+    ]
+    if twins:
+        log.warning(
+            "%s: %d names look like a sibling's, and are kept apart from it: %s.",
+            *(outline.source, len(twins), some(twins)),
+        )
 
 
 def _fields(

@@ -78,6 +78,8 @@ class _ParentRows:
         self.parent_names = table.texts(layout.parent)
         self.parent_keys = table.texts(layout.parent_key)
         self.paths = table.texts(layout.path)
+        if not outline.format and all(re.fullmatch(r"\d+\.0", key) for key in self.keys):
+            self.keys = [key.removesuffix(".0") for key in self.keys]
         if stored:
             restore_text(table, stored, self.keys, self.names, self.parent_keys, self.parent_names)
         self.by_key: dict[str, int] = {}
@@ -191,7 +193,11 @@ class _ParentRows:
             if keys_first and "://" in cell:
                 log.warning("%s", self.table.error(row, f"its parent {cell} is not in the file."))
                 return [ROOT]
-        return [self._one_of(row, cell, found, is_key=keys_first)]
+        return [
+            self._one_of(
+                row, cell, found, is_key=keys_first and self.layout.name != self.layout.key
+            )
+        ]
 
     def _by_both(self, row: int) -> int:
         """Where the two cells disagree, the one that was edited wins, or else the name."""
@@ -204,16 +210,26 @@ class _ParentRows:
         own = self.keys[row] or self.names[row]
         before = self.stored[own][0] if own in self.stored else None
         was_named = (ROOT if before == "" else self.by_key.get(str(before), NOBODY)) in named
-        parent_was_renamed = not named and self.stored.get(key, ("", None))[1] == name
+        parent_was_renamed = self._was_called(key, keyed, name)
         only_key_was_edited = before not in (None, key) and was_named
         only_key_is_given = not name and before is None and not self.outline.format
         if keyed is not None and (
             keyed in named or parent_was_renamed or only_key_was_edited or only_key_is_given
         ):
             return keyed
+        if parent_was_renamed and all(self.outline.nodes[n].key in self.stored for n in named):
+            cause = f"its parent {name!r} has no row. Put that back, or give it another parent."
+            self.outline.faults.append(self.table.error(row, cause))
         if key and key != before:
             self.overruled.append(self.names[row])
         return self._one_of(row, name, named, is_key=False)
+
+    def _was_called(self, key: str, node: int | None, name: str) -> bool:
+        """Whether a node had this name when it was exported."""
+        if key in self.stored:
+            return self.stored[key][1] == name
+        row = -1 if node is None or node == ROOT else self.outline.nodes[node].row
+        return bool(name) and row >= 0 and (PATH_MARK + self.paths[row]).endswith(PATH_MARK + name)
 
     def _one_of(self, row: int, cell: str, found: list[int], *, is_key: bool) -> int:
         if len(found) > 1:

@@ -50,6 +50,8 @@ def _fitted(export: Export) -> _Label:
     tree = export.tree
     children, sizes = shape.children(tree.parents), shape.subtree_sizes(tree.parents)
 
+    top = int(children[ROOT][0]) if len(children[ROOT]) == 1 else ROOT
+
     def labels(row: int, depth: int, most: int) -> _Label:
         name = " ".join(legal_in_xml(export.name if row == ROOT else tree.names[row]).split())
         label = _Label(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…")
@@ -57,14 +59,14 @@ def _fitted(export: Export) -> _Label:
         if not depth:
             label.hidden = int(sizes[row]) - 1
             return label
-        if len(rows) > most + 1:
-            rows = rows[sorted((-sizes[rows]).argsort(kind="stable")[:most])]
+        shown = max(most, LINES - 1) if row == top else most
+        if len(rows) > shown + 1:
+            rows = rows[sorted((-sizes[rows]).argsort(kind="stable")[:shown])]
         label.children = [labels(child, depth - 1, most) for child in rows.tolist()]
         if left := len(children[row]) - len(rows):
             label.children.append(_Label(f"and {left:,} more", is_note=True))
         return label
 
-    top = int(children[ROOT][0]) if len(children[ROOT]) == 1 else ROOT
     if export.depth:
         if export.depth > MAX_DEPTH:
             raise InputError(f"A picture takes up to {MAX_DEPTH} levels. Choose a smaller --depth.")
@@ -73,7 +75,7 @@ def _fitted(export: Export) -> _Label:
         tries, lines = [(depth, most) for most in (MAX_LINES - 1, 100, 30, 10, 5, 3)], MAX_LINES
     else:
         tries = [(depth, LINES - 1) for depth in (6, 5, 4, 3, 2)]
-        tries, lines = [*tries, (2, 12), (2, 8), (2, 5), (1, LINES - 1)], LINES
+        tries, lines = [*tries, (2, 12), (2, 6), (2, 3), (1, LINES - 1)], LINES
     for depth, most in tries:
         if (found := labels(top, depth, most)).lines <= lines:
             return found

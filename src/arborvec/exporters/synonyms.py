@@ -33,7 +33,7 @@ def split_label(label: str) -> list[str]:
     "Fresh & Frozen Fruits" shares its noun, "Dog Collars & Leashes" its first word, and
     "Bars & Restaurants" nothing.
     """
-    if not _CONJUNCTION.search(label) or len(label.split()) > _MOST_WORDS or "(" in label:
+    if len(_CONJUNCTION.findall(label)) != 1 or len(label.split()) > _MOST_WORDS or "(" in label:
         return []
     parts = [part.split() for part in _CONJUNCTION.sub(", ", label).split(", ")]
     if not all(parts):
@@ -44,6 +44,8 @@ def split_label(label: str) -> list[str]:
         is_alone = len(words) == 1
         if is_alone and len(last) > 1 and not _is_plural(words[0]):
             words = words + last[1:]
+        elif len(last) > 1 and _is_plural(last[-1]) and not _is_plural(words[-1]):
+            words = words + last[-1:]
         elif is_alone and len(first) > 1 and len(last) == 1 and _is_plural(first[-1]):
             words = first[:-1] + words
         # German leaves out the end of a compound: "Obst- & Gemüsesäfte".
