@@ -1,46 +1,67 @@
-"""Running statements on one Neo4j database, with its errors put in plain words."""
+"""Running statements on one Neo4j database."""
 
+import copy
 import shutil
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import neo4j
-from neo4j import exceptions
+from neo4j.graph import Relationship
 
+from arborvec.cypher.failures import ConnectionLost, Deadlock, DiskFull, LockLost, plain_errors
 from arborvec.cypher.statements import statement
 from arborvec.errors import DatabaseError
 
 Row = dict[str, Any]
+Result = TypeVar("Result")
+# Runs a call of the driver out of reach of Ctrl-C.
+Shield = Callable[[Callable[[], Any]], Any]
 
-_DEADLOCK_ATTEMPTS = 8
+_ATTEMPTS = {Deadlock: 8, ConnectionLost: 4}
 # A commit that fills the disk can leave Neo4j a log that it refuses to recover from.
 DISK_RESERVE = 256_000_000
+# Deleting is the way out of a full disk, and its batches are small.
+_RESERVE_FOR_DELETING = 16_000_000
 
 
 class Transaction:
     """Statements that are committed together or not at all."""
 
-    def __init__(self, inner: neo4j.Transaction) -> None:
-        self.inner = inner
+    def __init__(self, inner: neo4j.Transaction, shield: Shield) -> None:
+        self.inner, self._shield = inner, shield
 
     def run(self, path: str, /, **parameters: Any) -> list[Row]:
         found = statement(path)
-        result = self.inner.run(found.text, found.bind(parameters))
-        keys = result.keys()
-        return [dict(zip(keys, record, strict=True)) for record in result]
 
+        def fetch() -> list[Row]:
+            result = self.inner.run(found.text, found.bind(parameters))
+            keys = result.keys()
+            return [dict(zip(keys, record, strict=True)) for record in result]
 
-class _Deadlock(DatabaseError):
-    """The transaction was rolled back, so it is safe to run again."""
+        rows: list[Row] = self._shield(fetch)
+        return rows
+
+    def rollback(self) -> None:
+        self._shield(self.inner.rollback)
+
+    # So that a step can be handed a transaction or a database.
+    read = write = run
 
 
 class Database:
-    """A Neo4j database. Get one from `arborvec.connect`, or wrap a driver of your own."""
+    """A Neo4j database. Get one from `arborvec.connect`, or wrap a driver of your own.
+
+    `name` is the database's, by default the user's home database. With `address`, the driver is
+    this object's own, and closes with it. `disk` is the server's folder, if it is on this machine.
+
+        arborvec.trees(db=arborvec.Database(driver, "neo4j"))
+    """
 
     def __init__(
         self,
@@ -50,18 +71,16 @@ class Database:
         address: str | None = None,
         disk: Path | None = None,
     ) -> None:
-        """With `address`, the driver is this object's own, and closes with it.
-
-        `disk` is the server's folder, if it is on this machine.
-        """
-        self._disk = disk
+        self._disk, self._reserve = disk, DISK_RESERVE
         self.driver, self.name, self.address = driver, name, address
+        self._owns_driver = address is not None
         # Sessions that share bookmarks read their own writes on a cluster too.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self.tags: dict[str, str] = {}
+        self._token: str | None = None
 
     def close(self) -> None:
-        if self.address:
+        if self._owns_driver:
             self.driver.close()
 
     def __enter__(self) -> Self:
@@ -72,103 +91,126 @@ class Database:
     ) -> None:
         self.close()
 
+    def _twin(self, **changes: Any) -> "Database":
+        twin = copy.copy(self)
+        vars(twin).update(changes, _owns_driver=False)
+        return twin
+
     def tagged(self, **tags: str) -> "Database":
         """The same database, with `tags` as the metadata of every transaction."""
-        twin = Database(self.driver, self.name, disk=self._disk)
-        twin._bookmarks, twin.tags = self._bookmarks, {**self.tags, **tags}
-        return twin
+        return self._twin(tags={**self.tags, **tags})
+
+    def fenced(self, token: str) -> "Database":
+        """The same database, on which every write first proves that `token` holds the lock."""
+        return self._twin(_token=token)
+
+    def deleting(self) -> "Database":
+        """The same database, for writes that may go on when the disk is nearly full."""
+        return self._twin(_reserve=_RESERVE_FOR_DELETING)
+
+    def _open(self, write: bool) -> neo4j.Session:
+        if write and self._disk and shutil.disk_usage(self._disk).free < self._reserve:
+            raise DiskFull(
+                f"The disk is nearly full: Neo4j needs {self._reserve // 10**6} MB free in "
+                f"{self._disk} to write safely. Free some space and run the command again."
+            )
+        return self.driver.session(
+            database=self.name,
+            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            bookmark_manager=self._bookmarks,
+            notifications_min_severity="OFF",
+            fetch_size=20_000,
+        )
 
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
-        if write and self._disk and shutil.disk_usage(self._disk).free < DISK_RESERVE:
-            raise DatabaseError(
-                f"The disk is nearly full: Neo4j needs {DISK_RESERVE // 10**6} MB free in "
-                f"{self._disk} to write safely. Free some space and run the command again."
-            )
-        with (
-            self._plain_errors(),
-            self.driver.session(
-                database=self.name,
-                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-                bookmark_manager=self._bookmarks,
-                notifications_min_severity="OFF",
-                fetch_size=20_000,
-            ) as session,
-        ):
+        with plain_errors(self.address), self._open(write) as session:
             yield session
 
     @contextmanager
+    def _shielded(self, write: bool) -> Iterator[tuple[neo4j.Session, Shield, dict[str, str]]]:
+        """A session whose calls run in a thread, since Ctrl-C in the driver garbles a connection.
+
+        Ctrl-C instead ends the statement on the server, which finds it by the metadata.
+        """
+        tags = {"arborvec_call": uuid.uuid4().hex, **self.tags}
+        session, thread = self._open(write), ThreadPoolExecutor(1)
+
+        def shield(call: Callable[[], Any]) -> Any:
+            with plain_errors(self.address):
+                return thread.submit(call).result()
+
+        try:
+            yield session, shield, tags
+        except KeyboardInterrupt:
+            self.terminate(tags["arborvec_call"], write=write)
+            raise
+        finally:
+            thread.submit(session.close)
+            thread.shutdown()
+
+    def terminate(self, call: str, *, write: bool = True) -> None:
+        """End the transaction tagged `call`. A cluster's member sees only its own."""
+        with suppress(DatabaseError):
+            plain = self._twin(tags={}, _token=None, _reserve=0)
+            (plain.write if write else plain.read)("admin/terminate", call=call)
+
+    @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Transaction]:
-        """Never retried: a write whose answer was lost must not happen twice."""
-        with self.session(write=write) as session, self._interruptible() as tags:
-            inner = session.begin_transaction(metadata=tags)
-            yield Transaction(inner)
+        """Never run twice: only its start is tried again, on another connection."""
+        with self._shielded(write) as (session, shield, tags):
+            inner = _persisting(lambda: shield(lambda: session.begin_transaction(metadata=tags)))
+            transaction = Transaction(inner, shield)
+            if write and self._token and not transaction.run("lock/held", token=self._token):
+                raise LockLost(
+                    "This command lost its connection, and another took over the write lock. "
+                    "Nothing is lost. Run it again."
+                )
+            yield transaction
             if not inner.closed():
-                inner.commit()
+                shield(inner.commit)
 
     def read(self, path: str, /, **parameters: Any) -> list[Row]:
         with self.transaction(write=False) as transaction:
             return transaction.run(path, **parameters)
 
     def write(self, path: str, /, **parameters: Any) -> list[Row]:
-        attempt = 1
-        while True:
-            try:
-                with self.transaction() as transaction:
-                    return transaction.run(path, **parameters)
-            except _Deadlock:
-                if attempt == _DEADLOCK_ATTEMPTS:
-                    raise
-                time.sleep(0.02 * 2**attempt)
-                attempt += 1
+        def once() -> list[Row]:
+            with self.transaction() as transaction:
+                return transaction.run(path, **parameters)
+
+        return _persisting(once, Deadlock)
 
     def run_text(self, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
         """Run Cypher as a user typed it. Without `write`, the server refuses any change."""
-        with self.session(write=write) as session, self._interruptible() as tags:
-            return session.run(neo4j.Query(text, tags), dict(parameters)).data()
+        with self._shielded(write) as (session, shield, tags):
+            query = neo4j.Query(text, tags)
+            records = shield(lambda: list(session.run(query, dict(parameters))))
+        return [{key: _plain(value) for key, value in record.items()} for record in records]
 
-    @contextmanager
-    def _interruptible(self) -> Iterator[dict[str, str]]:
-        """Metadata by which Ctrl-C ends a statement. Closing its session would wait for it."""
-        call = uuid.uuid4().hex
+
+Runner = Database | Transaction
+
+
+def _persisting(
+    work: Callable[[], Result], fault: type[Deadlock | ConnectionLost] = ConnectionLost
+) -> Result:
+    for attempt in range(1, _ATTEMPTS[fault]):
         try:
-            yield {**self.tags, "arborvec_call": call}
-        except KeyboardInterrupt:
-            with suppress(DatabaseError):
-                self.read("admin/terminate", call=call)
-            raise
-
-    @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
-        server = f"Neo4j at {self.address}" if self.address else "Neo4j"
-        try:
-            yield
-        except exceptions.AuthError as error:
-            raise DatabaseError(
-                f"{server} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            ) from error
-        except exceptions.Neo4jError as error:
-            raise _refusal(error) from error
-        except exceptions.DriverError as error:
-            raise DatabaseError(
-                f"Cannot reach {server}, or lost the connection. Check that it is running "
-                "and that NEO4J_URI is right, then run the command again."
-            ) from error
+            return work()
+        except fault:
+            time.sleep(0.02 * 2**attempt)
+    return work()
 
 
-def _refusal(error: exceptions.Neo4jError) -> DatabaseError:
-    code, message = error.code or "", (error.message or "").partition("\n")[0]
-    if code.endswith("DeadlockDetected"):
-        return _Deadlock("Neo4j gave way to another writer. Run the command again.")
-    if code.endswith("AccessMode"):
-        return DatabaseError("This query writes. Add --write if that is what you want.")
-    if code.endswith("ConstraintValidationFailed"):
-        return DatabaseError(f"A constraint in this database forbids the write: {message}")
-    if "OutOfMemory" in code:
-        return DatabaseError(
-            "Neo4j ran out of memory. Give it a larger heap (for the local server: "
-            "`arborvec db stop`, then set ARBORVEC_HEAP=4g)."
-        )
-    if code.startswith("Neo.DatabaseError") or code.endswith("DatabaseUnavailable"):
-        message += " If its disk is full, free some space and restart it."
-    return DatabaseError(f"Neo4j says: {message}")
+def _plain(value: Any) -> Any:
+    """As the driver's `Record.data`, which would drop a relationship's properties."""
+    if isinstance(value, Relationship):
+        return _plain(value.start_node), value.type, _plain(value.end_node), dict(value)
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, neo4j.graph.Node | neo4j.graph.Path):
+        return neo4j.Record({"value": value}).data()["value"]
+    return value

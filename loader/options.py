@@ -65,6 +65,13 @@ class ColumnChoice:
         """From keyword arguments such as `name_column`."""
         return cls(*(options.get(f"{field.name}_column") for field in fields(cls)))
 
+    @classmethod
+    def checked(cls, options: Mapping[str, Any]) -> "ColumnChoice":
+        """From keyword arguments that must all be such."""
+        if unknown := options.keys() - ColumnOptions.__optional_keys__:
+            raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}.")
+        return cls.of(options)
+
 
 ANY_COLUMNS = ColumnChoice()
 

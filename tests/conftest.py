@@ -36,6 +36,8 @@ def home(tmp_path_factory, pytestconfig):
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
         patch.setenv("ARBORVEC_HOME", str(folder))
+        # The tests' queries are small, and the optimising compiler would take most of the time.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         if data := os.environ.get("ARBORVEC_DATA"):
             patch.setenv("NLTK_DATA", str(Path(data, "nltk_data")))
         yield folder
@@ -43,11 +45,21 @@ def home(tmp_path_factory, pytestconfig):
             arborvec.LocalServer(folder).stop()
 
 
+class PublicData(type(Path())):
+    """The folder of public data. Asking for a file that it lacks skips the test."""
+
+    def __truediv__(self, name):
+        path = super().__truediv__(name)
+        if not path.exists():
+            pytest.skip(f"{path} is not there: see scripts/fetch_data.py")
+        return path
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("ARBORVEC_DATA"):
         pytest.skip("ARBORVEC_DATA does not name the folder of public data")
-    return Path(os.environ["ARBORVEC_DATA"])
+    return PublicData(os.environ["ARBORVEC_DATA"])
 
 
 @pytest.fixture

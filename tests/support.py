@@ -8,8 +8,10 @@ import sys
 
 import numpy as np
 
+import arborvec
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
+from arborvec.loader.store import records, vectors
 
 AWKWARD = [
     "O'Brien",
@@ -172,3 +174,46 @@ def error_of(done):
     (line,) = [line for line in done.stderr.splitlines() if line.startswith("Error: ")]
     assert done.stderr.rstrip().endswith(line)
     return line
+
+
+def content(db, tree):
+    """All that a tree holds but its history, in a form that leaves out element ids."""
+    record = records.require(db, "Tree", tree)
+    nodes = cypher(
+        db,
+        """MATCH (n:Entity|Newcomer|Removed {tree: $tree})
+        RETURN n.key AS key, COLLECT { UNWIND labels(n) AS l RETURN l ORDER BY l } AS labels,
+          properties(n) AS properties,
+          COLLECT {
+            MATCH (n)-[r]->(m) RETURN [type(r), properties(r), coalesce(m.key, m.name)] AS edge
+            ORDER BY edge[0], edge[2]
+          } AS out
+        ORDER BY key""",
+        tree=tree,
+    )
+    stored = vectors.read_vectors(db, record) if record["width"] else Embeddings([], [], counts=[])
+    rows = zip(stored.keys, map(bytes, stored.vectors), stored.counts, strict=True)
+    unstable = ("revision", "lowest_power")
+    return nodes, sorted(rows), {k: v for k, v in record.properties.items() if k not in unstable}
+
+
+def check_whole(db, tree):
+    """The tree is a tree, and its depths, counts and vectors agree with its nodes."""
+    record, hierarchy = records.require(db, "Tree", tree), arborvec.read(tree, db=db)
+    wrong = "MATCH (c:Entity)-[:PARENT]->(p) WHERE c.depth <> p.depth + 1 RETURN c.key"
+    assert cypher(db, wrong) == []
+    assert [
+        record[name] for name in ("entities", "height", "decided", "categories", "waiting")
+    ] == [
+        len(hierarchy),
+        hierarchy.depth.max(),
+        hierarchy.decided.sum(),
+        hierarchy.categories.sum(),
+        len(arborvec.waiting(tree, db=db)),
+    ]
+    if record["width"]:
+        keys = vectors.read_vectors(db, record).keys
+        assert (
+            set(keys) <= set(hierarchy.keys) and len(keys) == len(hierarchy) - record["unembedded"]
+        )
+    return hierarchy

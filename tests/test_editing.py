@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import PET_PARENTS, at_angles, blob, cypher, parents_in, pets, snapshot
+from support import AWKWARD, PET_PARENTS, at_angles, blob, cypher, parents_in, pets, snapshot
 
 import arborvec
 from arborvec.loader.search.parents import exact_parents
@@ -115,7 +115,7 @@ def test_renaming_a_parent_keeps_its_children(loaded, tmp_path):
         (set_cell("cat", "parent", "gizmo"), "cycle through"),
         (set_cell("cat", "parent", "anmal"), "line 3: .*'anmal'"),
         (lambda sheet: sheet.drop("rock"), "lacks 1 entities.*--replace"),
-        (set_cell("cat", "format", 2), "has format 2"),
+        (set_cell("cat", "format", 3), "has format 3"),
     ],
 )
 def test_a_bad_edit_changes_nothing(loaded, tmp_path, change, cause):
@@ -131,3 +131,41 @@ def test_a_tree_imported_without_vectors(db, write):
     assert parents_in(db, "plain") == {"a": "", "b": "a", "c": "b"}
     with pytest.raises(arborvec.StateError, match="without vectors"):
         arborvec.add(blob(2), db=db)
+
+
+def test_a_stale_export_brings_its_edits_and_undoes_nothing(loaded, tmp_path, caplog):
+    path = edited(loaded, tmp_path, set_cell("hound", "parent", "animal"))
+    arborvec.move("rock", "cat", db=loaded)
+    arborvec.rename("dog", "canine", db=loaded)
+    arborvec.remove("gizmo", db=loaded)
+    arborvec.add(at_angles({"pup": (19.5, 1)}), db=loaded)
+    before = parents_in(loaded, "pets")
+    tree = arborvec.import_tree(path, "pets", db=loaded)
+    assert parents_in(loaded, "pets") == before | {"hound": "animal"} and "canine" in tree.names
+    assert "4 entities changed in the tree since" in caplog.text
+    arborvec.move("hound", "cat", db=loaded)
+    with pytest.raises(arborvec.StateError, match=r"also changed.*'hound'.*--replace"):
+        arborvec.import_tree(path, "pets", db=loaded)
+    arborvec.import_tree(path, "pets", replace=True, db=loaded)
+    assert parents_in(loaded, "pets") == before | {"hound": "animal"}
+
+
+def test_a_column_that_the_file_lacks_is_left_alone(loaded, tmp_path):
+    arborvec.move("rock", "cat", db=loaded)
+    arborvec.merge("hound", "dog", db=loaded)
+    arborvec.category("toys", definition="Things to play with", db=loaded)
+    arborvec.clusters(db=loaded)
+    before = snapshot(loaded)
+    arborvec.import_tree(
+        edited(loaded, tmp_path, lambda s: s[["name", "parent"]]), "pets", db=loaded
+    )
+    assert snapshot(loaded) == before
+
+
+def test_an_unedited_export_changes_nothing_whatever_the_names(db, tmp_path):
+    names = [*AWKWARD, "apple ", "apple", " #pear", "```x", "a\nb", "'=x"]
+    arborvec.load(np.eye(len(names)), "t", names=names, db=db)
+    before = snapshot(db)
+    for suffix in ("csv", "xlsx"):
+        arborvec.import_tree(arborvec.export(tmp_path / f"t.{suffix}", db=db), "t", db=db)
+    assert snapshot(db) == before

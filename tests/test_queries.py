@@ -45,6 +45,11 @@ def test_stored_queries(loaded):
         assert names(loaded, "lca", a=a, b=b) == [lca]
     assert len(arborvec.query("path", name="kitten", db=loaded)[0]["path"]) == 7
     assert arborvec.query("disagreements", db=loaded) == [{"child": "feline", "parent": "cat"}]
+    assert (
+        arborvec.query("breadcrumb", name="kitten", db=loaded)[0]["breadcrumb"]
+        == "animal > cat > kitten"
+    )
+    assert [row["action"] for row in arborvec.query("changes", db=loaded)] == ["load"]
     predict_by_hand(loaded, "pets", {"kitten": "animal", "gizmo": "rock"})
     assert names(loaded, "hypernyms", name="kitten") == ["animal"]
     assert names(loaded, "discoveries") == ["gizmo"]

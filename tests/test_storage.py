@@ -47,7 +47,7 @@ def test_replacing_and_dropping_touch_one_tree(loaded):
     listed = [
         (t["name"], t["entities"], t["state"], t["format"]) for t in arborvec.trees(db=loaded)
     ]
-    assert listed == [("other", 20, "ready", 1), ("pets", 10, "ready", 1)]
+    assert listed == [("other", 20, "ready", 2), ("pets", 10, "ready", 2)]
     arborvec.drop("other", db=loaded)
     assert snapshot(loaded) == before
     with pytest.raises(arborvec.StateError, match="nothing called 'other'"):

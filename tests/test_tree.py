@@ -6,7 +6,6 @@ from support import PET_PARENTS, blob, parents_of, pets
 
 import arborvec
 from arborvec.loader.tree import shape
-from arborvec.loader.tree.guided import Offers, guided_parents
 
 
 def way_up(parents, row):
@@ -114,22 +113,3 @@ def test_known_edges_are_kept_and_close_no_cycle(caplog):
     assert tree.ancestors("cat") == ["feline", "animal"]
     assert tree.ancestors("dog") == ["animal"]
     assert "clash" in caplog.text and "unicorn" in caplog.text
-
-
-@given(seed=st.integers(0, 10**6), size=st.integers(2, 30))
-def test_any_offers_give_one_tree(seed, size):
-    random = np.random.default_rng(seed)
-    offers = [
-        {int(up): random.random() for up in random.integers(size, size=3) if up != row}
-        for row in range(size)
-    ]
-    parents = guided_parents(Offers(offers, offers), {0: 1})
-    assert parents[0] == 1 and (shape.depths(parents) > 0).all()
-
-
-def test_a_guide_prefers_the_sense_that_suits_those_below():
-    instrument, cord, string, *fiddles = range(6)
-    direct = [{}, {}, {cord: 0.6, instrument: 0.5}] + [{string: 0.9}] * 3
-    above = [{}, {}, direct[string]] + [{string: 0.9, instrument: 0.9}] * 3
-    parents = guided_parents(Offers(direct, above), {})
-    assert parents[string] == instrument and (parents[fiddles] == string).all()

@@ -9,6 +9,7 @@
 // $distances: the edge's length
 // $scores: the edge's score
 // $pins: true for a pinned edge, or null
+// $known: true for a known or imported edge, or null
 UNWIND range(0, size($keys) - 1) AS i
 CREATE (entity:Entity {
   arborvec: true, tree: $tree, key: $keys[i], name: $names[i],
@@ -18,6 +19,8 @@ WITH collect(entity) AS made
 CALL (made) {
   UNWIND range(0, size(made) - 1) AS i
   WITH i, made[i] AS child, made[$parents[i]] AS parent WHERE $parents[i] >= 0
-  CREATE (child)-[:PARENT {distance: $distances[i], score: $scores[i], pinned: $pins[i]}]->(parent)
+  CREATE (child)-[:PARENT {
+    distance: $distances[i], score: $scores[i], pinned: $pins[i], known: $known[i]
+  }]->(parent)
 }
 RETURN [entity IN made | elementId(entity)] AS ids

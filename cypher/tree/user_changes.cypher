@@ -7,12 +7,16 @@ RETURN
     (entity)-[edge]-(other)
     WHERE CASE type(edge)
       WHEN 'MATCHES' THEN startNode(edge) <> entity OR other.arborvec IS NULL AND edge.arborvec IS NULL
-      WHEN 'PARENT', 'RUNNER_UP', 'PREDICTED_HYPERNYM' THEN other.arborvec IS NULL
+      WHEN 'PARENT', 'RUNNER_UP', 'PREDICTED_HYPERNYM', 'ALSO_UNDER', 'REJECTED_PARENT', 'SUGGESTED_PARENT'
+        THEN other.arborvec IS NULL
       ELSE startNode(edge) = entity OR coalesce(other.tree, '') <> $tree
     END
   }) AS relationships,
-  count(CASE WHEN size(labels(entity)) > toInteger(entity:Root) + 1 OR any(
+  count(CASE WHEN size(labels(entity)) > toInteger(entity:Root OR entity:Category) + 1 OR any(
     property IN keys(entity) WHERE NOT property IN [
-      'arborvec', 'tree', 'key', 'name', 'power', 'rank', 'depth', 'cluster', 'cluster_key', 'trained_in'
+      'arborvec', 'tree', 'key', 'name', 'power', 'rank', 'depth', 'cluster', 'cluster_key', 'trained_in',
+      'slot', 'definition', 'aliases', 'merged_keys', 'details', 'made_by', 'named', 'merged'
     ]
-  ) THEN 1 END) AS annotated
+  ) THEN 1 END) AS annotated,
+  count(entity.named) AS names,
+  count(CASE WHEN entity.merged THEN 1 END) AS merges

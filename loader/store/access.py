@@ -1,56 +1,63 @@
 """One writer at a time, and readers that never see half a switch."""
 
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from typing import TypeVar
 
 from arborvec.cypher.database import Database
-from arborvec.cypher.statements import in_folder
+from arborvec.cypher.failures import ConnectionLost, DiskFull, LockLost
+from arborvec.cypher.statements import in_folder, statement
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
-from arborvec.loader.store import records, switching
+from arborvec.loader.store import lock, records, switching
 from arborvec.loader.store.records import STAGED, Record
 from arborvec.output import log
 
-_LOCK_TAG, _WORK_TAG = "arborvec_lock", "arborvec_work"
+Result = TypeVar("Result")
+
+_ATTEMPTS = 3
 
 
 def _ensure_schema(db: Database) -> None:
-    present = {row["name"] for row in db.read("admin/indexes")}
-    if missing := [path for path in in_folder("schema") if Path(path).name not in present]:
-        for path in missing:
-            try:
-                db.write(path)
-            except DatabaseError:
-                # Another command may be creating it at this moment.
-                time.sleep(2)
-                db.write(path)
-        db.read("admin/await_indexes")
-
-
-def _wait_for(db: Database, tag: str) -> None:
-    told = False
-    while busy := db.read("admin/busy", tag=tag, database=db.name):
-        if not told:
-            log.warning("Waiting for another arborvec command, which is %s.", busy[0]["task"])
-        told = True
-        time.sleep(0.2)
+    indexes = db.read("admin/indexes")
+    ready = {
+        (row["label"], *(row["properties"] or ())) for row in indexes if row["state"] == "ONLINE"
+    }
+    for path in in_folder("schema"):
+        text = statement(path).text
+        covered = tuple(re.findall(r"\bn[:.](\w+)", text))
+        if covered in ready:
+            continue
+        try:
+            db.write(path)
+        except DatabaseError:
+            # Another command may be creating it at this moment.
+            time.sleep(2)
+            db.write(path)
+        # Only this one is awaited: the user's other indexes may be slow, or have failed.
+        for row in db.read("admin/indexes"):
+            if (row["label"], *(row["properties"] or ())) == covered:
+                db.read("admin/await_index", name=row["name"])
 
 
 @contextmanager
 def writing(db: Database, task: str) -> Iterator[Database]:
-    """Hold the database's write lock. It is an open transaction, so it ends with its process."""
-    _ensure_schema(db)
-    _wait_for(db, _LOCK_TAG)
-    with db.tagged(**{_LOCK_TAG: task}).transaction() as lock:
-        lock.run("admin/lock")
-        # The last batch of a killed writer may still be committing.
-        _wait_for(db, _WORK_TAG)
-        writer = db.tagged(**{_WORK_TAG: task})
+    """Hold the database's write lock, with whatever an earlier writer left finished or gone."""
+    _ensure_schema(db.deleting())
+    with lock.holding(db, task) as writer:
         switching.tidy(writer)
         yield writer
-        with suppress(Exception):
-            lock.inner.rollback()
+
+
+def persisting(write: Callable[[], Result]) -> Result:
+    """Start a write again after a lost connection, so that the work before it is not lost."""
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return write()
+        except (ConnectionLost, LockLost):
+            log.warning("The connection to Neo4j was lost. Writing again.")
+    return write()
 
 
 @contextmanager
@@ -67,7 +74,8 @@ def discarding_on_failure(db: Database, record: Record) -> Iterator[None]:
 def settle(db: Database) -> None:
     """Wait for a switch that is under way, or finish one that was cut off."""
     if any(record["state"] in switching.MID_SWITCH for record in records.every(db)):
-        with writing(db, "finishing a switch that was cut off"):
+        # On a full disk the other trees can still be read, and this one says that it is unfinished.
+        with suppress(DiskFull), writing(db, "finishing a switch that was cut off"):
             pass
 
 
@@ -75,6 +83,8 @@ def tree_record(db: Database, tree: str | None) -> Record:
     """The named tree, or the only one there is."""
     if tree is None:
         names = [r.name for r in records.every(db, "Tree") if not r.name.endswith(STAGED)]
+        # The demo stores a second tree beside its own, to compare with.
+        names = ["demo"] if names == ["demo", "demo-guided"] else names
         if len(names) != 1:
             raise InputError(
                 f"Choose a tree with --tree: {', '.join(names)}."
@@ -90,7 +100,12 @@ def tree_record(db: Database, tree: str | None) -> Record:
 def reading(db: Database, tree: str | None) -> Iterator[Record]:
     """A tree's record. Readers take no lock, so one that a writer overtakes gets an error."""
     record = tree_record(db, tree)
-    yield record
+    try:
+        yield record
+    except Exception:
+        # Half of a change may be what went wrong.
+        check_unchanged(db, record)
+        raise
     check_unchanged(db, record)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from arborvec.cypher.database import Database, Row
+from arborvec.cypher.database import Row, Runner
 from arborvec.loader.arrays import spans
 from arborvec.output import progress
 
@@ -25,6 +25,8 @@ def in_batches(
     """
     found: list[Row] = []
     batches = list(spans(total, size))
+    if len(batches) < 2:
+        return run(batches[0]) if batches else []
     pool = ThreadPoolExecutor(threads)
     try:
         with progress(task, total) as advance:
@@ -36,8 +38,8 @@ def in_batches(
     return found
 
 
-def write_rows(
-    db: Database,
+def run_rows(
+    db: Runner,
     task: str,
     path: str,
     parameter: str,
@@ -47,11 +49,18 @@ def write_rows(
     size: int = BATCH,
     threads: int = 1,
     **others: Any,
-) -> list[str]:
-    """Run a statement with each batch of `rows` as `parameter`. Gives the ids that it returns."""
+) -> list[Row]:
+    """Run a statement with each batch of `rows` as `parameter`."""
 
     def run(span: slice) -> list[Row]:
         return db.write(path, **{parameter: rows[span]}, **others)
 
-    done = in_batches(task, len(rows), run, size=size, threads=threads)
+    return in_batches(task, len(rows), run, size=size, threads=threads)
+
+
+def write_rows(
+    db: Runner, task: str, path: str, parameter: str, rows: Sequence[Any], /, **others: Any
+) -> list[str]:
+    """`run_rows`, for the element ids that the statement returns."""
+    done = run_rows(db, task, path, parameter, rows, **others)
     return [each for row in done for each in row.get("ids", ())]

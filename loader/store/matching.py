@@ -1,14 +1,14 @@
-"""Joining entities to the ground truth, whichever of the two was stored first."""
+"""Joining entities to the user's nodes, and to the ground truth whichever was stored first."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from arborvec import settings
-from arborvec.cypher.database import Database
+from arborvec.cypher.database import Database, Runner
 from arborvec.loader.store import records
-from arborvec.loader.store.batches import write_rows
+from arborvec.loader.store.batches import run_rows, write_rows
 from arborvec.loader.store.records import Record
-from arborvec.loader.store.switching import entity_ids
+from arborvec.loader.store.tree_reader import entity_ids
+from arborvec.output import log
 
 
 def statements(tree: Record, truths: Sequence[Record]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -21,12 +21,12 @@ def statements(tree: Record, truths: Sequence[Record]) -> Iterator[tuple[str, di
             yield "match/pages", {"graph": truth.name}
 
 
-def ready_truths(db: Database) -> list[Record]:
+def ready_truths(db: Runner) -> list[Record]:
     return [r for r in records.every(db) if r.ready and r.kind in ("WordNet", "LinkGraph")]
 
 
 def match_tree(
-    db: Database, tree: Record, truths: Sequence[Record], ids: list[str] | None = None
+    db: Runner, tree: Record, truths: Sequence[Record], ids: list[str] | None = None
 ) -> None:
     for path, parameters in statements(tree, truths):
         ids = ids or entity_ids(db, tree.name)
@@ -35,5 +35,17 @@ def match_tree(
 
 def match_truth(db: Database, truth: Record) -> None:
     for tree in records.every(db, "Tree"):
-        if tree.ready and tree["format"] <= settings.FORMAT:
+        if tree.ready and tree["format"] <= records.FORMATS["Tree"]:
             match_tree(db, tree, [truth])
+
+
+def match_sources(db: Runner, tree: Record, rows: Sequence[tuple[Any, ...]]) -> None:
+    """`rows` have an entity's element id, and then the fields of a `SourceNode`."""
+    asked = {"label": tree["source_label"], "identifier": tree["source_identifier"]}
+    done = run_rows(db, "Matching", "match/sources", "rows", rows, **asked)
+    if gone := len(rows) - sum(row["joined"] for row in done):
+        log.warning(
+            "%d of your nodes were deleted or changed since they were read, so their entities "
+            "have no MATCHES edge. `arborvec update` mends that.",
+            gone,
+        )

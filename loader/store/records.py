@@ -1,18 +1,46 @@
 """The nodes that say what is stored: one for each tree, prediction, wordnet and link graph."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, Literal
 
 from arborvec import settings
-from arborvec.cypher.database import Database, Transaction
+from arborvec.cypher.database import Database, Runner
 from arborvec.errors import InputError, StateError
+from arborvec.loader.options import TreeSettings
 
 Kind = Literal["Tree", "Prediction", "WordNet", "LinkGraph"]
 
 # The ending of the name under which a replacement is written aside.
 STAGED = "#staged"
+
+FORMATS = {"Tree": 2, "Prediction": 1, "WordNet": 1, "LinkGraph": 1}
+
+# What a tree counts of its own nodes, so that no command has to go through them all.
+COUNTS = ("entities", "added", "decided", "categories", "unembedded", "aliased", "waiting")
+# Neo4j stores no null, so only this list tells a field that is unset from one that is mistyped.
+_FIELDS = {
+    *("arborvec", "name", "state", "format", "revision"),
+    *(field.name for field in fields(TreeSettings)),
+    *COUNTS,
+    *("height", "agreement", "caseless", "graph", "guide", "guide_identity", "moved"),
+    *("recipe", "source_label", "source_identifier"),
+    *("width", "encoder", "encoder_saved", "root", "power_scale", "lowest_power", "pca"),
+    *("last_change", "last_rank", "last_slot", "known_unmarked", "source_state", "write_id"),
+    *(
+        "tree",
+        "edges",
+        "file",
+        "identity",
+        "partial",
+        "synsets",
+        "words",
+        "digest",
+        "pages",
+        "links",
+    ),
+}
 
 _NOUNS = {
     "Tree": "tree",
@@ -35,6 +63,9 @@ class State(StrEnum):
     CLEARING = "clearing"
     PROMOTING = "promoting"
     DROPPING = "dropping"
+    # A tree to which a change too large for one transaction is being applied, or taken back.
+    CHANGING = "changing"
+    UNDOING = "undoing"
 
 
 @dataclass(frozen=True)
@@ -44,6 +75,8 @@ class Record:
     properties: dict[str, Any]
 
     def __getitem__(self, name: str) -> Any:
+        if name not in _FIELDS:
+            raise KeyError(f"A record has no field {name!r}.")
         return self.properties.get(name)
 
     @property
@@ -55,13 +88,20 @@ class Record:
         return bool(self["state"] == State.READY)
 
     def check_format(self) -> None:
-        settings.check_format(f"The {_NOUNS[self.kind]} {self.name!r}", self["format"])
+        settings.check_format(
+            f"The {_NOUNS[self.kind]} {self.name!r}", self["format"], FORMATS[self.kind]
+        )
 
-    def update(self, db: Database | Transaction, **properties: Any) -> "Record":
+    def update(self, db: Runner, **properties: Any) -> "Record":
         """Every change gives a new revision, which tells a reader that it was overtaken."""
         properties["revision"] = uuid.uuid4().hex
-        run = db.write if isinstance(db, Database) else db.run
-        run("admin/update_record", id=self.id, properties=properties)
+        if not db.write(
+            "admin/update_record", id=self.id, revision=self["revision"], properties=properties
+        ):
+            raise StateError(
+                f"The {_NOUNS[self.kind]} {self.name!r} was changed or removed by another "
+                "command meanwhile. Run this one again."
+            )
         return Record(self.id, self.kind, self.properties | properties)
 
 
@@ -74,12 +114,16 @@ def check_name(what: str, name: str) -> None:
 
 
 def create(db: Database, kind: Kind, **properties: Any) -> Record:
-    properties |= {"state": State.UNFINISHED.value, "format": settings.FORMAT}
+    properties |= {
+        "state": State.UNFINISHED.value,
+        "format": FORMATS[kind],
+        "revision": uuid.uuid4().hex,
+    }
     (row,) = db.write("admin/create_record", kind=kind, properties=properties)
     return Record(row["id"], kind, properties)
 
 
-def every(db: Database, kind: Kind | None = None) -> list[Record]:
+def every(db: Runner, kind: Kind | None = None) -> list[Record]:
     found = [Record(**row) for row in db.read("admin/records")]
     return [record for record in found if kind in (None, record.kind)]
 

@@ -1,8 +1,10 @@
 """Embeddings from nodes that a user already has in Neo4j."""
 
+import hashlib
+import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -13,25 +15,38 @@ from arborvec.cypher.database import Database
 from arborvec.cypher.statements import statement
 from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, gather
+from arborvec.loader.encoder import Encoder
+from arborvec.loader.readers.vector_cells import parse_vector
+from arborvec.loader.recipe import Nodes
+from arborvec.loader.store.nodes import SourceNode
 from arborvec.output import log
 
 
-@dataclass(frozen=True)
-class Nodes:
-    """The nodes that have `label`, and which of their properties to read."""
-
-    label: str
-    vector_property: str = "embedding"
-    name_property: str = "name"
-    key_property: str | None = None
-    count_property: str | None = None
+def fingerprint(db: Database, nodes: Nodes) -> str:
+    """Changes when a node comes, goes or is renamed."""
+    asked = {"label": nodes.label, "name": nodes.name_property, "identifier": nodes.identifier}
+    names = sorted(map(json.dumps, db.read("match/names", **asked)[0]["names"]))
+    return hashlib.sha256("".join(names).encode()).hexdigest()[:16]
 
 
-def read_nodes(
-    db: Database, nodes: Nodes, limit: int | None, keep: Callable[[str], bool] | None
-) -> tuple[Embeddings, dict[str, str]]:
-    """The embeddings, and the element id of the node behind each key."""
-    own_keys: dict[str, str] = {}
+def read_label(
+    db: Database,
+    nodes: Nodes,
+    *,
+    encoder: Encoder | None = None,
+    limit: int | None = None,
+    keep: Callable[[str], bool] | None = None,
+    tree: str | None = None,
+) -> tuple[Embeddings, dict[str, SourceNode]]:
+    """The embeddings, and the node behind each key. With `encoder`, their names are embedded.
+
+    With no key property, a node that `tree` has already keeps its key there, whatever its name.
+    """
+    seen: dict[str, tuple[str, str | None, str | None]] = {}
+
+    def usable(row: Any) -> bool:
+        has_vector = encoder or row["vector"] is not None
+        return bool(has_vector and row["key"] is not None and row["name"] not in (None, ""))
 
     def parts() -> Iterator[Embeddings]:
         lacking, width = 0, None
@@ -41,55 +56,69 @@ def read_nodes(
                 label=nodes.label,
                 name=nodes.name_property,
                 vector=nodes.vector_property,
-                key=nodes.key_property,
+                identifier=nodes.identifier,
                 count=nodes.count_property,
+                tree=None if nodes.key_property else tree,
                 limit=settings.MAX_ENTITIES + 1,
             ))  # fmt: skip
             while batch := list(islice(rows, 2048)):
-                whole = [
-                    r
-                    for r in batch
-                    if None not in (r["vector"], r["key"]) and r["name"] not in (None, "")
-                ]
+                whole = list(filter(usable, batch))
                 lacking += len(batch) - len(whole)
                 if whole:
-                    own_keys.update((row["id"], str(row["key"])) for row in whole)
-                    part = _part(nodes, whole, width)
-                    width = part.vectors.shape[1]
-                    yield part
+                    seen.update(
+                        (r["id"], (str(r["key"]), r["value"], r["stored_key"])) for r in whole
+                    )
+                    vectors = (
+                        np.zeros((len(whole), 0)) if encoder else _vectors(nodes, whole, width)
+                    )
+                    width = vectors.shape[1]
+                    yield _part(nodes, whole, vectors)
         wanted = f"the properties {nodes.vector_property!r} and {nodes.name_property!r}"
+        wanted = f"the property {nodes.name_property!r}" if encoder else wanted
         if width is None:
             raise InputError(f"None of the {lacking} :{nodes.label} nodes has {wanted}.")
         if lacking:
             log.warning("Left out %d :%s nodes that lack %s.", lacking, nodes.label, wanted)
 
     found = gather(f"The label {nodes.label!r}", parts(), limit, keep)
-    uses = Counter(own_keys[element] for element in found.keys)
-    # Two nodes may share a name, and then the node's own number tells them apart.
-    keys = [
-        key if uses[key := own_keys[element]] == 1 else f"{key} [{element.rpartition(':')[2]}]"
-        for element in found.keys
-    ]
-    return replace(found, ids=keys), dict(zip(keys, found.keys, strict=True))
+    owners = {seen[element][2]: element for element in found.keys if seen[element][2]}
+    stored = {element: str(key) for key, element in owners.items()}
+    uses = Counter(stored.get(element) or seen[element][0] for element in found.keys)
+    sources = {}
+    for element in found.keys:
+        key, value, _ = seen[element]
+        # Two nodes may share a name, and then the node's own number tells them apart.
+        key = stored.get(element) or (
+            key if uses[key] == 1 else f"{key} [{element.rpartition(':')[2]}]"
+        )
+        sources[key] = SourceNode(element, key, value)
+    if encoder:
+        found = replace(found, vectors=encoder.encode(found.texts), encoder=encoder)
+    return replace(found, ids=list(sources)), sources
 
 
-def _part(nodes: Nodes, rows: list[Any], width: int | None) -> Embeddings:
+def _vectors(nodes: Nodes, rows: list[Any], width: int | None) -> Any:
     vectors = []
     for row in rows:
-        value = row["vector"]
-        vector = np.asarray(value.to_native() if hasattr(value, "to_native") else value)
+        value, subject = row["vector"], f"The {nodes.vector_property} of {row['name']!r}"
+        try:
+            vector = parse_vector(value.to_native() if hasattr(value, "to_native") else value)
+        except ValueError as error:
+            raise InputError(f"{subject} {error}") from error
         width = width or vector.size
-        if vector.shape != (width,) or vector.dtype.kind not in "fi":
-            raise InputError(
-                f"The {nodes.vector_property} of {row['name']!r} is not a list of {width} numbers."
-            )
+        if vector.shape != (width,):
+            raise InputError(f"{subject} is not a list of {width} numbers.")
         vectors.append(vector)
+    return np.stack(vectors)
+
+
+def _part(nodes: Nodes, rows: list[Any], vectors: Any) -> Embeddings:
     counts = [row["count"] or 0 for row in rows] if nodes.count_property else None
     if counts and not all(isinstance(count, int | float) for count in counts):
         raise InputError(f"The property {nodes.count_property!r} does not hold numbers.")
     return Embeddings(
         [str(row["name"]) for row in rows],
-        np.stack(vectors),
+        vectors,
         [row["id"] for row in rows],
         None if counts is None else np.array(counts, np.float64),
     )

@@ -1,23 +1,46 @@
-"""Reading a stored tree, or one of its entities."""
+"""Reading a stored tree."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from arborvec.cypher.database import Database, Row
+from arborvec.cypher.database import Database, Runner
 from arborvec.errors import StateError
 from arborvec.loader.arrays import ROOT
 from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.encoder import default_encoder
 from arborvec.loader.pairs import Pair
 from arborvec.loader.store import vectors
 from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.records import Record
-from arborvec.loader.store.switching import entity_ids
-from arborvec.loader.tree.hierarchy import Hierarchy, RunnerUps, no_single_entity
+from arborvec.loader.tree import spaces
+from arborvec.loader.tree.hierarchy import Hierarchy, RunnerUps
 
 
-def read_tree(db: Database, tree: Record) -> Hierarchy:
-    """The tree without its vectors."""
+@dataclass(frozen=True)
+class StoredTree:
+    """A tree, with what only changing it needs to know. The lists have one item a row."""
+
+    tree: Hierarchy
+    ranks: list[int]
+    made_by: list[str | None]
+    named: list[bool | None]
+    cluster_keys: list[str | None]
+
+
+def entity_ids(db: Runner, tree: str) -> list[str]:
+    ids: list[str] = db.read("tree/entity_ids", tree=tree)[0]["ids"]
+    return ids
+
+
+def read_tree(db: Database, tree: Record, *, with_space: bool = False) -> Hierarchy:
+    """`with_space` reads the vectors too, and makes in memory those that are not stored yet."""
+    hierarchy = read_stored(db, tree).tree
+    return add_space(db, tree, hierarchy) if with_space else hierarchy
+
+
+def read_stored(db: Database, tree: Record) -> StoredTree:
     ids = entity_ids(db, tree.name)
     batches = in_batches(
         "Reading the tree",
@@ -28,11 +51,23 @@ def read_tree(db: Database, tree: Record) -> Hierarchy:
     entities = sorted((e for batch in batches for e in batch["entities"]), key=lambda e: e[0])
     if not entities or len(entities) != len(ids) - 1:
         raise changed_by_hand(tree)
-    _, keys, names, power, parents, distance, score, pinned, clusters = zip(*entities, strict=True)
+    ranks, keys, names, power, parents, distance, score, pinned, known, more = map(
+        list, zip(*entities, strict=True)
+    )
+    rare: list[list[Any]] = [[None] * len(keys) for _ in range(9)]
+    for row, values in enumerate(more):
+        for column, value in zip(rare, values or (), strict=False):
+            column[row] = value
+    categories, definitions, aliases, merged, details, clusters, cluster_keys, made_by, named = rare
+    if tree["format"] == 1 and tree["added"]:
+        made_by[-tree["added"] :] = ["hand"] * min(tree["added"], len(keys))
     rows = {key: row for row, key in enumerate(keys)} | {"": ROOT}
+    also_under: list[tuple[str, ...]] = [()] * len(keys)
+    for edge in db.read("tree/also_under", tree=tree.name):
+        also_under[rows[edge["child"]]] += (edge["parent"],)
     hierarchy = Hierarchy(
-        keys=list(keys),
-        names=list(names),
+        keys=keys,
+        names=names,
         parents=np.array([rows[key] for key in parents]),
         distance=np.array(distance, np.float64),
         score=np.array(score, np.float64),
@@ -41,11 +76,26 @@ def read_tree(db: Database, tree: Record) -> Hierarchy:
         settings=vectors.settings_of(tree),
         runner_ups=_runner_ups(db, ids, rows) if tree["parents"] > 1 else None,
         agreement=tree["agreement"],
-        clusters=list(clusters) if any(clusters) else None,
+        clusters=clusters if any(clusters) else None,
+        known=np.array(known, bool),
+        categories=np.array(categories, bool),
+        definitions=definitions,
+        aliases=[tuple(each or ()) for each in aliases],
+        merged_keys=[tuple(each or ()) for each in merged],
+        also_under=also_under,
+        details=details,
     )
     if (hierarchy.depth < 0).any():
         raise changed_by_hand(tree)
-    return hierarchy
+    return StoredTree(hierarchy, ranks, made_by, named, cluster_keys)
+
+
+def add_space(db: Database, tree: Record, hierarchy: Hierarchy) -> Hierarchy:
+    if not tree["width"]:
+        return spaces.embedded(hierarchy, default_encoder(tree["lang"]))
+    return spaces.with_vectors(
+        hierarchy, vectors.read_vectors(db, tree), vectors.placement_of(tree)
+    )
 
 
 def _runner_ups(db: Database, ids: list[str], rows: dict[str, int]) -> RunnerUps | None:
@@ -76,22 +126,12 @@ def changed_by_hand(tree: Record) -> StateError:
 
 def read_embeddings(db: Database, tree: Record, hierarchy: Hierarchy) -> Embeddings:
     """The entities that have a vector, in insertion order, with their power as counts."""
-    stored = vectors.read_vectors(db, tree)
-    names = dict(zip(hierarchy.keys, hierarchy.names, strict=True))
-    found = Embeddings(
-        stored.keys, stored.vectors, stored.keys, stored.power, False, vectors.encoder_of(tree)
-    )
-    if not names.keys() >= set(stored.keys):
-        found = found.take([row for row, key in enumerate(stored.keys) if key in names])
-    return replace(found, names=[names[key] for key in found.keys])
+    return spaces.embeddings_of(add_space(db, tree, hierarchy))
 
 
-def find_entity(db: Database, tree: Record, wanted: str) -> Row:
-    """The one entity with this key or name."""
-    found = db.read("tree/find", tree=tree.name, name=wanted)
-    if len(found) != 1:
-        raise no_single_entity(wanted, sorted(row["key"] for row in found))
-    return found[0]
+def read_rejected(db: Database, tree: Record) -> dict[str, list[str]]:
+    """The rejected parents of each entity and newcomer that has any, by key."""
+    return {row["child"]: row["parents"] for row in db.read("tree/rejected", tree=tree.name)}
 
 
 def read_pins(db: Database, tree: Record) -> list[Pair]:

@@ -1,7 +1,8 @@
 """Writing a whole tree, first time or over an old one."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
+import uuid
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,84 +11,179 @@ from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.loader.arrays import ROOT, Ints, nullable
 from arborvec.loader.lexicon import has_no_capitals
-from arborvec.loader.store import access, matching, records, switching, vectors
+from arborvec.loader.store import (
+    access,
+    history,
+    journal,
+    matching,
+    migration,
+    records,
+    switching,
+    vectors,
+)
 from arborvec.loader.store.batches import BATCH, in_batches, write_rows
+from arborvec.loader.store.nodes import SourceNode
 from arborvec.loader.store.records import STAGED, Record, State
-from arborvec.loader.tree import shape
+from arborvec.loader.store.tree_reader import read_tree
+from arborvec.loader.tree import differences, shape
 from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.output import progress
 
 
-def refuse_losses(db: Database, tree: Record, *, edits_count: bool = True) -> None:
-    """Raise if the tree has gained anything since it was loaded."""
-    (changes,) = db.read("tree/user_changes", tree=tree.name)
-    models = [r.name for r in records.every(db, "Prediction") if r["tree"] == tree.name and r.ready]
-    gains = {
-        f"{tree['added']} added entities": edits_count and tree["added"],
-        f"the predictions of {', '.join(models)}": models,
-        f"{changes['relationships']} relationships of your own": changes["relationships"],
-        f"your own labels or properties on {changes['annotated']} entities": changes["annotated"],
-        f"those of its {tree['moved']} moves whose entities are gone (the rest stay pinned)": (
-            edits_count and tree["moved"]
-        ),
-    }
-    if lost := [what for what, present in gains.items() if present]:
-        raise StateError(
-            f"Replacing the tree {tree.name!r} would lose {'; '.join(lost)}. "
-            "Add --replace to go on, or choose another --tree."
-        )
+@dataclass(frozen=True)
+class Provenance:
+    """Where a whole tree came from."""
+
+    action: str
+    summary: str
+    # Fields of its record.
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    # The user's node behind each key.
+    sources: Mapping[str, SourceNode] = field(default_factory=dict)
+    # The keys of the entities that its source lacks, which are categories that arborvec made.
+    computed: Collection[str] = ()
+
+
+# The record of the tree that is there, and its content unless that was broken by hand.
+CheckOld = Callable[[Record, Hierarchy | None], None]
 
 
 def write_tree(
+    db: Database, name: str, tree: Hierarchy, provenance: Provenance, check_old: CheckOld
+) -> None:
+    """Store `tree` whole or not at all. `check_old` may refuse to replace the one that is there."""
+    shape.check_tree(tree.parents, tree.names)
+    write_id = uuid.uuid4().hex
+
+    def write() -> None:
+        with access.writing(db, f"loading the tree {name!r}") as writer:
+            old = records.find(writer, "Tree", name)
+            if old and not old.ready:
+                switching.remove(writer, old)
+                old = None
+            # An attempt that lost its connection may have got far enough to be finished since.
+            if not old or old["write_id"] != write_id:
+                notes = {**_notes(tree), **provenance.notes, "write_id": write_id}
+                entry = {"action": provenance.action, "summary": provenance.summary}
+                entry |= _compared(writer, old, tree, check_old)
+                _write(
+                    writer,
+                    name,
+                    tree,
+                    provenance,
+                    old and migration.migrated(writer, old),
+                    notes,
+                    entry,
+                )
+
+    access.persisting(write)
+
+
+def _notes(tree: Hierarchy) -> dict[str, Any]:
+    settings = {name: value for name, value in asdict(tree.settings).items() if name != "device"}
+    return (
+        settings
+        | vectors.space_properties(tree.space)
+        | {
+            "entities": len(tree),
+            "added": 0,
+            "decided": int(tree.decided.sum()),
+            "categories": int(tree.categories.sum()),
+            "unembedded": len(_unembedded(tree)) if tree.space else len(tree),
+            "aliased": sum(map(any, zip(tree.aliases, tree.merged_keys, strict=True))),
+            "waiting": 0,
+            "height": int(tree.depth.max()),
+            "lowest_power": float(tree.power.min()),
+            "agreement": tree.agreement,
+            "caseless": has_no_capitals(tree.names),
+            "last_rank": len(tree),
+            "last_slot": len(tree) if tree.space else 0,
+        }
+    )
+
+
+def _unembedded(tree: Hierarchy) -> list[int]:
+    """The rows that have no vector, in a tree that has vectors."""
+    if not tree.space:
+        return []
+    return list(np.flatnonzero(np.isnan(tree.space.vectors[tree.space.rows, 0])).tolist())
+
+
+def _compared(
+    db: Database, old: Record | None, tree: Hierarchy, check_old: CheckOld
+) -> dict[str, int]:
+    counts = dict.fromkeys((*differences.KINDS, "changed"), 0)
+    try:
+        before = read_tree(db, old) if old else None
+    except StateError:
+        # Loading again is the mend for a tree that was broken by hand.
+        before = None
+    if old:
+        check_old(old, before)
+    if before is None:
+        return counts | {"added": len(tree)}
+    return counts | differences.counts(before, tree)
+
+
+def _write(
     db: Database,
     name: str,
     tree: Hierarchy,
-    *,
-    check_old: Callable[[Record], None] = lambda _: None,
-    sources: Mapping[str, str] | None = None,
-    notes: Mapping[str, Any] | None = None,
+    provenance: Provenance,
+    old: Record | None,
+    notes: Row,
+    entry: Row,
 ) -> None:
-    """Store `tree` whole or not at all. `check_old` may refuse to replace the one that is there.
+    number = old["last_change"] + 1 if old else 1
+    record = records.create(db, "Tree", name=name + STAGED * bool(old), last_change=number, **notes)
+    with access.discarding_on_failure(db, record):
+        ids = write_entities(db, record.name, tree)
+        _write_rare(db, tree, ids, provenance.computed)
+        if space := tree.space:
+            vectors.write_blocks(
+                db, record.name, vectors.blocks(tree.keys, tree.power, 1, space.vectors, space.rows)
+            )
+        matching.match_tree(db, record, matching.ready_truths(db), ids[:-1])
+        if nodes := provenance.sources:
+            rows = [
+                (ids[row], *nodes[each])
+                for row, key in enumerate(tree.keys)
+                for each in (key, *tree.merged_keys[row])
+                if each in nodes
+            ]
+            matching.match_sources(db, record, rows)
+        journal.write_load(db, record, old, entry)
+    if old:
+        history.trim(db, switching.switch(db, record), after_load=True)
+    else:
+        record.update(db, state=State.READY.value)
 
-    `sources` has the element id of the user's node behind each key. `notes` go on the record.
-    """
-    with access.writing(db, f"loading the tree {name!r}") as db:
-        old = records.find(db, "Tree", name)
-        if old and old.ready:
-            check_old(old)
-        elif old:
-            switching.remove(db, old)
-        properties = (
-            asdict(tree.settings) | vectors.space_properties(tree.space) | dict(notes or {})
-        )
-        del properties["device"]
-        record = records.create(
-            db,
-            "Tree",
-            name=name + STAGED if old and old.ready else name,
-            entities=len(tree),
-            height=int(tree.depth.max()),
-            agreement=tree.agreement,
-            caseless=has_no_capitals(tree.names),
-            **properties,
-        )
-        with access.discarding_on_failure(db, record):
-            ids = write_entities(db, record.name, tree)
-            if tree.space:
-                with progress("Writing vectors", len(tree)) as advance:
-                    for block in vectors.blocks(tree.keys, tree.power, tree.space):
-                        db.write("tree/create_block", tree=record.name, **block)
-                        advance(len(block["keys"]))
-            matching.match_tree(db, record, matching.ready_truths(db), ids[:-1])
-            if sources:
-                pairs = [
-                    [ids[r], sources[key]] for r, key in enumerate(tree.keys) if key in sources
-                ]
-                write_rows(db, "Matching", "match/sources", "pairs", pairs)
-        if record.name == name:
-            record.update(db, state=State.READY.value)
-        else:
-            switching.switch(db, record)
+
+def _write_rare(db: Database, tree: Hierarchy, ids: list[str], computed: Collection[str]) -> None:
+    """What most entities of most trees do not have."""
+    columns: dict[str, list[Any]] = {
+        "definition": tree.definitions,
+        "aliases": tree.aliases,
+        "merged_keys": tree.merged_keys,
+        "details": tree.details,
+        "made_by": ["arborvec" if key in computed else None for key in tree.keys],
+    }
+    properties: dict[int, Row] = {row: {"slot": 0} for row in _unembedded(tree)}
+    for name, column in columns.items():
+        for row, value in enumerate(column if any(column) else ()):
+            if value:
+                properties.setdefault(row, {})[name] = value
+    task = "Writing details"
+    write_rows(
+        db, task, "nodes/set", "rows", [(ids[row], values) for row, values in properties.items()]
+    )
+    categories = [
+        (ids[row], ["Entity", "Category"]) for row in np.flatnonzero(tree.categories).tolist()
+    ]
+    write_rows(db, task, "nodes/relabel", "rows", categories)
+    if any(tree.also_under):
+        by_key = dict(zip(tree.keys, ids, strict=False))
+        edges = [(ids[row], by_key[up]) for row, ups in enumerate(tree.also_under) for up in ups]
+        write_rows(db, task, "tree/create_also_under", "edges", edges)
 
 
 def write_entities(db: Database, name: str, tree: Hierarchy) -> list[str]:
@@ -103,12 +199,14 @@ def write_entities(db: Database, name: str, tree: Hierarchy) -> list[str]:
     local_parents = np.where(together, places[tree.parents] % BATCH, -1)
 
     def edge_columns(rows: Ints) -> tuple[list[Any], ...]:
-        pins = [pinned or None for pinned in tree.pinned[rows].tolist()]
-        return nullable(tree.distance[rows]), nullable(tree.score[rows]), pins
+        flags = (
+            [flag or None for flag in each[rows].tolist()] for each in (tree.pinned, tree.known)
+        )
+        return nullable(tree.distance[rows]), nullable(tree.score[rows]), *flags
 
     def create(span: slice) -> list[Row]:
         rows = order[span]
-        distances, scores, pins = edge_columns(rows)
+        distances, scores, pins, known = edge_columns(rows)
         return db.write(
             "tree/create_entities",
             tree=name,
@@ -121,6 +219,7 @@ def write_entities(db: Database, name: str, tree: Hierarchy) -> list[str]:
             distances=distances,
             scores=scores,
             pins=pins,
+            known=known,
         )
 
     (root,) = db.write("tree/create_root", tree=name)

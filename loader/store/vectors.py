@@ -1,22 +1,29 @@
-"""A tree's vectors, stored as bytes in blocks, with all that placed them."""
+"""A tree's vectors, stored as bytes in blocks, with all that placed them.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+Blocks are only appended, which makes a change cheap to take back. Their rows are numbered as slots.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from arborvec.cypher.database import Database, Row
+from arborvec.cypher.database import Database, Row, Runner
 from arborvec.errors import StateError
-from arborvec.loader.arrays import Floats, spans
+from arborvec.loader.arrays import Floats, Ints, spans
+from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.options import TreeSettings
-from arborvec.loader.store.batches import in_batches
+from arborvec.loader.store.batches import in_batches, write_rows
 from arborvec.loader.store.records import Record
 from arborvec.loader.tree.hierarchy import Space
 from arborvec.loader.tree.placement import Placement
 
-_BLOCK_BYTES = 6_000_000
+# Small, since an edit reads a whole block for one vector. Format 1's are up to 6 MB.
+_BLOCK_BYTES, _MOST_ROWS = 250_000, 20_000
+_BYTES_A_BATCH = 6_000_000
 
 
 def space_properties(space: Space | None) -> dict[str, Any]:
@@ -52,55 +59,108 @@ def settings_of(tree: Record) -> TreeSettings:
 
 
 def blocks(
-    keys: list[str], power: Floats, space: Space, first_rank: int = 1
-) -> Iterator[dict[str, Any]]:
-    """The parameters of `tree/create_block`, a block at a time."""
-    size = min(20_000, _BLOCK_BYTES // (4 * space.vectors.shape[1]))
+    keys: Sequence[str],
+    power: Floats,
+    first: int,
+    vectors: Floats | None = None,
+    rows: Ints | None = None,
+) -> Iterator[Row]:
+    """Blocks from the slot `first` on. Without `vectors`, they change only the power.
+
+    A power of NaN says that the key no longer has a vector.
+    """
+    size = (
+        _MOST_ROWS if vectors is None else min(_MOST_ROWS, _BLOCK_BYTES // (4 * vectors.shape[1]))
+    )
     for span in spans(len(keys), size):
+        part = None if vectors is None else vectors[span if rows is None else rows[span]]
         yield {
-            "first": first_rank + span.start,
+            "first": first + span.start,
             "keys": keys[span],
             "power": power[span].astype("<f8").tobytes(),
-            "vectors": space.vectors[space.rows[span]].astype("<f4", copy=False).tobytes(),
+            "vectors": None if part is None else part.astype("<f4", copy=False).tobytes(),
         }
 
 
-@dataclass(frozen=True)
-class StoredVectors:
-    """The entities that have a vector, in insertion order."""
-
-    keys: list[str]
-    power: Floats
-    vectors: Floats
+def write_blocks(db: Runner, tree: str, made: Iterable[Row]) -> None:
+    made = iter(made)
+    while batch := list(islice(made, _BYTES_A_BATCH // _BLOCK_BYTES)):
+        db.write("tree/create_blocks", tree=tree, blocks=batch)
 
 
-def read_vectors(db: Database, tree: Record, spare_rows: int = 0) -> StoredVectors:
-    """`vectors` ends in `spare_rows` unset rows, which saves a copy when more are appended."""
+def block_ids(db: Runner, tree: str) -> list[str]:
+    return [row["id"] for row in db.read("tree/block_ids", tree=tree)]
+
+
+def delete_blocks(db: Runner, tree: str, after: int = 0) -> None:
+    ids = [row["id"] for row in db.read("tree/block_ids", tree=tree, after=after)]
+    write_rows(db, "Deleting", "admin/delete", "ids", ids, size=8)
+
+
+def _listed(db: Runner, tree: Record, last_slot: int | None) -> list[Row]:
+    """Format 1 has no last slot, and no block that was cut off."""
+    found = db.read("tree/block_ids", tree=tree.name)
+    return [block for block in found if last_slot is None or block["first"] <= last_slot]
+
+
+def delete_overridden(db: Runner, tree: Record, last_slot: int) -> None:
+    """Delete the blocks of which nothing counts any more, among those up to `last_slot`."""
+    later: set[str] = set()
+    dead = []
+    for listed in reversed(_listed(db, tree, last_slot)):
+        (block,) = db.read("tree/blocks", ids=[listed["id"]])
+        if later.issuperset(block["keys"]):
+            dead.append(listed["id"])
+        elif block["vectors"] is not None:
+            later.update(block["keys"])
+    write_rows(db, "Deleting", "admin/delete", "ids", dead, size=8)
+
+
+def read_vectors(db: Database, tree: Record) -> Embeddings:
+    """The stored vectors, named by their keys, with their power as counts."""
     placement_of(tree)
-    listed = db.read("tree/block_ids", tree=tree.name)
+    listed, width = _listed(db, tree, tree["last_slot"]), tree["width"]
     starts = np.cumsum([0] + [block["rows"] for block in listed])
-    vectors = np.empty((starts[-1] + spare_rows, tree["width"]), np.float32)
+    matrix = np.empty((starts[-1], width), np.float32)
 
     def fetch(span: slice) -> list[Row]:
-        (row,) = db.read("tree/block", id=listed[span.start]["id"])
-        part = np.frombuffer(row.pop("vectors"), "<f4").reshape(-1, tree["width"])
-        vectors[starts[span.start] : starts[span.stop]] = part
-        return [row]
+        found = db.read("tree/blocks", ids=[block["id"] for block in listed[span]])
+        found.sort(key=lambda block: block["first"])
+        for place, block in enumerate(found, span.start):
+            data, rows = block.pop("vectors"), matrix[starts[place] : starts[place + 1]]
+            if data is None:
+                rows[:, 0] = np.nan
+            else:
+                rows[:] = np.frombuffer(data, "<f4").reshape(-1, width)
+        return found
 
-    rows = in_batches("Reading vectors", len(listed), fetch, size=1, threads=2)
-    keys = [key for row in rows for key in row["keys"]]
-    power = np.concatenate([np.frombuffer(row["power"], "<f8") for row in rows])
-    real = np.flatnonzero(~np.isnan(vectors[: len(keys), 0]))
-    if len(real) < len(keys):
-        vectors[: len(real)] = vectors[real]
-        keys, power = [keys[row] for row in real.tolist()], power[real]
-    return StoredVectors(keys, power, vectors[: len(keys) + spare_rows])
+    size = max(1, _BYTES_A_BATCH // (4 * width * max(block["rows"] for block in listed)))
+    found = in_batches("Reading vectors", len(listed), fetch, size=size, threads=2)
+    keys = [key for block in found for key in block["keys"]]
+    power = np.concatenate([np.frombuffer(block["power"], "<f8") for block in found])
+    power_rows = dict(zip(keys, range(len(keys)), strict=True))
+    filled = np.flatnonzero(~np.isnan(matrix[:, 0])).tolist()
+    if not len(power_rows) == len(filled) == len(keys):
+        gone = np.isnan(power).tolist()
+        rows = {keys[row]: row for row in filled if not gone[power_rows[keys[row]]]}
+        keys = list(rows)
+        matrix, power = matrix[list(rows.values())], power[[power_rows[key] for key in keys]]
+    return Embeddings(keys, matrix, keys, power, encoder=encoder_of(tree))
 
 
-def read_vector(db: Database, tree: Record, rank: int) -> Floats:
-    """The vector of the entity with this rank."""
-    listed = db.read("tree/block_ids", tree=tree.name)
-    block = next(block for block in listed if rank < block["first"] + block["rows"])
-    data = db.read("tree/block", id=block["id"])[0]["vectors"]
-    vector: Floats = np.frombuffer(data, "<f4").reshape(-1, tree["width"])[rank - block["first"]]
-    return vector
+def read_slots(db: Runner, tree: Record, slots: Sequence[int]) -> Floats:
+    """The vectors in these slots. Slot 0 gives NaN."""
+    wanted = np.array(slots, np.int64)
+    found = np.full((len(slots), tree["width"]), np.nan, np.float32)
+    asked = list(set(slots) - {0})
+    ids = (
+        db.read("tree/blocks_holding", tree=tree.name, slots=asked, most=_MOST_ROWS)[0]["ids"]
+        if asked
+        else []
+    )
+    for span in spans(len(ids), 8):
+        for block in db.read("tree/blocks", ids=ids[span], keys=False):
+            held = np.frombuffer(block["vectors"], "<f4").reshape(-1, tree["width"])
+            inside = (wanted >= block["first"]) & (wanted < block["first"] + len(held))
+            found[inside] = held[wanted[inside] - block["first"]]
+    return found

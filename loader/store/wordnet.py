@@ -23,7 +23,7 @@ def write_wordnet(db: Database, lexicon: Lexicon, *, partial: bool) -> Record:
             return records.require(db, "WordNet", lexicon.lang)
         record = records.find(db, "WordNet", lexicon.lang)
         record = record or records.create(db, "WordNet", name=lexicon.lang)
-        record.update(db, state=State.UNFINISHED.value)
+        record = record.update(db, state=State.UNFINISHED.value)
         stored = db.read("wordnet/synsets")[0]["synsets"]
         ids = {name: element for name, element, *_ in stored}
         linked = {(name, above) for name, *_, aboves in stored for above, _ in aboves}

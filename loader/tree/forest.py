@@ -7,6 +7,7 @@ import numpy as np
 from arborvec.loader.arrays import NOBODY, ROOT, Ints
 from arborvec.loader.embeddings import some
 from arborvec.loader.pairs import Pair, folded
+from arborvec.loader.tree.labels import match_terms
 from arborvec.output import log
 
 
@@ -54,13 +55,13 @@ def fixed_edges(
     fixed = dict(earlier or {})
     if not known:
         return fixed
-    rows, forest = row_finder(keys, names), Forest(len(keys))
+    found = match_terms((term for pair in known for term in pair[:2] if term), keys, names)
+    forest = Forest(len(keys))
     for edge in fixed.items():
         forest.attach(*edge)
     unplaced: dict[str, list[str]] = {"name no single entity": [], "clash with earlier ones": []}
     for pair in known:
-        child = rows.get(pair.hyponym, rows.get(folded(pair.hyponym)))
-        parent = rows.get(pair.hypernym, rows.get(folded(pair.hypernym))) if pair.hypernym else ROOT
+        child, parent = found.row(pair.hyponym), found.row(pair.hypernym) if pair.hypernym else ROOT
         if child is None or parent is None:
             unplaced["name no single entity"].append(f"{pair.hyponym} > {pair.hypernym}")
         elif forest.attach(child, parent):

@@ -1,29 +1,38 @@
 """Placing new entities after all of a tree's stored ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from arborvec.loader.arrays import NOBODY, ROOT, Floats, Ints
+from arborvec.loader.arrays import NOBODY, ROOT, Ints, nullable
 from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.search.decide import Ranking
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.search.parents import exact_parents
-from arborvec.loader.tree.hierarchy import Space
 from arborvec.loader.tree.placement import Placement
 
 
 @dataclass(frozen=True)
-class Arrivals:
-    """New entities in insertion order, each with its best parents' keys. The root's is empty."""
+class Proposal:
+    """One newcomer's possible parents by key, the best first. The root's key is empty."""
 
-    keys: list[str]
-    names: list[str]
-    power: Floats
-    space: Space
-    parents: list[list[str]]
-    distances: Floats
-    scores: Floats
+    parents: list[str]
+    scores: list[float | None]
+    reason: str | None = None
+    # The key of an entity that it seems to be, under another name.
+    duplicate: str | None = None
+    distances: list[float | None] = field(default_factory=list)
+
+
+def joined(stored: Embeddings, new: Embeddings) -> Embeddings:
+    assert stored.counts is not None and new.counts is not None
+    return Embeddings(
+        stored.names + new.names,
+        np.concatenate([stored.vectors, new.vectors]),
+        stored.keys + new.keys,
+        np.concatenate([stored.counts, new.counts]),
+        encoder=stored.encoder,
+    )
 
 
 def place(
@@ -35,7 +44,7 @@ def place(
     *,
     alone: bool,
     guide: Callable[[Embeddings, Ints, int | None], Ranking] | None = None,
-) -> Arrivals:
+) -> list[Proposal]:
     """The `count` best parents of the rows from `stored` on. If `alone`, none sees another."""
     assert everyone.counts is not None
     rows, horizon = np.arange(stored, len(everyone)), stored if alone else None
@@ -44,17 +53,20 @@ def place(
         ranking = _earlier(guide(everyone, rows, horizon), rows, count)
     else:
         ranking = exact_parents(problem, rows, p, count)
-    distances = [problem.distances(rows, np.maximum(c, ROOT)) for c in ranking.parents.T]
-    keys = [*everyone.keys, ""]
-    return Arrivals(
-        keys=everyone.keys[stored:],
-        names=everyone.names[stored:],
-        power=everyone.counts[stored:],
-        space=Space(everyone.vectors, rows, placement),
-        parents=[[keys[up] for up in row if up != NOBODY] for row in ranking.parents.tolist()],
-        distances=np.stack(distances, axis=1),
-        scores=ranking.scores,
+    distances = np.stack(
+        [problem.distances(rows, np.maximum(c, ROOT)) for c in ranking.parents.T], axis=1
     )
+    keys = [*everyone.keys, ""]
+    return [
+        Proposal(
+            [keys[up] for up in parents[real].tolist()],
+            nullable(scores[real]),
+            distances=nullable(lengths[real]),
+        )
+        for parents, scores, lengths, real in zip(
+            ranking.parents, ranking.scores, distances, ranking.parents != NOBODY, strict=True
+        )
+    ]
 
 
 def _earlier(ranking: Ranking, rows: Ints, count: int) -> Ranking:

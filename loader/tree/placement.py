@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from arborvec.errors import InputError
 from arborvec.loader.arrays import Floats, Ints, in_threads, spans, unit
 from arborvec.loader.options import Metric
 from arborvec.loader.search.problem import Problem
@@ -68,4 +69,11 @@ class Placement:
         root: Floats | None = np.zeros(len(self.root), np.float32)
         if self.metric == "cosine":
             root = unit(self.root[None])[0] if self.root.any() else None
-        return Problem(points, root, np.maximum(power / self.power_scale, 1), self.metric, horizon)
+        with np.errstate(over="ignore"):
+            scaled = np.maximum(power / self.power_scale, 1)
+            if not np.isfinite(scaled.sum()):
+                raise InputError(
+                    f"The powers run from {power[power > 0].min():g} to {power.max():g}, too wide "
+                    "a range to compute with. Round the extreme counts, or use --power hubness."
+                )
+        return Problem(points, root, scaled, self.metric, horizon)

@@ -1,8 +1,12 @@
 """Walks over a tree given as an array of parents. None recurses, so a long chain is safe."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from arborvec.errors import InputError
 from arborvec.loader.arrays import ROOT, Flags, Ints, group_by
+from arborvec.loader.embeddings import some
 
 
 def depths(parents: Ints) -> Ints:
@@ -15,6 +19,28 @@ def depths(parents: Ints) -> Ints:
         steps, up = steps + steps[up], up[up]
     found: Ints = np.where(up == ROOT, steps, -1)[:-1]
     return found
+
+
+def cycle(parents: Ints) -> list[int]:
+    """The entities on one cycle, or none."""
+    stuck = np.flatnonzero(depths(parents) < 0)
+    if not len(stuck):
+        return []
+    path: dict[int, int] = {}
+    entity = int(stuck[0])
+    while entity not in path:
+        path[entity], entity = len(path), int(parents[entity])
+    return list(path)[path[entity] :]
+
+
+def check_tree(parents: Ints, names: Sequence[str]) -> None:
+    """The last guard before a tree is written anywhere."""
+    orphans = np.flatnonzero((parents < ROOT) | (parents >= len(parents))).tolist()
+    if broken := orphans or cycle(parents):
+        raise InputError(
+            f"The result is not a tree: {some([names[row] for row in broken])} never reach the "
+            "root. Check their vectors and counts."
+        )
 
 
 def tops(parents: Ints, cut: Flags) -> Ints:

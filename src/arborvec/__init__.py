@@ -4,11 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arborvec.api.adding import accept as accept
+    from arborvec.api.adding import add as add
+    from arborvec.api.adding import waiting as waiting
     from arborvec.api.building import build as build
     from arborvec.api.connection import connect as connect
-    from arborvec.api.editing import add as add
+    from arborvec.api.editing import category as category
     from arborvec.api.editing import clusters as clusters
+    from arborvec.api.editing import merge as merge
     from arborvec.api.editing import move as move
+    from arborvec.api.editing import reject as reject
+    from arborvec.api.editing import remove as remove
+    from arborvec.api.editing import rename as rename
     from arborvec.api.exchange import export as export
     from arborvec.api.exchange import import_tree as import_tree
     from arborvec.api.exchange import read as read
@@ -30,6 +37,10 @@ if TYPE_CHECKING:
     from arborvec.api.scoring import evaluate_paths as evaluate_paths
     from arborvec.api.scoring import report as report
     from arborvec.api.suggesting import suggest as suggest
+    from arborvec.api.updating import diff as diff
+    from arborvec.api.updating import history as history
+    from arborvec.api.updating import undo as undo
+    from arborvec.api.updating import update as update
     from arborvec.api.viewing import browse as browse
     from arborvec.api.viewing import show as show
     from arborvec.cypher.database import Database as Database
@@ -37,15 +48,18 @@ if TYPE_CHECKING:
     from arborvec.errors import DatabaseError as DatabaseError
     from arborvec.errors import InputError as InputError
     from arborvec.errors import StateError as StateError
-    from arborvec.loader.store.sources import Nodes as Nodes
+    from arborvec.loader.recipe import Nodes as Nodes
     from arborvec.loader.tree.hierarchy import Hierarchy as Hierarchy
+    from arborvec.rows import Rows as Rows
     from arborvec.server.local import LocalServer as LocalServer
 
 # Each is imported on first use, so that torch and the like load only where they are needed.
 _EXPORTS = {
     "api.building": ["build"],
     "api.connection": ["connect"],
-    "api.editing": ["add", "clusters", "move"],
+    "api.adding": ["accept", "add", "waiting"],
+    "api.editing": ["category", "clusters", "merge", "move", "reject", "remove", "rename"],
+    "api.updating": ["diff", "history", "undo", "update"],
     "api.suggesting": ["suggest"],
     "api.exchange": ["export", "import_tree", "read", "read_csv"],
     "api.learning": ["evaluate_hypernyms", "predict", "train"],
@@ -57,8 +71,9 @@ _EXPORTS = {
     "api.viewing": ["browse", "show"],
     "cypher.database": ["Database"],
     "errors": ["ArborvecError", "DatabaseError", "InputError", "StateError"],
-    "loader.store.sources": ["Nodes"],
+    "loader.recipe": ["Nodes"],
     "loader.tree.hierarchy": ["Hierarchy"],
+    "rows": ["Rows"],
     "server.local": ["LocalServer"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -3,8 +3,12 @@
 import logging
 import os
 import re
+import shutil
+import stat
+import tempfile
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arborvec.errors import InputError
@@ -31,16 +35,46 @@ def progress(task: str, total: int | None, unit: str = "") -> Iterator[Advance]:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    target = Path(path)
-    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    """Yield a scratch path whose content goes to `path` only if the block succeeds.
+
+    A symlink is followed, a file keeps its mode and owner, and a pipe or a device is written to.
+    """
+    old = Path(path).stat() if Path(path).exists() else None
+    is_file = old is None or stat.S_ISREG(old.st_mode)
+    target = Path(path).resolve() if is_file else Path(path)
+    folder = target.parent if is_file else Path(tempfile.gettempdir())
+    scratch = folder / f".{uuid.uuid4().hex}{target.suffix}"
     try:
+        if old:
+            if not os.access(target, os.W_OK):
+                raise PermissionError("it is read-only")
+            scratch.touch(mode=0o600)
         yield scratch
+        if old and (not is_file or old.st_nlink > 1):
+            with scratch.open("rb") as content, target.open("wb") as stream:
+                shutil.copyfileobj(content, stream)
+            return
+        if old:
+            shutil.copymode(target, scratch)
+            # Only root may give a file away, and Windows has no such owners.
+            with suppress(PermissionError, AttributeError):
+                os.chown(scratch, old.st_uid, old.st_gid)
         scratch.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def refuse_overwriting(out: PathLike, *inputs: object) -> None:
+    """Raise if `out` is one of the `inputs` that are paths, under whatever name."""
+    for source in inputs:
+        if isinstance(source, str | os.PathLike) and Path(out).is_file():
+            with suppress(OSError):
+                if Path(out).samefile(source):
+                    raise InputError(
+                        f"Writing {out} would overwrite the input {source}. Choose another --out."
+                    )
 
 
 def printable(text: str) -> str:

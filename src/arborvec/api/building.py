@@ -1,29 +1,32 @@
 """Building a tree, with or without a database."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Unpack
 
 from arborvec import exporters
-from arborvec.api import inputs
 from arborvec.errors import InputError
+from arborvec.loader.categories.options import CategoryOptions
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
-from arborvec.loader.options import ColumnChoice, ColumnOptions, TreeOptions, TreeSettings
+from arborvec.loader.entities import read_outside
+from arborvec.loader.growing import Decisions, Grown, grow, grow_categories
+from arborvec.loader.options import ColumnOptions, TreeOptions, TreeSettings
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.readers.terms import TermList, terms_from
-from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
-from arborvec.loader.tree.builder import Builder
+from arborvec.loader.readers.vectors import Counts, Source
+from arborvec.loader.recipe import Reading, Recipe
 from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.loader.tree.power import GRAPH_POWERS
-from arborvec.output import log
+from arborvec.output import refuse_overwriting
 from arborvec.settings import PathLike
 
 
 class BuildOptions(TreeOptions, ColumnOptions, total=False):
-    """The keyword arguments that `build` and `load` share; docs/trees.md describes them."""
+    """The keyword arguments that `build` and `load` share."""
 
     names: Names | None
     counts: Counts | None
@@ -33,6 +36,113 @@ class BuildOptions(TreeOptions, ColumnOptions, total=False):
     guide: PathLike | None
     exclude: TermList | None
     known: Pairs | None
+    categories: bool
+    depth: int | None
+    detail: float | None
+    fold: bool | None
+    llm: str | None
+
+
+_FILES = ("names", "counts", "known", "exclude", "guide")
+
+OPTIONS_HELP = """
+    Reading the source:
+        names: For an array or .npy, one name a row, or a file of them.
+        counts: Counts by name, or a file of them, as the power.
+        name_column, key_column, vector_column, count_column, definition_column:
+            Which column of a table is which, where its header leaves a doubt.
+        encoder: The sentence-transformers model that embeds terms. There is a default.
+        lang: The terms' language, such as "eng" (the default) or "fra".
+        limit: Read only the first so many entities.
+        within: "wordnet" keeps only the words that WordNet has.
+
+    Choosing parents:
+        power: What makes an entity general: "given", "zipf", "hubness", "wordfreq" or "pca";
+            with a link graph also "degree", "in-degree" or "pagerank". By default the input says.
+        p: The weight on distance, against power, from 0 to 1 (0.6).
+        metric: "cosine" (the default) or "l2".
+        order: "descending" (the default), "random" or "ascending", by power.
+        search: "annoy" (the default), "cells" or "exact".
+        effort: Above 1, an approximate search is slower and closer to exact.
+        device: "cuda" runs exact search on a GPU.
+        parents: Also keep this many, less one, as runners-up.
+        known: A taxonomy, or (child, parent) pairs, whose edges are kept.
+        guide: A model that picks the parents: "general", "wordnet", or one of your own.
+        exclude: Terms that the guide "wordnet" must not train on.
+        seed: Fixes every random choice.
+
+    Making categories:
+        categories: Hang the entities under new, named categories.
+        depth: The most levels of categories (3).
+        detail: Below 1 they are broader, and above 1 finer.
+        fold: False keeps variants such as "tomato" and "Tomatoes" apart.
+        llm: A model on an OpenAI-compatible server that names the categories.
+"""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The keyword arguments, checked and sorted by the step that uses them."""
+
+    recipe: Recipe
+    settings: TreeSettings
+    encoder: Encoder | None
+    guide: PathLike | None
+    exclude: TermList | None
+
+    @classmethod
+    def of(cls, source: Any, options: BuildOptions, graph: str | None = None) -> "Plan":
+        given: dict[str, Any] = dict(options)
+        if unknown := given.keys() - BuildOptions.__optional_keys__:
+            raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}.")
+        if given.get("exclude") is not None and not given.get("guide"):
+            raise InputError("--exclude goes with --guide wordnet.")
+        settings = TreeSettings(
+            **{name: given[name] for name in given.keys() & TreeOptions.__optional_keys__}
+        )
+        if settings.power in GRAPH_POWERS and graph is None:
+            raise InputError(
+                f"{settings.power} power needs a link graph: use `arborvec load --graph NAME`."
+            )
+        recipe = Recipe(source, Reading.of(given), given.get("known"), _categories(given))
+        encoder = Encoder.named(given["encoder"]) if given.get("encoder") else None
+        return cls(recipe, settings, encoder, given.get("guide"), given.get("exclude"))
+
+    def read(self) -> Embeddings:
+        return read_outside(
+            self.recipe.source, self.recipe.reading, self.encoder, self.settings.lang
+        )
+
+    def known(self) -> list[Pair]:
+        return [
+            pair for pair in pairs_from(self.recipe.known, lang=self.settings.lang) if pair.true
+        ]
+
+    def grow(
+        self, embeddings: Embeddings, known: Sequence[Pair], pins: Sequence[Pair] = ()
+    ) -> Grown:
+        if self.recipe.categories:
+            return grow_categories(
+                embeddings, self.settings, Decisions(pins, known), self.recipe.categories
+            )
+        return grow(
+            embeddings, self.settings, Decisions(pins, known), self.guide, terms_from(self.exclude)
+        )
+
+
+def _categories(given: dict[str, Any]) -> CategoryOptions | None:
+    chosen = {
+        f.name: given[f.name] for f in fields(CategoryOptions) if given.get(f.name) is not None
+    }
+    if not given.get("categories"):
+        if chosen:
+            raise InputError(f"--{next(iter(chosen))} goes with --categories.")
+        return None
+    if given.get("guide"):
+        raise InputError(
+            "--guide hangs terms under each other, and --categories under new nodes. Choose one."
+        )
+    return CategoryOptions(**chosen)
 
 
 def build(
@@ -42,11 +152,22 @@ def build(
     format: str | None = None,
     **options: Unpack[BuildOptions],
 ) -> Hierarchy:
-    """Build the tree of a file, an array, a DataFrame or KeyedVectors. No database is needed."""
+    """Build a tree in memory. No database is needed.
+
+        tree = arborvec.build(["kitten", "cat", "poodle", "dog"], "pets.html", guide="general")
+
+    Arguments:
+        source: A file or folder, a DataFrame, an array with `names`, a dict of vectors,
+            gensim's KeyedVectors, or a list of terms.
+        out: A file to write the tree to.
+        format: That file's format, if its suffix does not say.
+    """
     kind = out and exporters.format_for(out, format)
-    settings = settings_from(options)
-    refuse_graph_power(settings)
-    tree, _ = grow(read(source, options), settings, options)
+    plan = Plan.of(source, options)
+    if out:
+        refuse_overwriting(out, source, *(options.get(name) for name in _FILES))
+    known = plan.known()
+    tree = plan.grow(plan.read(), known).tree
     if out:
         from arborvec.exporters.writers import Export, write
 
@@ -54,53 +175,4 @@ def build(
     return tree
 
 
-def settings_from(options: BuildOptions) -> TreeSettings:
-    given: dict[str, Any] = dict(options)
-    if unknown := given.keys() - BuildOptions.__optional_keys__:
-        raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}.")
-    if options.get("exclude") and not options.get("guide"):
-        raise InputError("--exclude goes with --guide wordnet.")
-    return TreeSettings(
-        **{name: given[name] for name in given.keys() & TreeOptions.__optional_keys__}
-    )
-
-
-def refuse_graph_power(settings: TreeSettings) -> None:
-    if settings.power in GRAPH_POWERS:
-        raise InputError(
-            f"{settings.power} power needs a link graph: use `arborvec load --graph NAME`."
-        )
-
-
-def read(source: Source, options: BuildOptions) -> Embeddings:
-    return read_embeddings(
-        source,
-        names=options.get("names"),
-        counts=options.get("counts"),
-        encoder=Encoder.named(name) if (name := options.get("encoder")) else None,
-        columns=ColumnChoice.of(options),
-        lang=options.get("lang", "eng"),
-        limit=options.get("limit"),
-        keep=inputs.keeper(options.get("within"), options.get("lang", "eng")),
-    )
-
-
-def grow(
-    embeddings: Embeddings, settings: TreeSettings, options: BuildOptions, pins: Sequence[Pair] = ()
-) -> tuple[Hierarchy, PathLike | None]:
-    """The tree, and where its guide lies."""
-    known = [pair for pair in pairs_from(options.get("known") or ()) if pair.true]
-    guide, path = None, None
-    if name := options.get("guide"):
-        from arborvec.loader.hypernyms.guides import open_guide
-
-        opened = open_guide(name, embeddings, settings.lang, terms_from(options.get("exclude")))
-        guide, path = opened.offers, opened.reference
-    builder = Builder(embeddings, settings)
-    log.info(
-        "Building a tree of %s entities with %s power%s.",
-        f"{len(builder.keys):,}",
-        builder.settings.power,
-        f", guided by {name}" if name else f" and {settings.search} search",
-    )
-    return builder.tree(pins, known, guide), path
+build.__doc__ = f"{build.__doc__}{OPTIONS_HELP}"

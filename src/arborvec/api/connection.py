@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 import neo4j
 
 from arborvec.cypher.database import Database
+from arborvec.cypher.failures import plain_errors
 from arborvec.errors import InputError
 from arborvec.loader.store import access
 from arborvec.server.local import LocalServer
@@ -20,7 +21,11 @@ def connect(
 ) -> Database:
     """The server that the arguments or the NEO4J_* variables name.
 
-    With no URI it is arborvec's own, which is started if need be.
+    With no `uri` it is arborvec's own, which is started if need be. `username` is neo4j by
+    default, and `database` the user's home database.
+
+        with arborvec.connect("bolt://localhost:7687", password="secret") as db:
+            arborvec.trees(db=db)
     """
     disk = None
     if uri := uri or os.environ.get("NEO4J_URI"):
@@ -37,6 +42,8 @@ def connect(
             auth=(str(username), password) if password else None,
             telemetry_disabled=True,
             connection_timeout=10,
+            # Load balancers drop connections that lie idle, as they do during a long build.
+            liveness_check_timeout=5,
         )
     except (neo4j.exceptions.ConfigurationError, ValueError) as error:
         raise InputError(
@@ -45,6 +52,8 @@ def connect(
         ) from error
     with ExitStack() as on_failure:
         db = on_failure.enter_context(Database(driver, database, address=uri, disk=disk))
+        with plain_errors(uri):
+            driver.verify_connectivity()
         db.read("admin/ping")
         on_failure.pop_all()
     return db

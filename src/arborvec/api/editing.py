@@ -1,116 +1,201 @@
-"""Changing a stored tree without building it again."""
+"""Decisions on a stored tree. Each is one entry of its history, and outlasts every update.
 
+An entity is given by its key, name, path or alias. The root is "".
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
-
-import numpy as np
 
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
-from arborvec.errors import InputError
-from arborvec.loader.arrays import group_by
-from arborvec.loader.embeddings import Embeddings, without_zero_vectors
-from arborvec.loader.readers.matrices import Names
-from arborvec.loader.readers.vectors import Counts, Source, read_embeddings
-from arborvec.loader.store import access, edits, vectors
-from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_tree
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.newcomers import Arrivals, place
-from arborvec.loader.tree.power import given_power
-from arborvec.output import log
+from arborvec.errors import InputError, StateError
+from arborvec.loader.curation import clustering, edits, rejecting
+from arborvec.loader.curation.placing import Placer
+from arborvec.loader.embeddings import some
+from arborvec.loader.store.draft import Draft, editing
+from arborvec.loader.store.finding import find_entity, find_key
+from arborvec.rows import Rows
 
-# `add` is one transaction, which has to fit the server's heap.
-MAX_ADDED = 50_000
-MAX_ADDED_BYTES = 128_000_000
+# For some keys, the name and the parent's key that the caller last saw. A newcomer has no parent.
+Expected = Mapping[str, Sequence[str | None]]
 
 
-def add(
-    source: Source,
-    tree: str | None = None,
-    *,
-    names: Names | None = None,
-    counts: Counts | None = None,
-    db: Database | None = None,
-) -> dict[str, int]:
-    """Place new entities in a stored tree, and move no old one. Keys that it has are skipped.
-
-    For a tree that was built with an encoder, `source` is a list or a file of terms.
-    """
-    with opened(db) as db:
-        record = access.tree_record(db, tree)
-        newcomers, skipped = _read(db, record, source, names, counts)
-        if newcomers:
-            edits.write_arrivals(db, record, _place(db, record, newcomers, None))
-        return {"added": len(newcomers), "skipped": len(skipped)}
+@contextmanager
+def _edit(
+    db: Database | None, tree: str | None, task: str, expect: Expected | None
+) -> Iterator[Draft]:
+    with opened(db) as db, editing(db, tree, task) as draft:
+        draft.load(expect or ())
+        for key, (name, parent) in (expect or {}).items():
+            if draft[key].label == "Removed" or (draft[key].name, draft[key].parent) != (
+                name,
+                parent,
+            ):
+                raise StateError(
+                    f"{name!r} was changed elsewhere meanwhile, so nothing was done. Look at it "
+                    "again."
+                )
+        yield draft
 
 
-def _read(
-    db: Database, tree: Record, source: Source, names: Names | None, counts: Counts | None
-) -> tuple[Embeddings, list[str]]:
-    """The entities that are new, and the keys that the tree already has."""
-    vectors.placement_of(tree)
-    most = min(MAX_ADDED, MAX_ADDED_BYTES // (4 * tree["width"]))
-    found = read_embeddings(
-        source, names=names, counts=counts, encoder=vectors.encoder_of(tree), limit=most + 1
-    )
-    if found.vectors.shape[1] != tree["width"]:
-        raise InputError(
-            f"These vectors are {found.vectors.shape[1]} wide, and the tree's are {tree['width']}. "
-            "Use the embeddings that the tree was built from."
+def _subject(draft: Draft, entity: str) -> str:
+    if not (key := find_key(draft.db, draft.tree, entity)):
+        raise InputError("The root cannot be changed. Name an entity.")
+    return key
+
+
+def _subjects(draft: Draft, entity: str | Sequence[str]) -> tuple[list[str], list[str]]:
+    keys = list(
+        dict.fromkeys(
+            _subject(draft, each) for each in ([entity] if isinstance(entity, str) else entity)
         )
-    if len(found) > most:
-        raise InputError(
-            f"At most {most:,} entities go in at a time. Split the file, or load it all again."
-        )
-    if tree["metric"] == "cosine":
-        found = without_zero_vectors(found)
-    present = {row["key"] for row in db.read("tree/by_keys", tree=tree.name, keys=found.keys)}
-    new = [row for row, key in enumerate(found.keys) if key not in present]
-    return found.take(new), sorted(present)
-
-
-def _place(db: Database, tree: Record, new: Embeddings, suggestions: int | None) -> Arrivals:
-    settings, placement = vectors.settings_of(tree), vectors.placement_of(tree)
-    stored = vectors.read_vectors(db, tree, spare_rows=len(new))
-    power = np.full(len(new), stored.power.min()) if new.counts is None else given_power(new)
-    order = np.arange(len(new)) if suggestions else np.argsort(-power, kind="stable")
-    new = new.take(order)
-    stored.vectors[len(stored.keys) :] = new.vectors
-    names = stored.keys
-    if tree["guide"]:
-        hierarchy = read_tree(db, tree)
-        names = [hierarchy.names[hierarchy.row(key)] for key in stored.keys]
-    everyone = Embeddings(
-        names + new.names,
-        stored.vectors,
-        stored.keys + new.keys,
-        np.concatenate([stored.power, power[order]]),
-        encoder=vectors.encoder_of(tree),
     )
+    draft.load(keys)
+    return keys, [draft[key].name or key for key in keys]
 
-    guide = None
-    if tree["guide"]:
-        from arborvec.loader.hypernyms.guides import open_guide
 
-        guide = open_guide(tree["guide"], everyone, settings.lang).rank
-    return place(
-        everyone,
-        len(stored.keys),
-        placement,
-        settings.p,
-        suggestions or settings.parents,
-        alone=bool(suggestions),
-        guide=guide,
-    )
+def _target(draft: Draft, entity: str) -> tuple[str, str]:
+    found = find_entity(draft.db, draft.tree, entity)
+    return found["key"], found["name"]
 
 
 def move(
-    entity: str, under: str, tree: str | None = None, *, db: Database | None = None
+    entity: str | Sequence[str],
+    under: str,
+    tree: str | None = None,
+    *,
+    expect: Expected | None = None,
+    db: Database | None = None,
 ) -> dict[str, str]:
-    """Pin `entity` under another, or the root if `under` is empty. A rebuild keeps the pin."""
-    with opened(db) as db:
-        child, parent = edits.move_entity(db, tree, entity, under)
-    return {"name": child, "parent": parent}
+    """Pin `entity`, or several, `under` another. This also files a newcomer that waits.
+
+    Here as in the other edits, `expect` maps keys to the (name, parent's key) that you last saw.
+    If one has changed, nothing is done.
+
+        arborvec.move("Okra", "Vegetables", "shop")
+    """
+    with _edit(db, tree, "moving an entity", expect) as draft:
+        (keys, names), (parent, parent_name) = _subjects(draft, entity), _target(draft, under)
+        action = "move" if any(draft[key].in_tree for key in keys) else "accept"
+        edits.move(draft, keys, parent)
+        draft.commit(action, f"{some(names)} under {parent_name!r}")
+    return {"name": ", ".join(names), "parent": parent_name}
+
+
+def rename(
+    entity: str,
+    name: str,
+    tree: str | None = None,
+    *,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Give `entity` another `name`. Its key stays.
+
+    arborvec.rename("Misc", "Garden tools", "shop")
+    """
+    with _edit(db, tree, "renaming an entity", expect) as draft:
+        before = draft[key := _subject(draft, entity)].name
+        edits.rename(draft, key, name)
+        draft.commit("rename", f"{before!r} to {name!r}")
+    return {"key": key, "before": before, "name": name}
+
+
+def merge(
+    entity: str,
+    into: str,
+    tree: str | None = None,
+    *,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Merge `entity` `into` another: its name lives on as an alias, and its children move over.
+
+    arborvec.merge("Courgettes", "Zucchini", "shop")
+    """
+    with _edit(db, tree, "merging two entities", expect) as draft:
+        name, (target, target_name) = (
+            draft[key := _subject(draft, entity)].name,
+            _target(draft, into),
+        )
+        children = edits.merge(draft, key, target)
+        draft.commit("merge", f"{name!r} into {target_name!r}")
+    return {"name": name, "into": target_name, "children_moved": children}
+
+
+def remove(
+    entity: str | Sequence[str],
+    tree: str | None = None,
+    *,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Take `entity`, or several, out of the tree. Its children go up, and `update` leaves it out.
+
+    arborvec.remove("Seasonal", "shop")
+    """
+    with _edit(db, tree, "removing an entity", expect) as draft:
+        keys, names = _subjects(draft, entity)
+        children = edits.take_out(draft, keys, by_hand=True)
+        draft.commit("remove", some(names))
+    return {"name": ", ".join(names), "children_moved": children}
+
+
+def reject(
+    entity: str,
+    under: str | Sequence[str],
+    tree: str | None = None,
+    *,
+    placer: Placer | None = None,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Never put or suggest `entity` `under` this parent, or these. If it is there, it moves.
+
+    `placer` is what was learnt from the tree, for a caller that keeps it in memory.
+
+        arborvec.reject("Okra", "Oranges", "shop")
+    """
+    with _edit(db, tree, "rejecting a parent", expect) as draft:
+        key = _subject(draft, entity)
+        parents = dict(
+            _target(draft, each) for each in ([under] if isinstance(under, str) else under)
+        )
+        for parent in parents:
+            edits.reject(draft, key, parent)
+        if draft[key].parent in parents:
+            rejecting.move_away(draft, key)
+        rejecting.suggest_again(draft, key, placer)
+        node = draft[key]
+        now = None if node.parent is None else draft[node.parent].name
+        draft.commit("reject", f"{node.name!r} under {some(list(parents.values()))}")
+    return {"name": node.name, "rejected": ", ".join(parents.values()), "parent": now}
+
+
+def category(
+    name: str,
+    under: str = "",
+    tree: str | None = None,
+    *,
+    definition: str | None = None,
+    members: Sequence[str] = (),
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, str]:
+    """Make a category called `name`, `under` an entity, and move any `members` into it.
+
+    A `definition` helps newcomers to find it.
+
+        arborvec.category("Root vegetables", "Vegetables", "shop", members=["Carrots", "Beets"])
+    """
+    with _edit(db, tree, "making a category", expect) as draft:
+        (keys, _), (parent, parent_name) = _subjects(draft, members), _target(draft, under)
+        edits.refuse_cycle(draft, keys, parent)
+        key = edits.make_category(draft, name, parent, definition)
+        edits.pin_all(draft, keys, key)
+        draft.commit("category", f"{name!r} under {parent_name!r}")
+    return {"name": name, "key": key, "parent": parent_name}
 
 
 def clusters(
@@ -119,32 +204,37 @@ def clusters(
     percentile: float | None = None,
     length: float | None = None,
     db: Database | None = None,
-) -> list[dict[str, Any]]:
+) -> Rows:
     """Cut the edges longer than `length`, or than a `percentile` of them (default 90).
 
     Each entity gets the name and key of its subtree's top as `cluster` and `cluster_key`.
+
+        arborvec.clusters("shop", percentile=95)
     """
-    if percentile is not None and length is not None:
-        raise InputError("Cut by --percentile or by --length, not both.")
-    if not 0 <= (percentile or 0) <= 100 or not (length or 0) >= 0:
-        raise InputError("The percentile goes from 0 to 100, and the length from 0 up.")
-    with opened(db) as db:
-        record = access.tree_record(db, tree)
-        hierarchy = read_tree(db, record)
-        lengths = hierarchy.distance[(hierarchy.parents >= 0) & ~np.isnan(hierarchy.distance)]
-        if length is None:
-            percentile = 90 if percentile is None else percentile
-            length = float(np.percentile(lengths, percentile)) if len(lengths) else 0
-        log.info("Cutting the edges longer than %.4f.", length)
-        tops = shape.tops(hierarchy.parents, hierarchy.distance > length)
-        edits.write_clusters(db, record, hierarchy, tops)
-    groups = [(top, rows) for top, rows in enumerate(group_by(tops, len(tops))) if len(rows)]
-    return [
-        {
-            "cluster": hierarchy.names[top],
-            "key": hierarchy.keys[top],
-            "size": len(rows),
-            "members": [hierarchy.names[row] for row in rows[:7] if row != top][:6],
-        }
-        for top, rows in sorted(groups, key=lambda group: -len(group[1]))
-    ]
+    with _edit(db, tree, "clustering a tree", None) as draft:
+        found = clustering.cut(draft, percentile, length)
+        draft.commit("clusters", f"{len(found):,} clusters")
+    return found
+
+
+def _read(db, tree, source, names, counts):  # type: ignore
+    from arborvec.loader.curation.placing import read_newcomers
+    from arborvec.loader.recipe import Reading
+
+    return read_newcomers(db, tree, source, Reading(names, counts))
+
+
+def _place(db, tree, new, top):  # type: ignore
+    from types import SimpleNamespace
+
+    import numpy as np
+
+    from arborvec.loader.curation.placing import propose
+
+    found = propose(db, tree, new, top)
+    return SimpleNamespace(
+        names=new.names,
+        parents=[each.parents for each in found],
+        scores=[np.array(each.scores, float) for each in found],
+        distances=[np.array(each.distances or each.scores, float) for each in found],
+    )

@@ -1,143 +1,140 @@
-"""Trees out to files, and back in after an edit."""
+"""Trees out to files, and files in."""
 
 from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
+from typing import Any, Unpack
 
 from arborvec import exporters
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
-from arborvec.errors import StateError
+from arborvec.errors import InputError, StateError
 from arborvec.evaluation.truth import choose_truth
 from arborvec.exporters.writers import Export, write
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.embeddings import some
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.readers.trees import TreeTable, read_tree_table
-from arborvec.loader.store import access, records, vectors
+from arborvec.loader.curation import adding, importing, origins
+from arborvec.loader.encoder import Encoder
+from arborvec.loader.entities import source_state
+from arborvec.loader.options import ColumnChoice, ColumnOptions
+from arborvec.loader.readers.taxonomy import read_taxonomy
+from arborvec.loader.recipe import Reading, Recipe
+from arborvec.loader.store import access, records
+from arborvec.loader.store.draft import editing
+from arborvec.loader.store.finding import find_entity
 from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_tree
-from arborvec.loader.store.tree_writer import refuse_losses, write_tree
-from arborvec.loader.tree.hierarchy import Hierarchy, Space
-from arborvec.output import log
+from arborvec.loader.store.tree_reader import read_stored, read_tree
+from arborvec.loader.store.tree_writer import Provenance, write_tree
+from arborvec.loader.tree import spaces
+from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.output import refuse_overwriting
 from arborvec.settings import PathLike
 
 
 def read(tree: str | None = None, *, db: Database | None = None) -> Hierarchy:
-    """A stored tree, in memory."""
+    """The stored `tree`, in memory.
+
+    arborvec.read("shop").ancestors("Okra")
+    """
     with opened(db) as db, access.reading(db, tree) as record:
         return read_tree(db, record)
 
 
 def export(
-    out: PathLike, tree: str | None = None, *, format: str | None = None, db: Database | None = None
+    out: PathLike,
+    tree: str | None = None,
+    *,
+    format: str | None = None,
+    under: str | None = None,
+    depth: int | None = None,
+    db: Database | None = None,
 ) -> Path:
-    """Write a stored tree to `out`, in `format` or in the one that its suffix names."""
+    """Write the stored `tree` to `out`, in `format` or in the one that its suffix names.
+
+    `under` writes only that entity's subtree. `depth` is the number of levels, or for synonym rules
+    the number that a search reaches down.
+
+    arborvec.export("shop.xlsx", "shop")
+    """
     kind, confirmed = exporters.format_for(out, format), None
     with opened(db) as db, access.reading(db, tree) as record:
+        recipe = Recipe.restore(record["recipe"])
+        # Only a taxonomy's file can be replaced by its export and lose nothing.
+        if not recipe.is_taxonomy:
+            refuse_overwriting(out, recipe.source, recipe.reading.names, recipe.reading.counts)
         hierarchy = read_tree(db, record)
+        top = find_entity(db, record, under)["key"] or None if under else None
         if kind == "html":
             # A tree with no ground truth simply has no edge marked.
             with suppress(StateError):
                 confirmed = {v.child for v in choose_truth(db, record).verdicts() if v.directed}
-    write(Export(record.name, hierarchy, confirmed), out, kind)
+    taken_from = origins.origins_of(record, hierarchy, top, is_part=bool(under or depth))
+    write(Export(record.name, hierarchy, confirmed, taken_from, top, depth), out, kind)
     return Path(out)
 
 
 def import_tree(
-    path: PathLike, tree: str, *, replace: bool = False, db: Database | None = None
+    path: Any,
+    tree: str,
+    *,
+    encoder: str | None = None,
+    lang: str | None = None,
+    replace: bool = False,
+    db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
 ) -> Hierarchy:
-    """Store an exported CSV as `tree`.
+    """Store a taxonomy as `tree`, or take an edited export back into that tree.
 
-    Over the tree that it came from, the vectors are kept and every edited edge is pinned.
+        arborvec.import_tree("categories.txt", "shop")
+
+    Arguments:
+        path: A file or DataFrame of paths, level columns, parent ids or pairs, or SKOS.
+        encoder: The model that embeds the names and definitions now. Without it, the default
+            one does so when they are first needed.
+        lang: The language of the labels, "eng" by default.
+        replace: Delete the entities that the file lacks, and let its edits win over changes
+            that were made to the same cells since its export.
+        name_column, key_column, vector_column, count_column, definition_column:
+            Which column is which, where the header leaves a doubt.
     """
     records.check_name("tree", tree)
+    choice, model = ColumnChoice.checked(columns), Encoder.named(encoder) if encoder else None
+    recipe = Recipe(path, Reading(columns=choice), is_taxonomy=True)
+    summary = recipe.describe() or "data in memory"
     with opened(db) as db:
         old = records.find(db, "Tree", tree)
         if old is None or not old.ready:
-            hierarchy = read_csv(path)
-            write_tree(db, tree, hierarchy, check_old=lambda now: refuse_losses(db, now))
-            return hierarchy
-        before = read_tree(db, old)
-        parents = dict.fromkeys(before.keys, "") | dict(before.edges())
-        stored = {
-            key: (parents[key], name) for key, name in zip(before.keys, before.names, strict=True)
-        }
-        hierarchy = _edited(db, old, before, read_tree_table(path, stored), parents)
-        gone = sorted(set(before.keys) - set(hierarchy.keys))
-        if gone and not replace:
-            raise StateError(
-                f"{path} lacks {len(gone):,} entities of the tree {tree!r}: {some(gone)}. "
-                "Add --replace to delete them."
+            hierarchy = importing.as_new_tree(
+                read_taxonomy(path, columns=choice, lang=lang or "eng"), model
             )
-
-        def check_old(now: Record) -> None:
-            access.check_unchanged(db, old)
-            if not replace:
-                refuse_losses(db, now, edits_count=False)
-
-        sources = {row["key"]: row["id"] for row in db.read("match/source_ids", tree=tree)}
-        notes = {
-            "graph": old["graph"],
-            "guide": old["guide"],
-            "added": (old["added"] or 0) + len(hierarchy) - len(before) + len(gone),
-            "moved": int(hierarchy.pinned.sum()),
-        }
-        write_tree(db, tree, hierarchy, check_old=check_old, sources=sources, notes=notes)
-        return hierarchy
-
-
-def read_csv(path: PathLike) -> Hierarchy:
-    """A tree that `build` or `export` wrote as CSV, in memory."""
-    table = read_tree_table(path, {})
-    unknown = np.full(len(table.keys), np.nan)
-    return Hierarchy(
-        table.keys,
-        table.names,
-        table.parents,
-        table.distance,
-        unknown,
-        table.power,
-        table.pinned,
-        TreeSettings(),
-    )
+            notes = recipe.notes() | {"source_state": source_state(db, path)}
+            write_tree(db, tree, hierarchy, Provenance("import", summary, notes), _refuse_rival)
+            return hierarchy
+        with editing(db, tree, f"importing into the tree {tree!r}") as draft:
+            stored, record = read_stored(draft.db, draft.tree), draft.tree
+            edges = importing.before_edit(stored.tree)
+            taxonomy = read_taxonomy(
+                path, columns=choice, lang=lang or record["lang"], stored=edges
+            )
+            if model and record["width"] and model.name != record["encoder"]:
+                raise InputError(
+                    f"The tree {tree!r} has other vectors already. Import under another --tree."
+                )
+            if model and not record["width"]:
+                adding.store_vectors(draft, spaces.embedded(stored.tree, model))
+            importing.apply_edits(draft, stored, taxonomy, replace=replace)
+            if not any(draft.commit("import", summary).values()):
+                return stored.tree
+            return read_tree(draft.db, access.tree_record(draft.db, tree))
 
 
-def _edited(
-    db: Database, record: Record, before: Hierarchy, table: TreeTable, parents: dict[str, str]
-) -> Hierarchy:
-    # Sorting the spreadsheet must not change the insertion order.
-    ranks = {key: row for row, key in enumerate(before.keys)}
-    table = table.sorted_by([ranks.get(key, len(before)) for key in table.keys])
-    was = np.array([ranks.get(key, -1) for key in table.keys])
-    same = np.array([
-        parents.get(key) == ("" if up == ROOT else table.keys[up])
-        for key, up in zip(table.keys, table.parents.tolist(), strict=True)
-    ])  # fmt: skip
-    power = np.where(was >= 0, before.power[was], before.power.min())
-    distance, space = np.where(same, before.distance[was], np.nan), None
-    if record["width"]:
-        stored, placement = vectors.read_vectors(db, record, 1), vectors.placement_of(record)
-        stored.vectors[-1] = np.nan
-        places = {key: row for row, key in enumerate(stored.keys)}
-        rows = np.array([places.get(key, len(places)) for key in table.keys])
-        space = Space(stored.vectors, rows, placement, vectors.encoder_of(record))
-        problem = placement.problem(placement.points(stored.vectors, rows), power)
-        distance[~same] = problem.distances(np.flatnonzero(~same), table.parents[~same])
-    if new := [name for name, row in zip(table.names, was, strict=True) if row < 0]:
-        log.warning("%d entities are new, and have no vector: %s.", len(new), some(new))
-    log.info("%d edges were edited, and are now pinned.", (~same).sum())
-    score = np.where(same, before.score[was], np.nan)
-    return Hierarchy(
-        table.keys,
-        table.names,
-        table.parents,
-        distance,
-        score,
-        power,
-        table.pinned | ~same,
-        before.settings,
-        before.runner_ups and before.runner_ups.renumbered(was, table.parents),
-        space,
-    )
+def _refuse_rival(now: Record, _content: Hierarchy | None) -> None:
+    raise StateError(f"Another command stored {now.name!r} meanwhile. Run this one again.")
+
+
+def read_csv(path: Any, *, lang: str = "eng", **columns: Unpack[ColumnOptions]) -> Hierarchy:
+    """An exported tree, or any taxonomy that `import_tree` takes, in memory.
+
+        arborvec.read_csv("categories.txt").to_pandas()
+
+    `lang` picks among labels, and `name_column`, `key_column`, `vector_column`, `count_column`
+    and `definition_column` say which column is which.
+    """
+    return read_taxonomy(path, columns=ColumnChoice.checked(columns), lang=lang).tree

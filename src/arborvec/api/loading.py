@@ -4,25 +4,22 @@ import dataclasses
 from pathlib import Path
 from typing import Any, Unpack
 
-from arborvec.api import building, inputs
-from arborvec.api.building import BuildOptions
+from arborvec.api.building import OPTIONS_HELP, BuildOptions, Plan
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
-from arborvec.loader.embeddings import Embeddings, gather
+from arborvec.loader.entities import Entities, read_entities, read_pages, source_state
 from arborvec.loader.hypernyms.locations import is_path, model_path
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.readers.terms import with_counts
 from arborvec.loader.readers.vectors import Source
 from arborvec.loader.readers.wordnet import read_wordnet
-from arborvec.loader.store import access, records, switching, wordnet
+from arborvec.loader.recipe import Nodes, Recipe
+from arborvec.loader.store import access, losses, records, switching, wordnet
 from arborvec.loader.store.records import STAGED, Record
-from arborvec.loader.store.sources import Nodes, read_nodes
 from arborvec.loader.store.tree_reader import read_pins
-from arborvec.loader.store.tree_writer import refuse_losses, write_tree
+from arborvec.loader.store.tree_writer import Provenance, write_tree
 from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.loader.tree.power import GRAPH_POWERS
 from arborvec.output import log
+from arborvec.rows import Rows
 from arborvec.settings import PathLike
 
 
@@ -35,63 +32,76 @@ def load(
     db: Database | None = None,
     **options: Unpack[BuildOptions],
 ) -> Hierarchy:
-    """Build a tree and store it as `tree`, in the place of any old one: whole or not at all.
+    """Build a tree and store it in the place of any old one: whole or not at all.
 
-    With `graph`, the entities are that link graph's pages, and `source` may be None.
+        arborvec.load("products.parquet", "shop", categories=True, depth=2)
+
+    Arguments:
+        source: Whatever `build` takes, or `Nodes` for nodes of your own.
+        tree: The name to store it under.
+        graph: A link graph whose pages are the entities. `source` may then be None.
+        replace: Start afresh although decisions or additions would be lost. Pins stay.
+        db: A connection to use.
     """
     records.check_name("tree", tree)
-    settings = building.settings_from(options)
-    if graph is None:
-        building.refuse_graph_power(settings)
-        if source is None:
-            raise InputError(
-                "Name the vectors to load: a file, --graph NAME or --from-label LABEL."
-            )
-    in_database = source is None or isinstance(source, Nodes)
-    embeddings = None if in_database else building.read(source, options)
+    plan = Plan.of(source, options, graph)
+    if source is None and graph is None:
+        raise InputError("Name the vectors to load: a file, --graph NAME or --from-label LABEL.")
+    known, reading, lang = plan.known(), plan.recipe.reading, plan.settings.lang
+    # A file that cannot be read should not start a server.
+    entities = None if source is None or isinstance(source, Nodes) else Entities(plan.read())
     with opened(db) as db:
         old = records.find(db, "Tree", tree)
         if old and old.ready and not replace:
-            refuse_losses(db, old)
+            losses.refuse_losses(db, old)
         pins = read_pins(db, old) if old and old.ready else []
-        sources = None
+        notes = plan.recipe.notes() | {"graph": graph, "source_state": source_state(db, source)}
         if isinstance(source, Nodes):
-            keep = inputs.keeper(options.get("within"), settings.lang)
-            embeddings, sources = read_nodes(db, source, options.get("limit"), keep)
+            entities = read_entities(db, source, reading, plan.encoder, lang)
         if graph is not None:
-            embeddings, settings = _pages(db, graph, embeddings, settings, options)
-        assert embeddings is not None
-        if in_database and (counts := options.get("counts")) is not None:
-            embeddings = with_counts(embeddings, counts)
-        hierarchy, guide = building.grow(embeddings, settings, options, pins)
+            own = entities.embeddings if entities else None
+            pages, settings = read_pages(db, graph, own, reading, plan.settings)
+            entities, plan = (
+                Entities(pages, entities.nodes if entities else {}),
+                dataclasses.replace(plan, settings=settings),
+            )
+        assert entities
+        grown = plan.grow(entities.embeddings, known, pins)
 
-        def check_old(now: Record) -> None:
+        def check_old(now: Record, before: Hierarchy | None) -> None:
             # Pins made during the build would be missing from it.
             if now["moved"] and (not old or now["revision"] != old["revision"]):
                 raise StateError(f"Another command changed {tree!r} meanwhile. Run this one again.")
             if not replace:
-                refuse_losses(db, now)
+                losses.refuse_losses(db, now)
+            if before:
+                losses.check_edges(now, before, grown.tree, replace=replace)
 
-        notes = {"graph": graph, "guide": guide}
-        write_tree(db, tree, hierarchy, check_old=check_old, sources=sources, notes=notes)
-    return hierarchy
+        notes |= {"guide": grown.guide, "guide_identity": grown.guide_identity}
+        computed = (
+            set(grown.tree.keys).difference(entities.embeddings.keys)
+            if plan.recipe.categories
+            else ()
+        )
+        summary = plan.recipe.describe() or graph or "data in memory"
+        write_tree(
+            db,
+            tree,
+            grown.tree,
+            Provenance("load", summary, notes, entities.nodes, computed),
+            check_old,
+        )
+    return grown.tree
 
 
-def _pages(
-    db: Database, name: str, own: Embeddings | None, settings: TreeSettings, options: BuildOptions
-) -> tuple[Embeddings, TreeSettings]:
-    from arborvec.loader.store.links import read_graph
-
-    graph = read_graph(db, name)
-    if settings.power is None and options.get("counts") is None and (not own or own.counts is None):
-        settings = dataclasses.replace(settings, power="degree")
-    own = own or gather(name, [inputs.walk_embeddings(graph, settings.seed)], options.get("limit"))
-    power = settings.power if settings.power in GRAPH_POWERS else None
-    return inputs.on_graph(own, graph, power), settings
+load.__doc__ = f"{load.__doc__}{OPTIONS_HELP}"
 
 
 def import_wordnet(lang: str = "eng", *, db: Database | None = None) -> dict[str, Any]:
-    """Store WordNet's nouns and verbs, with the words of one Open Multilingual Wordnet language."""
+    """Store WordNet's nouns and verbs, with the words of `lang` in the Open Multilingual Wordnet.
+
+    arborvec.import_wordnet("fra")
+    """
     with opened(db) as db:
         if wordnet.is_stored(db, lang, partial=False):
             log.info("WordNet is already there.")
@@ -109,7 +119,12 @@ def import_links(
     replace: bool = False,
     db: Database | None = None,
 ) -> dict[str, Any]:
-    """Store an edge list as the link graph `graph`. `names` has a name for each id."""
+    """Store an edge list as the link graph `graph`. `names` has a name for each id.
+
+    `replace` goes on although relationships of your own to its pages would be lost.
+
+        arborvec.import_links("links.tsv", "people", names="people.csv")
+    """
     from arborvec.loader.readers.links import read_links
     from arborvec.loader.store.links import write_graph
 
@@ -122,8 +137,13 @@ def import_links(
     return {"graph": graph, "pages": record["pages"], "links": record["links"]}
 
 
-def trees(*, db: Database | None = None) -> list[dict[str, Any]]:
-    """The stored trees, with their size, settings and the models that have predicted for them."""
+def trees(*, db: Database | None = None) -> Rows:
+    """The stored trees, with their size, settings and the models that have predicted for them.
+
+    `stale` says that the tree's source has changed since it was last loaded or updated.
+
+        [tree["name"] for tree in arborvec.trees() if tree["stale"]]
+    """
     shown = (
         "name",
         "state",
@@ -139,12 +159,20 @@ def trees(*, db: Database | None = None) -> list[dict[str, Any]]:
     )
     with opened(db) as db:
         found = [record for record in records.every(db) if not record.name.endswith(STAGED)]
-    return [
-        {column: tree[column] for column in shown}
-        | {"models": [r.name for r in found if r["tree"] == tree.name and r.ready]}
-        for tree in found
-        if tree.kind == "Tree"
-    ]
+        return Rows(
+            {column: tree[column] for column in shown}
+            | {"models": [r.name for r in found if r["tree"] == tree.name and r.ready]}
+            | {"waiting": tree["waiting"] or 0, "stale": _is_stale(db, tree)}
+            for tree in found
+            if tree.kind == "Tree"
+        )
+
+
+def _is_stale(db: Database, tree: Record) -> bool | None:
+    if not tree["source_state"] or tree["format"] > records.FORMATS["Tree"]:
+        return None
+    now = source_state(db, Recipe.restore(tree["recipe"]).source)
+    return None if now is None else bool(now != tree["source_state"])
 
 
 def drop(
@@ -156,7 +184,9 @@ def drop(
 ) -> None:
     """Remove one tree, one link graph, or one model with its predictions in every tree.
 
-    A model that is given by path keeps its file.
+    A model that is given by path keeps its file. A tree's history goes with it.
+
+        arborvec.drop("shop")
     """
     if [tree, graph, model].count(None) != 2:
         raise InputError("Name one thing to drop: a tree, --graph NAME or --model NAME.")

@@ -9,7 +9,8 @@ from arborvec.cypher.database import Database, Row
 from arborvec.cypher.statements import Statement, stored_queries
 from arborvec.errors import InputError
 from arborvec.loader.store import access, records
-from arborvec.loader.store.tree_reader import find_entity
+from arborvec.loader.store.finding import find_entity
+from arborvec.rows import Rows
 from arborvec.settings import MAX_PATH_EDGES
 
 _ENTITY_PARAMETERS = ("name", "a", "b")
@@ -31,8 +32,13 @@ def query(
     write: bool = False,
     db: Database | None = None,
     **more: Any,
-) -> list[Row]:
-    """Run a stored query by name, or any Cypher. Nothing is changed unless `write` is true."""
+) -> Rows:
+    """Run `text`: a stored query's name, or any Cypher. Nothing is changed unless `write` is true.
+
+    Its `parameters` come as a mapping, or as further keyword arguments.
+
+        arborvec.query("children", tree="shop", name="Vegetables", limit=5).to_pandas()
+    """
     given = {**(parameters or {}), **more}
     stored = stored_queries().get(text)
     if not stored and re.fullmatch(r"[\w-]*", text.strip()):
@@ -41,9 +47,9 @@ def query(
         )
     with opened(db) as db:
         if stored:
-            return _run_stored(db, stored, given)
+            return Rows(_run_stored(db, stored, given))
         _refuse_deep_paths(db, text, given)
-        return db.run_text(text, given, write=write)
+        return Rows(db.run_text(text, given, write=write))
 
 
 def _run_stored(db: Database, stored: Statement, given: dict[str, Any]) -> list[Row]:

@@ -12,7 +12,7 @@ from arborvec.api.connection import opened
 from arborvec.cypher import statements
 from arborvec.cypher.database import Database
 from arborvec.loader.store import access
-from arborvec.loader.store.tree_reader import find_entity
+from arborvec.loader.store.finding import find_entity
 from arborvec.output import printable, replacing
 from arborvec.server.local import LocalServer
 
@@ -32,7 +32,10 @@ class BrowserLink:
 def show(
     entity: str = "", tree: str | None = None, *, limit: int = 25, db: Database | None = None
 ) -> str:
-    """A drawing of an entity (default: the root) with its ancestors and `limit` of its children."""
+    """A drawing of `entity` (default: the root) with its ancestors and `limit` of its children.
+
+    print(arborvec.show("banana", "demo"))
+    """
     with opened(db) as db, access.reading(db, tree) as record:
         found = find_entity(db, record, entity)
         asked = {"tree": record.name, "name": found["key"]}
@@ -56,7 +59,10 @@ def show(
 def browse(
     entity: str | None = None, tree: str | None = None, *, db: Database | None = None
 ) -> BrowserLink:
-    """A link that opens Neo4j Browser with a query filled in, and the files that style it."""
+    """A link that opens Neo4j Browser on `entity` of `tree`, and the files that style it.
+
+    print(arborvec.browse("banana", "demo").url)
+    """
     with opened(db) as db, access.reading(db, tree) as record:
         key = find_entity(db, record, entity or "")["key"]
         address = db.address or "bolt://localhost:7687"

@@ -9,12 +9,45 @@ from typing import NoReturn
 
 import click
 
-from arborvec.cli import demo, evaluate, imports, looking, models, placement, server, trees
+from arborvec.cli import (
+    changes,
+    demo,
+    edits,
+    evaluate,
+    imports,
+    looking,
+    models,
+    placement,
+    server,
+    trees,
+)
 from arborvec.errors import ArborvecError
 from arborvec.output import log, printable
 
+_SECTIONS = {
+    "Make a tree": ("demo", "build", "load", "import", "update"),
+    "Place newcomers": ("suggest", "add", "waiting", "accept", "review"),
+    "Correct it": ("move", "rename", "merge", "remove", "reject", "category", "history", "undo"),
+    "Look at it": ("trees", "show", "query", "browse", "diff", "clusters", "export"),
+    "Score it": ("evaluate", "report"),
+    "Learn hypernyms": ("train", "predict", "poster"),
+    "Manage": ("drop", "db"),
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                listed = [self.commands[name] for name in names if name in self.commands]
+                formatter.write_dl(
+                    [(f"{each.name:8}", each.get_short_help_str(70)) for each in listed]
+                )
+
+
+@click.group(
+    cls=_Sectioned, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(package_name="arborvec")
 @click.option("-q", "--quiet", is_flag=True, help="Show warnings and errors only.")
 def arborvec(quiet: bool) -> None:
@@ -22,7 +55,7 @@ def arborvec(quiet: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-for _module in (demo, trees, placement, imports, evaluate, models, looking, server):
+for _module in (demo, trees, edits, changes, placement, imports, evaluate, models, looking, server):
     for _command in _module.COMMANDS:
         arborvec.add_command(_command)
 
@@ -41,19 +74,34 @@ def _fail(message: str, code: int = 1) -> NoReturn:
 
 
 def main() -> None:
+    interrupts: list[int] = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        interrupts.append(number)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     log.handlers, log.propagate = [_Messages()], False
     # The driver logs what it also raises.
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
-        arborvec.main(prog_name="arborvec", standalone_mode=False)
+        try:
+            arborvec.main(prog_name="arborvec", standalone_mode=False)
+        except BaseException as error:
+            # Libraries turn a Ctrl-C into errors of their own, in an import above all.
+            if interrupts:
+                raise click.Abort from error
+            raise
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "arborvec"
         _fail(f"{error.format_message()} See `{command} --help`.", 2)
     except click.Abort:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         _fail("Interrupted. What was stored is as before, or whole.", 128 + signal.SIGINT)
     except ArborvecError as error:
         _fail(str(error))

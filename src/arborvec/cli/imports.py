@@ -10,7 +10,7 @@ from arborvec.cli import options, printing
 
 @click.group("import")
 def group() -> None:
-    """Store WordNet, a link graph or an edited tree."""
+    """Store a taxonomy, WordNet or a link graph."""
 
 
 @group.command()
@@ -35,10 +35,13 @@ def links(as_json: bool, **given: Any) -> None:
 @group.command()
 @click.argument("path", metavar="FILE")
 @options.new_tree
+@options.encoder
+@click.option("--lang", help="The labels' language.  [default: eng]")
+@options.columns
 @options.replace
 @options.as_json
 def tree(as_json: bool, **given: Any) -> None:
-    """A tree that was exported as CSV. Edited edges become pins."""
+    """A taxonomy in any usual shape, or an edited export."""
     stored = arborvec.import_tree(**given)
     result = {"tree": given["tree"], "entities": len(stored), "pinned": int(stored.pinned.sum())}
     printing.emit(result, as_json)

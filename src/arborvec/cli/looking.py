@@ -86,10 +86,14 @@ def browse(launch: bool, as_json: bool, **given: Any) -> None:
 @options.tree
 @click.option("--out", metavar="FILE", help="[default: tree, with the format's suffix]")
 @options.file_format
-def export(tree: str | None, out: str | None, format: str | None) -> None:
-    """Write a stored tree as a table, a graph, SKOS, synonym rules or a page."""
+@click.option("--under", metavar="ENTITY", help="Write only this entity and what lies under it.")
+@click.option(
+    "--depth", type=int, metavar="N", help="Levels to write; for synonyms, to reach down (2)."
+)
+def export(out: str | None, **given: Any) -> None:
+    """Write a tree as a table, paths, SKOS, synonyms, a picture or a page."""
     click.echo(
-        f"Wrote {arborvec.export(out or 'tree' + FORMATS[format or 'csv'], tree, format=format)}."
+        f"Wrote {arborvec.export(out or 'tree' + FORMATS[given['format'] or 'csv'], **given)}."
     )
 
 

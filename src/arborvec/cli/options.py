@@ -5,6 +5,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+import arborvec
 from arborvec.exporters import FORMATS
 from arborvec.loader.options import Metric, Order, Power, Search, TreeSettings
 
@@ -21,10 +22,12 @@ against = click.option(
 names = click.option("--names", metavar="FILE", help="For .npy: one name a line.")
 counts = click.option("--counts", metavar="FILE", help="Names with their counts, as given power.")
 lang = click.option(
-    "--lang", default="eng", help="WordNet's language: eng, fra, ita, jpn, cmn, ..."
+    "--lang", default="eng", help="The terms' language: eng, fra, deu, jpn, cmn, ..."
 )
 encoder = click.option(
-    "--encoder", metavar="MODEL", help="Embed terms with this sentence-transformers model."
+    "--encoder",
+    metavar="MODEL",
+    help="The sentence-transformers model that embeds terms.  [default: by --lang]",
 )
 exclude = click.option("--exclude", metavar="FILE", help="Terms to keep out of training.")
 file_format = click.option(
@@ -47,28 +50,84 @@ def columns(command: Command) -> Command:
     return command
 
 
+def own_nodes(command: Command) -> Command:
+    """The flags that name the user's nodes as the source. `source_of` reads them."""
+    for option in reversed(
+        [
+            click.option(
+                "--from-label", metavar="LABEL", help="Read your own nodes that have this label."
+            ),
+            click.option(
+                "--vector-property", default="embedding", help="With --from-label: the vector."
+            ),
+            click.option("--name-property", default="name", help="With --from-label: the name."),
+            click.option("--key-property", help="With --from-label: a unique id."),
+            click.option("--count-property", help="With --from-label: a count, as given power."),
+        ]
+    ):
+        command = option(command)
+    return command
+
+
+def source_of(file: str | None, given: dict[str, Any]) -> Any:
+    """The file, or the nodes that the flags name. Those flags are taken out of `given`."""
+    label = given.pop("from_label")
+    properties = {name: given.pop(name) for name in list(given) if name.endswith("_property")}
+    if file and label:
+        raise click.UsageError("Give a file or --from-label, not both.")
+    return arborvec.Nodes(label, **properties) if label else file
+
+
 def building(command: Command) -> Command:
     """The options of `build` and `load`."""
-    for option in reversed([
-        _choice("power", Power, "What makes an entity general.  [default: by the input]"),
-        counts,
-        click.option("--p", default=TreeSettings.p, help="The weight on distance, against power."),
-        _choice("metric", Metric, "The distance between vectors."),
-        _choice("order", Order, "The order of insertion, by power."),
-        _choice("search", Search, "How parents are found."),
-        click.option("--effort", default=1.0, help="Higher is slower, and closer to exact."),
-        click.option("--device", default="cpu", help="cuda runs exact search on a GPU."),
-        click.option("--parents", default=1, metavar="K", help="Also keep K - 1 runners-up."),
-        click.option("--limit", type=int, metavar="N", help="Read only the first N entities."),
-        click.option("--within", type=click.Choice(["wordnet"]), help="Keep only its words."),
-        lang,
-        names,
-        columns,
-        encoder,
-        click.option("--guide", metavar="MODEL", help="Pick parents by a model, or by `wordnet`."),
-        exclude,
-        click.option("--known", metavar="FILE", help="Child and parent pairs to keep."),
-        seed,
-    ]):  # fmt: skip
+    for option in reversed(
+        [
+            _choice("power", Power, "What makes an entity general.  [default: by the input]"),
+            counts,
+            click.option(
+                "--p", default=TreeSettings.p, help="The weight on distance, against power."
+            ),
+            _choice("metric", Metric, "The distance between vectors."),
+            _choice("order", Order, "The order of insertion, by power."),
+            _choice("search", Search, "How parents are found."),
+            click.option("--effort", default=1.0, help="Higher is slower, and closer to exact."),
+            click.option("--device", default="cpu", help="cuda runs exact search on a GPU."),
+            click.option("--parents", default=1, metavar="K", help="Also keep K - 1 runners-up."),
+            click.option("--limit", type=int, metavar="N", help="Read only the first N entities."),
+            click.option("--within", type=click.Choice(["wordnet"]), help="Keep only its words."),
+            lang,
+            names,
+            columns,
+            encoder,
+            click.option(
+                "--guide",
+                metavar="MODEL",
+                help="Pick parents by a model: general, wordnet, or yours.",
+            ),
+            exclude,
+            click.option(
+                "--known", metavar="FILE", help="A taxonomy, or pairs, whose edges to keep."
+            ),
+            click.option(
+                "--categories", is_flag=True, help="Hang the entities under new, named categories."
+            ),
+            click.option(
+                "--depth",
+                type=int,
+                metavar="N",
+                help="The most levels of categories.  [default: 3]",
+            ),
+            click.option("--detail", type=float, help="0.5 makes categories broader, and 2 finer."),
+            click.option(
+                "--fold/--no-fold",
+                default=None,
+                help="Fold variants such as plurals.  [default: fold]",
+            ),
+            click.option(
+                "--llm", metavar="MODEL", help="Name categories on an OpenAI-compatible server."
+            ),
+            seed,
+        ]
+    ):
         command = option(command)
     return command

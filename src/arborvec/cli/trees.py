@@ -1,4 +1,4 @@
-"""Commands that make, change and remove trees."""
+"""Commands that make, list and remove trees."""
 
 from typing import Any
 
@@ -25,44 +25,14 @@ def build(vectors: str, as_json: bool, **given: Any) -> None:
 @click.argument("vectors", required=False)
 @options.new_tree
 @click.option("--graph", metavar="NAME", help="Take an imported link graph's pages as entities.")
-@click.option("--from-label", metavar="LABEL", help="Read your own nodes that have this label.")
-@click.option("--vector-property", default="embedding", help="With --from-label: the vector.")
-@click.option("--name-property", default="name", help="With --from-label: the name.")
-@click.option("--key-property", help="With --from-label: a unique id.")
-@click.option("--count-property", help="With --from-label: a count, as given power.")
+@options.own_nodes
 @options.building
 @options.replace
 @options.as_json
-def load(vectors: str | None, from_label: str | None, as_json: bool, **given: Any) -> None:
+def load(vectors: str | None, as_json: bool, **given: Any) -> None:
     """Build a tree and write it to Neo4j."""
-    properties = {name: given.pop(name) for name in list(given) if name.endswith("_property")}
-    if vectors and from_label:
-        raise click.UsageError("Give a file of vectors or --from-label, not both.")
-    source = arborvec.Nodes(from_label, **properties) if from_label else vectors
-    printing.emit(
-        {"tree": given["tree"]} | printing.summary(arborvec.load(source, **given)), as_json
-    )
-
-
-@click.command()
-@click.argument("file")
-@options.tree
-@options.names
-@options.counts
-@options.as_json
-def add(file: str, as_json: bool, **given: Any) -> None:
-    """Place new entities in a stored tree, moving no old one."""
-    printing.emit(arborvec.add(file, **given), as_json)
-
-
-@click.command()
-@click.argument("entity")
-@click.option("--under", metavar="PARENT", required=True, help="The new parent; '' is the root.")
-@options.tree
-@options.as_json
-def move(as_json: bool, **given: Any) -> None:
-    """Pin an entity under another parent. The pin survives a rebuild."""
-    printing.emit(arborvec.move(**given), as_json)
+    tree = arborvec.load(options.source_of(vectors, given), **given)
+    printing.emit({"tree": given["tree"]} | printing.summary(tree), as_json)
 
 
 @click.command()
@@ -99,4 +69,4 @@ def drop(name: str | None, tree: str | None, graph: str | None, model: str | Non
     click.echo(f"Dropped {name or tree or graph or model!r}.")
 
 
-COMMANDS = (build, load, add, move, clusters, trees, drop)
+COMMANDS = (build, load, clusters, trees, drop)

@@ -1,0 +1,121 @@
+"""Following a tree's recipe again, with its source or a new one."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from arborvec.errors import InputError
+from arborvec.loader.curation import adding, importing, placing, rebuilding, updating
+from arborvec.loader.entities import Entities, read_pages, source_state
+from arborvec.loader.options import ANY_COLUMNS
+from arborvec.loader.pairs import Pair
+from arborvec.loader.readers.pairs import pairs_from
+from arborvec.loader.readers.taxonomy import read_taxonomy
+from arborvec.loader.recipe import Reading, Recipe
+from arborvec.loader.store import vectors
+from arborvec.loader.store.draft import Draft
+from arborvec.loader.store.tree_reader import StoredTree, add_space, read_stored
+from arborvec.output import log
+
+
+def revised_recipe(draft: Draft, source: Any, given: Reading) -> Recipe:
+    """The remembered recipe, with what the caller gave in the place of what it had."""
+    recipe = Recipe.restore(draft.tree["recipe"])
+    if draft.tree["recipe"] is None:
+        # Format 1 remembered no recipe, and only an imported tree had no vectors.
+        recipe = replace(
+            recipe,
+            is_taxonomy=not (
+                draft.tree["known_unmarked"] or (draft.tree["format"] == 1 and draft.tree["width"])
+            ),
+        )
+    reading = recipe.reading
+    if source is not None and Recipe(source).describe() != recipe.describe():
+        # A file of names belongs to one matrix.
+        reading = replace(reading, names=None)
+    chosen = {f.name: value for f in fields(given) if (value := getattr(given, f.name)) is not None}
+    if given.columns == ANY_COLUMNS:
+        del chosen["columns"]
+    return replace(
+        recipe,
+        source=recipe.source if source is None else source,
+        reading=replace(reading, **chosen),
+    )
+
+
+def follow(draft: Draft, recipe: Recipe, *, rebuild: bool, replace_most: bool) -> None:
+    tree = draft.tree
+    has_source = recipe.source is not None or tree["graph"]
+    if not has_source and not rebuild:
+        raise InputError(
+            f"The tree {tree.name!r} remembers no source that can be read again. Name one: "
+            "`arborvec update FILE`, or --from-label LABEL."
+        )
+    draft.note(**recipe.notes(), source_state=source_state(draft.db, recipe.source))
+    stored = read_stored(draft.db, tree)
+    if recipe.is_taxonomy:
+        _follow_taxonomy(draft, stored, recipe, rebuild, replace_most)
+    elif has_source:
+        _follow_entities(draft, stored, recipe, rebuild, replace_most)
+    else:
+        whole = add_space(draft.db, tree, stored.tree)
+        adding.store_vectors(draft, whole)
+        rebuilding.rebuild(draft, whole, None, None, recipe, _known(recipe, tree["lang"]))
+
+
+def _follow_taxonomy(
+    draft: Draft, stored: StoredTree, recipe: Recipe, rebuild: bool, replace_most: bool
+) -> None:
+    if recipe.source is not None:
+        asked = {"columns": recipe.reading.columns, "lang": draft.tree["lang"]}
+        taxonomy = read_taxonomy(recipe.source, stored=importing.before_edit(stored.tree), **asked)
+        gone = updating.lacking(stored, taxonomy.tree.keys, replace=replace_most)
+        importing.follow_version(draft, stored, taxonomy, updating.outside(draft)[0], gone)
+    if rebuild and not stored.tree.decided.all():
+        rebuilding.place_again(draft, add_space(draft.db, draft.tree, stored.tree))
+    importing.set_depths(draft, stored.tree)
+
+
+def _follow_entities(
+    draft: Draft, stored: StoredTree, recipe: Recipe, rebuild: bool, replace_most: bool
+) -> None:
+    entities = _read(draft, recipe)
+    source = entities.embeddings
+    gone = updating.lacking(stored, source.keys, replace=replace_most)
+    stored = replace(stored, tree=add_space(draft.db, draft.tree, stored.tree))
+    adding.store_vectors(draft, stored.tree)
+    tree = updating.follow_rows(draft, stored, source, gone)
+    new = updating.newcomers(draft, tree, source)
+    if rebuild:
+        rebuilding.rebuild(
+            draft, tree, new, source.keys, recipe, _known(recipe, draft.tree["lang"])
+        )
+    elif new and not len(tree):
+        raise InputError("Nothing of the tree is left to place the newcomers in. Add --rebuild.")
+    elif new:
+        updating.file_newcomers(draft, tree, new, _known(recipe, draft.tree["lang"]))
+    updating.mend_matches(draft, tree, entities, new.keys)
+
+
+def _read(draft: Draft, recipe: Recipe) -> Entities:
+    db, tree = draft.db, draft.tree
+    own = (
+        None if recipe.source is None else placing.read_for(db, tree, recipe.source, recipe.reading)
+    )
+    if not tree["graph"]:
+        assert own
+        return own
+    settings = vectors.settings_of(tree)
+    pages, _ = read_pages(
+        db, tree["graph"], own.embeddings if own else None, recipe.reading, settings
+    )
+    return Entities(pages, own.nodes if own else {})
+
+
+def _known(recipe: Recipe, lang: str) -> Sequence[Pair]:
+    """The edges of the remembered file. Those that were applied are stored, and need no file."""
+    if recipe.known and not Path(recipe.known).exists():
+        log.warning("%s is gone, so only the known edges that the tree has are kept.", recipe.known)
+        return []
+    return [pair for pair in pairs_from(recipe.known, lang=lang) if pair.true]

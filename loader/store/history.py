@@ -1,0 +1,116 @@
+"""A tree's history: numbered entries, each with what it changed.
+
+The tree's record has the number of the latest. One above that was cut off or undone.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import msgpack
+
+from arborvec.cypher.database import Row, Runner
+from arborvec.errors import StateError
+from arborvec.loader.store import vectors
+from arborvec.loader.store.batches import BATCH, write_rows
+from arborvec.loader.store.records import STAGED, Record
+
+ENTRIES_KEPT = 1000
+# An entry of `load` holds the whole tree that it replaced.
+LOADS_KEPT = 3
+SHOWN = ("number", "time", "action", "summary", "added", "removed", "moved", "renamed", "changed")
+
+_NO_END = 2**62
+
+
+def pack(value: Any) -> bytes:
+    return zlib.compress(msgpack.packb(value), 1)
+
+
+def unpack(data: bytes) -> Any:
+    return msgpack.unpackb(zlib.decompress(data), use_list=False)
+
+
+def archive(tree: str, number: int) -> str:
+    """The name under which an entry keeps the vectors of the tree that it replaced."""
+    return f"{tree}{STAGED}{number}"
+
+
+def write_entry(db: Runner, tree: str, entry: Row, parts: Iterable[Sequence[Any]]) -> None:
+    """`entry` has the number of `parts`, by which a reader knows that it has them all."""
+    db.write("history/create", tree=tree, properties=entry)
+    for part in parts:
+        db.write("history/create_part", tree=tree, number=entry["number"], data=pack(part))
+
+
+def part_count(rows: int) -> int:
+    return -(-rows // BATCH)
+
+
+def entries(
+    db: Runner, tree: Record, limit: int = ENTRIES_KEPT, last: int | None = None
+) -> list[Row]:
+    """The latest first."""
+    last = last or tree["last_change"] or 0
+    return [
+        row["entry"] for row in db.read("history/entries", tree=tree.name, last=last, limit=limit)
+    ]
+
+
+def rows_of(db: Runner, tree: Record, entry: Row) -> Iterator[Any]:
+    parts = _listed(db, tree.name, entry["number"], entry["number"])["parts"]
+    if len(parts) != entry["parts"]:
+        raise StateError(
+            f"Change {entry['number']} of {tree.name!r} is no longer whole, and cannot be undone."
+        )
+    for part in parts:
+        yield from unpack(db.read("history/part", id=part)[0]["data"])
+
+
+def _listed(db: Runner, tree: str, first: int, last: int) -> Row:
+    return db.read("history/ids", tree=tree, first=first, last=last)[0]
+
+
+def node_ids(db: Runner, tree: str) -> list[str]:
+    found = _listed(db, tree, 0, _NO_END)
+    return [*found["parts"], *(entry["id"] for entry in found["entries"])]
+
+
+def delete(db: Runner, tree: str, first: int = 0, last: int = _NO_END) -> list[Row]:
+    """Delete the entries from `first` to `last`, and give them."""
+    found = _listed(db, tree, first, last)
+    write_rows(db, "Deleting", "admin/delete", "ids", found["parts"], size=50)
+    for entry in found["entries"]:
+        if entry["whole"]:
+            vectors.delete_blocks(db, archive(tree, entry["number"]))
+    write_rows(db, "Deleting", "admin/delete", "ids", [each["id"] for each in found["entries"]])
+    deleted: list[Row] = found["entries"]
+    return deleted
+
+
+def delete_unfinished(db: Runner, tree: Record) -> None:
+    """Delete what lies beyond the record's latest entry."""
+    delete(db, tree.name, first=tree["last_change"] + 1)
+    vectors.delete_blocks(db, tree.name, after=tree["last_slot"])
+
+
+def trim(db: Runner, tree: Record, *, after_load: bool = False) -> None:
+    """Forget the entries beyond the stated limits."""
+    last = tree["last_change"] - ENTRIES_KEPT
+    if after_load:
+        loads = [entry["number"] for entry in entries(db, tree) if entry.get("whole")]
+        last = max([last, *loads[LOADS_KEPT:]])
+    if last > 0 and any(
+        (entry["vectors"] or 0) > BATCH for entry in delete(db, tree.name, last=last)
+    ):
+        kept = entries(db, tree)
+        if not any(entry.get("whole") for entry in kept):
+            vectors.delete_overridden(db, tree, kept[-1]["last_slot"])
+
+
+def clear(db: Runner, tree: Record) -> int:
+    """Forget every entry, and the vectors that only they needed. Gives their number."""
+    delete_unfinished(db, tree)
+    count = len(delete(db, tree.name))
+    vectors.delete_overridden(db, tree, tree["last_slot"])
+    return count

@@ -1,0 +1,105 @@
+"""Commands for a tree over time: update, diff, history and undo."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+import arborvec
+from arborvec.cli import options, printing
+
+_KINDS = ("added", "removed", "moved", "renamed")
+_limit = click.option(
+    "--limit", type=click.IntRange(0), default=50, help="The most changes of each kind to print."
+)
+
+
+def _describe(changes: list[dict[str, Any]], counts: Mapping[str, int], limit: int) -> str:
+    """The summary, and then the changes."""
+    parts = [f"{counts.get(kind, 0):,} {kind}" for kind in _KINDS]
+    if counts.get("changed"):
+        parts.append(f"{counts['changed']:,} changed in vector, count or text")
+    seen: Counter[str] = Counter()
+    rows = []
+    for row in changes:
+        seen[row["change"]] += 1
+        if seen[row["change"]] <= limit:
+            rows.append(
+                {
+                    "change": row["change"],
+                    "name": row["name"],
+                    "before": row["before_name"],
+                    "after": row["after_name"],
+                }
+            )
+    lines = [", ".join(parts) + "."]
+    if rows:
+        lines.append(printing.table(rows))
+    if len(rows) < len(changes):
+        lines.append(f"{len(changes) - len(rows):,} more: raise --limit, or use --json.")
+    return "\n\n".join(lines)
+
+
+@click.command()
+@click.argument("source", required=False)
+@options.tree
+@click.option("--rebuild", is_flag=True, help="Also compute all the undecided edges afresh.")
+@click.option("--dry-run", is_flag=True, help="Print the changes, and write nothing.")
+@options.replace
+@options.names
+@options.counts
+@options.columns
+@options.own_nodes
+@_limit
+@options.as_json
+def update(source: str | None, limit: int, as_json: bool, **given: Any) -> None:
+    """Follow a tree's source, or a new one, and keep every decision."""
+
+    def text(result: dict[str, Any]) -> str:
+        ending = "\n\nThis was a dry run: nothing was written." * given["dry_run"]
+        return _describe(result["changes"], result, limit) + str(ending)
+
+    printing.emit(arborvec.update(options.source_of(source, given), **given), as_json, text)
+
+
+@click.command()
+@click.argument("first", metavar="A")
+@click.argument("second", metavar="B")
+@options.lang
+@_limit
+@options.as_json
+def diff(limit: int, as_json: bool, **given: Any) -> None:
+    """Compare two trees, two files, or one of each."""
+
+    def text(changes: list[dict[str, Any]]) -> str:
+        return _describe(changes, Counter(row["change"] for row in changes), limit)
+
+    printing.emit(arborvec.diff(**given), as_json, text)
+
+
+@click.command()
+@options.tree
+@click.option("--limit", type=int, metavar="N", help="List only the latest N.")
+@click.option("--clear", is_flag=True, help="Forget them all. They can then not be undone.")
+@options.as_json
+def history(as_json: bool, **given: Any) -> None:
+    """List a tree's changes, the latest first."""
+
+    def text(entries: list[dict[str, Any]]) -> str:
+        return "The history is cleared." if given["clear"] else printing.table(entries)
+
+    printing.emit(arborvec.history(**given), as_json, text)
+
+
+@click.command()
+@options.tree
+@options.as_json
+def undo(as_json: bool, **given: Any) -> None:
+    """Take back a tree's latest change."""
+    printing.emit(
+        arborvec.undo(**given), as_json, lambda entry: f"Took back:\n\n{printing.table(entry)}"
+    )
+
+
+COMMANDS = (update, diff, history, undo)
