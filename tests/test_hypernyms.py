@@ -235,7 +235,7 @@ def test_the_posters_table(tmp_path, write):
         ("random", "4 layers, dropout"),
         ("random", BLEND),
     ]
-    assert len(rows) == 14 and rows[0].out_of_vocabulary == pytest.approx(1 / 661)
+    assert len(rows.to_pandas()) == 14 and rows[0].out_of_vocabulary == pytest.approx(1 / 661)
     assert all(row.test > 0.75 for row in rows[:7])
 
 

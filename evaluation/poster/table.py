@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from arborvec.loader.hypernyms.lstm.training import seeded
 from arborvec.loader.hypernyms.pairs.splits import Split
 from arborvec.loader.pairs import Pair
 from arborvec.output import log
+from arborvec.rows import Rows
 
 DROPOUT = 0.3
 # It is fitted on labelled pairs for this table, and is not a model that `train` can make.
@@ -37,6 +39,11 @@ class PosterRow:
     test: float
     test_pairs: int
     out_of_vocabulary: float
+
+
+class PosterTable(list[PosterRow]):
+    def to_pandas(self) -> Any:
+        return Rows(map(vars, self)).to_pandas()
 
 
 def blend_accuracy(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arborvec.errors import InputError
 from arborvec.evaluation.poster.data import read_pair_set
-from arborvec.evaluation.poster.table import PosterRow, poster_rows
+from arborvec.evaluation.poster.table import PosterTable, poster_rows
 from arborvec.evaluation.truth import WORDNET
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.readers.vectors import Source, read_embeddings
@@ -21,7 +21,7 @@ def poster(
     max_pairs: int = MAX_TRAINING_PAIRS,
     epochs: int = 12,
     seed: int = 0,
-) -> list[PosterRow]:
+) -> PosterTable:
     """The table of Rodriguez's poster, on a random split and a split by term.
 
     Args:
@@ -34,7 +34,7 @@ def poster(
 
     Example:
         >>> rows = arborvec.poster(["wordnet"], vectors=arborvec.sample_path(), max_pairs=2000)
-        >>> [(row.split, row.model, row.test) for row in rows]
+        >>> rows.to_pandas().pivot(index="model", columns="split", values="test")
     """
     if vectors is None and (not encoder or WORDNET in data):
         raise InputError(
@@ -43,4 +43,4 @@ def poster(
     own = None if vectors is None else read_embeddings(vectors)
     named = Encoder.named(encoder) if encoder else None
     sets = (read_pair_set(source, own, named, seed) for source in data)
-    return [row for pairs in sets for row in poster_rows(pairs, max_pairs, epochs, seed)]
+    return PosterTable(row for pairs in sets for row in poster_rows(pairs, max_pairs, epochs, seed))
