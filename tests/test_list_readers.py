@@ -94,6 +94,12 @@ def test_pair_files(write, name, content):
     assert [p for p in read_pairs(write(name, content)) if p.true] == [Pair("sea cow", "animal")]
 
 
+@pytest.mark.parametrize("first", [("dog", "entity"), ("parent", "person"), ("genus", "group")])
+def test_a_first_pair_of_words_that_are_also_headings(write, first):
+    path = write("p.tsv", "\t".join(first) + "\ncat\tanimal\nowl\tanimal\n")
+    assert [pair[:2] for pair in read_pairs(path)] == [first, ("cat", "animal"), ("owl", "animal")]
+
+
 def test_triples_are_streamed(write):
     line = "<http://e.org/resource/A> <http://e.org/ns#type> <http://e.org/ontology/SoccerClub> .\n"
     pairs = read_pairs(write("p.nt", line + "not a triple\n"))

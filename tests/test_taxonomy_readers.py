@@ -51,6 +51,9 @@ WITH_IDS = {
     "google.txt": "# Version: 2021\n" + numbered("{} - {}\n"),
     "shopify.txt": "# A\n# Format: {GID} : {A} > {B}\n\n" + numbered("{}    : {}\n"),
     "pasted.txt": numbered("{} – {}\n").replace(" ", "\xa0"),
+    "titled.csv": "Nr,Pfad\n" + numbered("{},{}\n"),
+    "magento.csv": "id,name,path\n1,Garden,1\n2,Tools,1/2\n3,Rakes,1/2/3\n"
+    "4,Kitchen,4\n5,Pans,4/5\n",
     "floats.csv": pd.DataFrame(ROWS).astype({"id": float}).to_csv(index=False),
     "tabs.txt": numbered("{}\t{}\n"),
     "bare.csv": numbered('{},"{}"\n'),
@@ -209,6 +212,16 @@ def test_what_a_spreadsheet_changed_is_put_back(write, caplog):
 BROKEN = {
     "codes.csv": ("Code,Title\n11,Farms\n111,Crops\n", "only the codes imply"),
     "codes.tsv": ("11\tFarms\n111\tCrops\n112\tHerds\n", "only the codes imply"),
+    "codes.txt": ("11 - Farms\n111 - Crops\n", "only the codes imply"),
+    "defined.csv": ("11,Farms,All farms\n111,Crops,Growing\n", "only the codes imply"),
+    "stepped.csv": (
+        "Major,Minor,Job\n11-0,,Boss\n,11-1,Chief\n,11-2,Head\n",
+        "only the codes imply",
+    ),
+    "files.csv": ("name,path\nGarden,img/g.png\n", "no parents, no paths"),
+    "levels.csv": ("Garden,Tools,Rakes\nKitchen,Pans,Woks\n", "add the header Level 1"),
+    "turned.csv": ("a,b\na,c\nd,e\nd,f\n", "add the header parent,child"),
+    "words.txt": ("Home Garden\nPet Supplies\n", "a flat list"),
     "flat.txt": ("Garden\nKitchen\n", "no parents, no paths"),
     "messages.csv": ("text,label\nhello,greeting\n", "'text', 'label'"),
     "orphan.csv": (BY_ID + "6,Woks,9\n", "line 7: no row has the key '9'"),

@@ -27,7 +27,7 @@ _DIMENSION = re.compile(
 )
 _MEASURE = re.compile(
     r"(^|_)(price|cost|amount|stock|quantity|qty|sales|revenue|score|confidence|probability|rank"
-    r"|rating|distance|depth|level|tokens|length|size|weight|year|date|age|id|index|row|unnamed"
+    r"|rating|distance|depth|level|tokens|length|size|width|height|weight|year|date|age|id|index|row|unnamed"
     r"|format|no|nr|number|page|lat|latitude|lon|lng|longitude|views|clicks|total)s?(_|\d|$)"
 )
 
@@ -75,7 +75,7 @@ def choose_columns(table: Table, choice: ColumnChoice, *, vectors: bool) -> Colu
         name = _only_names(table, list(texts))
     if name is None:
         # Whatever else tells the rows apart must serve.
-        name = next((at for at in (key, definition) if at is not None), 0)
+        name = next((at for at in (definition, key) if at is not None), 0)
         if name in used - {key, definition} or not _can_name(table, name, kind(name)):
             raise InputError(f"{table.source} has no column of names. Add one called 'name'.")
     if (
@@ -179,6 +179,8 @@ def vector_columns(table: Table, choice: ColumnChoice, free: list[int]) -> tuple
     lists = [at for at, width in widths.items() if width > len(family)]
     if len(lists) > 1:
         raise toss_up(table, lists, "vector")
+    if lists:
+        log.info("%s: the vector is %r.", table.source, header[lists[0]])
     return lists or family, bool(lists)
 
 
@@ -197,6 +199,12 @@ def _loose_numbers(table: Table, numbers: list[int]) -> list[int]:
             f"{table.source} has columns of numbers that may be no vector: "
             f"{some([header[at] for at in unknown])}. If they are one, list them in "
             "--vector-column A,B. To embed the names instead, add --encoder MODEL."
+        )
+    if numbers:
+        log.info(
+            "%s: the numbers in %s are left alone.",
+            table.source,
+            some([header[at] for at in numbers]),
         )
     return []
 

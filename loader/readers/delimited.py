@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 from arborvec.errors import InputError
 from arborvec.loader.readers.files import open_text
-from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, header_place
+from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, has_numbers, header_place
 from arborvec.output import log
 from arborvec.settings import PathLike
 
@@ -167,8 +167,8 @@ def _separator(lines: Lines, chosen: Sequence[str], spaces: bool) -> str:
         return max(scores, key=lambda separator: (scores[separator], shares[separator]))
     best = max("\t;,|", key=shares.__getitem__)
     whole = _sample(lines, "\n")
-    # Under a lone heading, a comma belongs to its name, unless every row has one.
-    if header_place(whole[:1], chosen) and not all(best in row.cells[0] for row in whole[1:]):
+    # Under a lone heading, a comma belongs to its name, unless numbers follow it.
+    if header_place(whole[:1], chosen) and not all(map(has_numbers, samples[best][1:])):
         return "\n"
     # A tab is rarely part of a name, and optional counts leave most rows whole.
     if shares["\t"] > 0.5:

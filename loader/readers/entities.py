@@ -163,7 +163,7 @@ def _entities(table: Table, columns: Columns, width: int | None) -> Embeddings:
         vectors=vectors,
         ids=keys,
         counts=None if columns.count is None else table.counts(columns.count),
-        definitions=definitions and [text.strip() or None for text in definitions],
+        definitions=None if definitions is None else [text.strip() or None for text in definitions],
         aliases=None if columns.aliases is None else table.lists(columns.aliases),
         parents=texts(columns.parent),
         parent_keys=texts(columns.parent_key),

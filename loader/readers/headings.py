@@ -88,6 +88,8 @@ _LEVEL = re.compile(r"(level|lvl|lv|l|tier|cat|category|categorylevel|depth|laye
 
 def header_score(cells: Sequence[str], chosen: Iterable[str] = ()) -> int:
     """How many of a row's cells read as headings. `chosen` are those that the user named."""
+    if any(" > " in cell for cell in cells):
+        return 0
     short = [cell for cell in cells if 0 < len(cell) <= 60]
     wanted = set(map(_letters, chosen))
     sure = {

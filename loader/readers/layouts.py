@@ -76,7 +76,11 @@ def find_tree_header(grid: Grid, chosen: Sequence[str]) -> None:
         is_term = score < 2 and len(cells) > 1 and not _levels(cells)[0]
         shapes = {re.sub(r"\d+", "#", cell) for cell in cells if re.search(r"\d", cell)}
         later = {re.sub(r"\d+", "#", c) for row in below if row.cells != cells for c in row.cells}
-        if chosen or not (is_term or shapes & later):
+        # And so is `genus, group`, where the second column is the one that repeats.
+        tops, seconds = ({row.cell(at) for row in below if row.filled > 1} for at in (0, 1))
+        may_be_terms = not shapes and not any("categor" in cell.lower() for cell in cells)
+        is_upside_down = may_be_terms and _levels(cells)[0] == [0, 1] and len(tops) > len(seconds)
+        if chosen or not (is_term or is_upside_down or shapes & later):
             grid.start_at(place, is_header=True)
 
 
@@ -90,6 +94,11 @@ def layout_of(table: Table, choice: ColumnChoice) -> Layout:
     parent = column_named(header, headings.PARENTS)
     parent_key = column_named(header, headings.PARENT_KEYS)
     path = column_named(header, headings.PATHS)
+    if path is not None and re.fullmatch(
+        r"[^>]*(://.*|[/\\].*\.[a-z]\w{1,3})", table.texts(path, 1)[0]
+    ):
+        # These are the paths of files.
+        path = None
     levels, level_keys = _levels(header)
     child = column_named(header, headings.CHILDREN)
     if parent is None and parent_key is None and (len(ends) > 1 or (ends and child is not None)):

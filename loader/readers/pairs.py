@@ -23,7 +23,7 @@ def pairs_from(
     source: Pairs | None, *, columns: ColumnChoice = ANY_COLUMNS, lang: str = "eng"
 ) -> Iterator[Pair]:
     """The pairs as a stream. A taxonomy's terms are `Label`s, which `match_terms` tells apart."""
-    found = read_structure(() if source is None else source, columns, lang, {})
+    found = read_structure(() if source is None else source, columns, lang, {}, as_tree=False)
     pairs = found.pairs() if isinstance(found, Outline) else found
     if not is_path(source) and not is_frame(source):
         return pairs

@@ -1,4 +1,4 @@
-"""Taxonomies that spell out each node's way from the top: paths, levels and indented lines."""
+"""Taxonomies that spell out each node's way from the top: paths and indented lines."""
 
 import json
 import re
@@ -10,9 +10,10 @@ from arborvec.loader.arrays import ROOT
 from arborvec.loader.readers.delimited import unquoted
 from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.outline import Node, Outline
-from arborvec.loader.readers.table import EXPORT_FORMAT, Table, cell_text
+from arborvec.loader.readers.table import EXPORT_FORMAT, cell_text
 from arborvec.loader.tree.labels import PATH_MARK
 from arborvec.loader.tree.views import MAX_LEVELS
+from arborvec.output import log
 from arborvec.settings import check_format
 
 # A name with its key, which may be empty.
@@ -53,23 +54,6 @@ def split_path(cell: str, mark: str | None) -> list[Step]:
             return [step for step in found if step[0]]
     names = re.split(mark.replace("|", r"\|").replace(" ", r"\s"), cell) if mark else [cell]
     return [(name, "") for each in names if (name := each.strip())]
-
-
-def level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) -> list[list[Step]]:
-    """Empty cells at a row's start stand for those above them."""
-    paths: list[list[Step]] = []
-    above: list[Step] = []
-    names = zip(*map(table.texts, levels), strict=True)
-    ids = zip(*map(table.texts, keys or [None] * len(levels)), strict=True)
-    for row, cells in enumerate(zip(names, ids, strict=True)):
-        steps = [(name.strip(), key.strip()) for name, key in zip(*cells, strict=True)]
-        first = next((level for level, (name, _) in enumerate(steps) if name), None)
-        if first is not None:
-            if first and not any(name for name, _ in above[:first]):
-                raise table.error(row, f"{steps[first][0]!r} has no level above it. Fill one in.")
-            above = above[:first] + steps[first:]
-        paths.append([] if first is None else [step for step in above if step[0]])
-    return paths
 
 
 def add_paths(
@@ -125,6 +109,16 @@ def read_path_list(
     else:
         keyed = _keyed([text for _, text in lines])
         mark = path_mark([text for _, text in keyed], is_sure=True)
+        first = keyed[0][1]
+        if keyed[-1][0] and not keyed[0][0] and not (mark and mark in first):
+            log.warning("%s, line %d: taken for a title, and skipped.", source, lines[0][0])
+            keyed, lines = keyed[1:], lines[1:]
+        elif (
+            mark and mark not in first and not any(text.startswith(first) for _, text in keyed[1:])
+        ):
+            log.warning(
+                "%s: %r is read as a category. If it is a title, put '# ' in front.", source, first
+            )
         paths = [with_key(split_path(text, mark), key) for key, text in keyed]
     add_paths(outline, paths, lambda row, why: InputError(f"{source}, line {lines[row][0]}: {why}"))
     return outline
@@ -139,8 +133,12 @@ def _keyed(lines: list[str]) -> list[tuple[str, str]]:
     lines = [unquoted(line.strip(" \t").rstrip(",;")) for line in lines]
     found = list(map(_LEADING_KEY.fullmatch, lines))
     keyed = [(each[1] or each[2] or each[3], unquoted(each[4])) for each in found if each]
-    is_keyed = len(keyed) * 10 >= len(lines) * 9 and not any(
-        key.endswith(">") or text.startswith(">") or PATH_MARK in key for key, text in keyed
+    is_keyed = (
+        bool(keyed)
+        and len(keyed) * 10 >= (len(lines) - (not found[0])) * 9
+        and not any(
+            key.endswith(">") or text.startswith(">") or PATH_MARK in key for key, text in keyed
+        )
     )
     if is_keyed and len({key for key, _ in keyed}) * 10 >= len(keyed) * 7:
         rest = iter(keyed)

@@ -19,6 +19,7 @@ from arborvec.settings import PathLike
 
 Opened = Grid | Frame
 
+_PARQUET = b"PAR1\x15"
 _AS_CSV = "Save it as .xlsx or as UTF-8 CSV"
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": f"is an old or encrypted Excel workbook. {_AS_CSV}",
@@ -52,7 +53,7 @@ def is_workbook(start: bytes) -> bool:
 def is_typed(path: PathLike, start: bytes) -> bool:
     """Whether the file is a table, and not plain text."""
     is_json = json_tables.is_json(start) or suffix(path) in (".json", ".jsonl", ".ndjson")
-    return is_json or is_workbook(start) or start.startswith(b"PAR1")
+    return is_json or is_workbook(start) or start.startswith(_PARQUET)
 
 
 def open_table(
@@ -70,7 +71,7 @@ def open_table(
     if path.is_dir() and not frames.parquet_parts(path):
         raise InputError(f"{path} is a folder with no Parquet parts. Name one file.")
     start = start_of(path)
-    if path.is_dir() or start.startswith(b"PAR1"):
+    if path.is_dir() or start.startswith(_PARQUET):
         return frames.open_parquet(path, limit)
     if is_workbook(start):
         return open_sheet(path, chosen_headings(choice))

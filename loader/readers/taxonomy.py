@@ -22,6 +22,9 @@ from arborvec.loader.tree.hierarchy import Hierarchy, Space
 from arborvec.loader.tree.placement import Placement
 from arborvec.output import log
 
+_ALL_FIELDS = frozenset(
+    {"pinned", "categories", "definitions", "aliases", "details", "also_under", "power"}
+)
 _KINDS = {"category": True, "item": False}
 
 
@@ -43,17 +46,8 @@ def read_taxonomy(
 ) -> Taxonomy:
     """`stored` has each key's parent key and name before an edit, to tell what was edited."""
     if isinstance(source, Hierarchy):
-        fields = (
-            "pinned",
-            "categories",
-            "definitions",
-            "aliases",
-            "details",
-            "also_under",
-            "power",
-        )
-        return Taxonomy(source, frozenset(fields))
-    found = read_structure(source, columns, lang, stored or {})
+        return Taxonomy(source, _ALL_FIELDS)
+    found = read_structure(source, columns, lang, stored or {}, as_tree=True)
     outline = found if isinstance(found, Outline) else Outline.of_pairs(source_name(source), found)
     tree = _tree(outline, lang, stored or {})
     given = outline.given | ({"also_under"} if any(tree.also_under) else set())

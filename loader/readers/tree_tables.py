@@ -1,4 +1,4 @@
-"""Taxonomies in tables that have a header: rows name their parent, or spell out their path."""
+"""Taxonomies in tables, and those whose rows name their parent."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,10 @@ from arborvec.loader.embeddings import some
 from arborvec.loader.readers.headings import column_named
 from arborvec.loader.readers.layouts import TRUTH, Layout
 from arborvec.loader.readers.outline import Node, Outline, Stored
-from arborvec.loader.readers.paths import add_paths, level_paths, path_mark, split_path, with_key
+from arborvec.loader.readers.path_tables import read_path_rows
+from arborvec.loader.readers.paths import (
+    split_path,
+)
 from arborvec.loader.readers.resaved import restore_text
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
 from arborvec.loader.tree.hierarchy import no_single_entity
@@ -29,44 +32,8 @@ def read_tree_table(table: Table, layout: Layout, stored: Stored, stamp: int | N
     if layout.has_parents:
         _ParentRows(outline, table, layout, stored).link()
     else:
-        _read_paths(outline, table, layout)
+        read_path_rows(outline, table, layout)
     return outline
-
-
-def _read_paths(outline: Outline, table: Table, layout: Layout) -> None:
-    if layout.path is None or (layout.levels and not any(table.texts(layout.path))):
-        paths = level_paths(table, layout.levels, layout.level_keys)
-    else:
-        cells = table.texts(layout.path)
-        is_sure = column_named(table.header, ["category", "product_type"]) != layout.path
-        mark = path_mark(cells, is_sure=is_sure) or PATH_MARK
-        paths = [split_path(cell, mark) for cell in cells]
-    names, keys = table.texts(layout.name), table.texts(layout.key)
-    # A path ends in its row's own name, or else it is the category that the row is filed under.
-    own = sum(
-        bool(path) and path[-1][0] == name.strip() for path, name in zip(paths, names, strict=True)
-    )
-    has_items = not outline.format and own * 2 < sum(map(bool, names))
-    if has_items:
-        paths = [
-            [*path, (name, "")] if name else path for path, name in zip(paths, names, strict=True)
-        ]
-        outline.given.add("categories")
-    elif nameless := sum(not path and not name for path, name in zip(paths, names, strict=True)):
-        log.warning("%s: left out %d rows that have no name.", table.source, nameless)
-    rows = [row for row, path in enumerate(paths) if path or names[row] or has_items]
-    keyed = [with_key(paths[row] or [(names[row], "")], keys[row].strip()) for row in rows]
-    ends = add_paths(outline, keyed, lambda place, cause: table.error(rows[place], cause))
-    for node in outline.nodes:
-        if node.row >= 0:
-            node.row = rows[node.row]
-            node.name = names[node.row] or node.name
-            node.is_item = has_items and bool(names[node.row])
-    for node in outline.nodes:
-        for parent in node.parents:
-            outline.nodes[parent].is_item = False
-    if has_items and len(set(ends)) < len(ends):
-        log.warning("%s: %d rows repeat an earlier one.", table.source, len(ends) - len(set(ends)))
 
 
 class _ParentRows:
@@ -246,11 +213,11 @@ class _ParentRows:
                 return self.outline.node_at(path)
         if found or is_key or not self.makes_parents:
             self.outline.faults.append(self.table.error(row, self._unknown(cell, found, is_key)))
-        node = self.outline.places.get((NOBODY, cell))
-        if node is None:
-            node = self.outline.places[NOBODY, cell] = self.outline.add(Node(cell))
-            self.outline.places.setdefault((ROOT, cell), node)
-        return node
+        places = self.outline.places
+        if (NOBODY, cell) not in places:
+            places[NOBODY, cell] = self.outline.add(Node(cell))
+            places.setdefault((ROOT, cell), places[NOBODY, cell])
+        return places[NOBODY, cell]
 
     def _unknown(self, cell: str, found: list[int], is_key: bool) -> str:
         keys = [self.outline.nodes[node].key for node in found]

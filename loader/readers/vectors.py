@@ -97,8 +97,8 @@ def _object(
             raise InputError(
                 f"Cannot read a {type(source).__name__}. Pass a file, a table or terms."
             )
-        source = source.to_numpy(object, na_value=None) if hasattr(source, "iloc") else source
-        source = list(source)
+        series: Any = source
+        source = list(series.to_numpy(object, na_value=None) if hasattr(series, "iloc") else series)
         if not source or isinstance(source[0], str) or not (vectors or hasattr(source[0], "items")):
             return iter([bare_terms(list(map(cell_text, source)))])
     if names is None and (is_frame(source) or hasattr(source[0], "items")):

@@ -70,7 +70,7 @@ def is_text(start: bytes, least: int) -> bool:
         and not re.search(r"[^\W\d][,;]\"?-?\.?\d", line[:200])
         for row, line in zip(rows, lines, strict=True)
     ]
-    return sum(vectors) * 2 >= len(rows)
+    return sum(vectors) * 2 + vectors[0] > len(rows)
 
 
 def _text_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:

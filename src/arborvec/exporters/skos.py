@@ -39,7 +39,7 @@ def write_skos(export: Export, path: Path) -> None:
         for key, each in zip(tree.keys, details, strict=True)
     ]
     for row, (concept, each) in enumerate(zip(concepts, details, strict=True)):
-        said: Statements = each.get("statements", {})
+        said = each.get("statements", {})
         words = (tree.names[row], tree.aliases[row], tree.definitions[row])
         _reword(said, each.get("language", tag), concept, *words)
         tops = [_iri(top["@id"]) for top in said.pop(str(SKOS.topConceptOf), []) if "@id" in top]
