@@ -15,6 +15,7 @@ from arborvec.loader.categories.filling import fill, own_categories
 from arborvec.loader.categories.items import Items
 from arborvec.loader.categories.language import Language
 from arborvec.loader.categories.llm import LanguageModel
+from arborvec.loader.categories.naming import ELLIPSIS
 from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
 from arborvec.loader.categories.options import CategoryOptions
 from arborvec.loader.categories.outline import OTHER, Category
@@ -128,7 +129,8 @@ def _promote_terms(
 ) -> None:
     """A term of the list that names a category becomes it."""
     categories = list(root.walk())[1:]
-    wanted = {language.stem(c.name): c for c in categories if c.row is None}
+    unlisted = [category for category in categories if category.row is None]
+    wanted = {language.stem(c.name): c for c in unlisted if not c.name.endswith(ELLIPSIS)}
     for row in sorted(free.intersection(root.members())):
         if len(names[row]) < 100 and (category := wanted.pop(language.stem(names[row]), None)):
             category.row = row

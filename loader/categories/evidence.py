@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from arborvec.loader.arrays import Floats, unit
-from arborvec.loader.categories.headings import topics_of
+from arborvec.loader.categories.headings import Topics
 from arborvec.loader.categories.language import Language, words_of
 from arborvec.loader.categories.likeness import (
     centred,
@@ -16,11 +16,11 @@ from arborvec.loader.categories.likeness import (
     smoothed,
 )
 from arborvec.loader.categories.nouns import Nouns
+from arborvec.loader.categories.phrases import key_phrases, shared_words
 from arborvec.loader.categories.senses import Encode, Senses, choose_senses, senses_of
-from arborvec.loader.categories.vocabulary import Vocabulary, understood, vocabulary_of
+from arborvec.loader.categories.vocabulary import Vocabulary, vocabulary_of
 
 _WORDS_OF_A_SENTENCE = 7
-P = {"ctx": 0.5}
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,18 @@ class Evidence:
     texts: Sequence[str]
     sentences: bool
     language: Language
-    encode: Encode | None
-    # Unit vectors, each blended with its gloss.
-    vectors: Floats
+    # None for the user's own vectors, with which no text can be compared.
+    topics: Topics | None
     # Cosines between the items, as they are and after smoothing.
     likeness: Floats
     smooth: Floats
     neighbours: sparse.csr_array
     vocabulary: Vocabulary
+
+    @property
+    def has_headings(self) -> bool:
+        """Whether the everyday headings, which are English, can be tried on the items."""
+        return self.topics is not None and self.language.is_english
 
 
 def are_sentences(texts: Sequence[str]) -> bool:
@@ -47,28 +51,25 @@ def gather_evidence(
     texts: Sequence[str], vectors: Floats, language: Language, nouns: Nouns, encode: Encode | None
 ) -> Evidence:
     """`encode` must be what made `vectors`. Without it, glosses and headings go unused."""
-    sentences, vectors, points = are_sentences(texts), unit(vectors), centred(vectors)
+    sentences, vectors = are_sentences(texts), unit(vectors)
+    points = centred(vectors)
     near = neighbour_weights(points @ points.T)
     senses = [Senses({}) if sentences else senses_of(text, language, nouns) for text in texts]
     kinds = choose_senses(senses, vectors, near, nouns, encode)
     if kinds.glosses is not None:
         vectors = unit(vectors + 0.5 * kinds.glosses)
-    topics = (
-        topics_of(vectors + 0.5 * (near @ vectors) + P["ctx"] * vectors.mean(axis=0), encode)
-        if encode
-        else None
-    )
+    context = 0.5 * (near @ vectors) + 0.5 * vectors.mean(axis=0)
+    topics = Topics(vectors, context, encode) if encode else None
     words = [set(language.stem(text).split()) - language.function_words for text in texts]
     likeness = combined_likeness(points, near, words, kinds, None if sentences else topics, nouns)
-    vocabulary = vocabulary_of(texts, sentences, kinds, topics, language, nouns)
+    phrases = (key_phrases if sentences else shared_words)(texts, language)
     return Evidence(
         texts,
         sentences,
         language,
-        encode,
-        vectors,
+        topics,
         likeness,
         smoothed(likeness),
         neighbour_weights(likeness),
-        understood(vocabulary, vectors, encode) if encode else vocabulary,
+        vocabulary_of(texts, phrases, kinds, topics, language, nouns, sentences),
     )

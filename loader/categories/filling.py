@@ -5,12 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import expit
 
-from arborvec.loader.arrays import ROOT, Floats, Ints, spans, unit
+from arborvec.loader.arrays import ROOT, Floats, Ints, spans
 from arborvec.loader.categories.decisions import Decisions
 from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.headings import read_headings
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.embeddings import Embeddings, described, some
 from arborvec.output import log
@@ -156,15 +154,11 @@ def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
     for row, category in enumerate(categories):
         parts = [category.name, *re.split(r",|&|/| and ", category.name)]
         if found := [columns[stem(part)] for part in parts if stem(part) in columns]:
-            holds[row] = vocabulary.holds[:, found].max(axis=1).toarray()
-    if evidence.encode:
-        headings = unit(evidence.encode(read_headings().names))
+            holds[row] = vocabulary.held_by(found).max(axis=0)
+    if topics := evidence.topics:
         texts = [described(category.name, category.definition) for category in categories]
-        general = headings.mean(axis=0)
-        around = unit(evidence.vectors + 0.5 * (evidence.neighbours @ evidence.vectors))
-        bar = np.maximum((around @ unit(headings - general).T).max(axis=1) - 0.12, 0.25)
-        cosines = unit(unit(evidence.encode(texts)) - general) @ around.T
-        holds = np.maximum(holds, 0.8 * expit(25 * (cosines - bar))) + 0.2 * cosines
+        holds = np.maximum(holds, 0.8 * topics.chances_of(texts).T)
+        holds += 0.2 * topics.embed(texts) @ topics.items.T
     smoothed: Floats = 0.7 * holds + 0.3 * (evidence.neighbours @ holds.T).T
     return smoothed
 

@@ -1,7 +1,5 @@
 """Choosing nested groups, by fit, from all that the clusters and the names propose."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage
@@ -11,27 +9,20 @@ from arborvec.loader.arrays import Flags, Floats, Ints, spans
 from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.outline import Category
 
-P = {
-    "inside": 0.4,
-    "name": 0.35,
-    "within": 0.3,
-    "count": 4.5,
-    "sure": 0.68,
-    "sname": 0.1,
-    "tops": 0.7,
-    "share": 0.7,
-    "keep": 0.7,
-    "links": ("ward",),
-    "true": 0.45,
-    "blend": 0.55,
-    "small": 33,
-    "floor": 0.3,
-}
+# The weights of a group's fit: its share of its items' neighbours, its tightness, and its name.
+_INSIDE, _TIGHT, _NAME, _KEY_PHRASE = 0.4, 0.3, 0.35, 0.1
+# Groups wanted, over the square root of the number of items.
+_GROUPS = 4.5
+_VERY_TRUE = 0.68
+# A group may lose or gain items to nest with the others, while it overlaps its old self this much.
+_LEAST_OVERLAP = 0.7
+_LARGEST_CHILD = 0.7
+_NEIGHBOURS_SAY = 0.55
 _LARGEST_SHARE = 0.7
 
 
 def smallest_group(count: int, detail: float) -> int:
-    return max(2 if count < 30 else 3, round(count**0.75 / P["small"] / detail))
+    return max(2 if count < 30 else 3, round(count**0.75 / 33 / detail))
 
 
 def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
@@ -50,36 +41,31 @@ def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
         return Category(list(range(count)))
     candidates = sorted(proposed)
     fits, truths = _fits(candidates, evidence)
-    wanted = P["count"] * detail * count**0.5
-    tops = max(4, min(P["tops"] * count**0.5, 14) * detail**0.5)
+    wanted = _GROUPS * detail * count**0.5
     family = _Family(count, smallest)
     for number in np.argsort(-fits.round(5), kind="stable"):
-        # Once there are enough, a group is taken only to gather up the top level.
-        if len(family.fits) < wanted:
-            if truths[number] >= P["floor"]:
-                family.offer(candidates[number], fits[number])
-        elif truths[number] >= P["sure"] / detail**0.3:
+        # Once there are enough, a group is taken only for a very true name, or for strays.
+        enough = len(family.fits) >= wanted and family.covers(candidates[number])
+        if not enough or truths[number] >= _VERY_TRUE / detail**0.3:
             family.offer(candidates[number], fits[number])
-        elif truths[number] >= P["true"]:
-            family.offer(candidates[number], fits[number], crowded=family.tops() > tops)
-    return family.outline(depth, detail)
+    return family.outline(depth)
 
 
-def _clusters(evidence: Evidence) -> Iterator[Ints]:
+def _clusters(evidence: Evidence) -> list[Ints]:
+    """Every cluster of Ward's linkage."""
     distances = np.sqrt(np.maximum(2 - 2 * squareform(evidence.smooth, checks=False), 0))
-    for method in P["links"]:
-        rows: list[Ints] = list(np.arange(len(evidence.smooth))[:, None])
-        for left, right in linkage(distances, method)[:, :2].astype(int):
-            rows.append(np.concatenate([rows[left], rows[right]]))
-        yield from rows
+    rows: list[Ints] = list(np.arange(len(evidence.smooth))[:, None])
+    for left, right in linkage(distances, "ward")[:, :2].astype(int):
+        rows.append(np.concatenate([rows[left], rows[right]]))
+    return rows
 
 
-def _named_sets(evidence: Evidence) -> Iterator[Ints]:
+def _named_sets(evidence: Evidence) -> list[Ints]:
     """For each hypernym, shared phrase and heading: its items, as their neighbours amend them."""
     holds = evidence.vocabulary.holds
-    amended = (1 - P["blend"]) * holds + P["blend"] * evidence.neighbours @ holds
+    amended = (1 - _NEIGHBOURS_SAY) * holds + _NEIGHBOURS_SAY * evidence.neighbours @ holds
     chosen = sparse.csc_array(amended > 0.45)
-    yield from np.split(chosen.indices, chosen.indptr[1:-1])
+    return np.split(chosen.indices, chosen.indptr[1:-1])
 
 
 def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Floats]:
@@ -100,9 +86,9 @@ def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Fl
         inside = (inside - sizes / count) / (1 - sizes / count)
         truths[span] = vocabulary.truths(members).max(axis=1, initial=0)
         fits[span] = (
-            P["inside"] * inside
-            + P["within"] * within
-            + (P["sname"] if evidence.sentences else P["name"]) * truths[span]
+            _INSIDE * inside
+            + _TIGHT * within
+            + (_KEY_PHRASE if evidence.sentences else _NAME) * truths[span]
         )
     return fits, truths
 
@@ -114,18 +100,15 @@ class _Family:
         self.smallest = smallest
         self.groups: Flags = np.zeros((0, count), bool)
         self.sizes: Ints = np.zeros(0, np.int64)
-        self.is_top: Flags = np.zeros(0, bool)
         self.fits: list[float] = []
 
-    def tops(self) -> int:
-        return int(self.is_top.sum())
+    def covers(self, rows: tuple[int, ...]) -> bool:
+        return bool(self.groups[:, rows].any(axis=0).mean() > 0.5)
 
-    def offer(self, rows: tuple[int, ...], fit: float, crowded: bool | None = None) -> None:
-        """Take a group if small changes make it nest. With `crowded`, only at the top."""
+    def offer(self, rows: tuple[int, ...], fit: float) -> None:
+        """Take a group if small changes make it nest."""
         shared = self.groups[:, rows].sum(axis=1)
         around = (shared > 0.6 * len(rows)) & (self.sizes >= len(rows))
-        if crowded is not None and around.any():
-            return
         group = np.zeros(self.groups.shape[1], bool)
         group[list(rows)] = True
         crossing = np.flatnonzero((shared > 0) & ~around)
@@ -133,21 +116,17 @@ class _Family:
             group[self.groups[other]] = 2 * shared[other] > self.sizes[other]
         group &= self.groups[around].all(axis=0)
         size, kept = int(group.sum()), int(group[list(rows)].sum())
-        if size < self.smallest or kept < P["keep"] * (size + len(rows) - kept):
+        if size < self.smallest or kept < _LEAST_OVERLAP * (size + len(rows) - kept):
             return
         shared = self.groups[:, group].sum(axis=1)
         larger = np.maximum(self.sizes, size)
-        if (shared > np.minimum(P["share"] * larger, larger - 2)).any():
+        if (shared > np.minimum(_LARGEST_CHILD * larger, larger - 2)).any():
             return
-        below = shared == self.sizes
-        if crowded is False and 2 * self.sizes[below & self.is_top].sum() > size:
-            return
-        self.is_top = np.append(self.is_top & ~below, not (shared == size).any())
         self.groups = np.vstack([self.groups, group])
         self.sizes = np.append(self.sizes, size)
         self.fits.append(fit)
 
-    def outline(self, depth: int, detail: float) -> Category:
+    def outline(self, depth: int) -> Category:
         root = Category()
         homes = np.full(self.groups.shape[1], root)
         worth = {}

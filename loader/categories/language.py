@@ -97,7 +97,7 @@ class Language:
         """The form under which two names count as the same."""
         return " ".join(self.singular(word) for word in words_of(text) if word != "and") or text
 
-    def plural(self, name: str) -> str:
+    def plural(self, name: str, rarer: float = 1.05) -> str:
         """ "Herbs" of "herb", but "cheese" of "cheese": only a plural that people use."""
         start, space, word = name.rpartition(" ")
         if not self.is_english or not word.islower() or " of " in name:
@@ -108,7 +108,7 @@ class Language:
             if word.endswith(single)
         ]
         best = max(forms, key=self.zipf)
-        used = self.singular(word) == word and self.zipf(best) >= max(self.zipf(word) - 1.05, 1.5)
+        used = self.singular(word) == word and self.zipf(best) >= max(self.zipf(word) - rarer, 1.5)
         return start + space + best if used else name
 
     def clauses(self, text: str) -> list[str]:

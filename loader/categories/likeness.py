@@ -10,18 +10,12 @@ from arborvec.loader.categories.headings import Topics
 from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.senses import Kinds
 
-P = {
-    "T": 0.2,
-    "G": 0.25,
-    "W0": 0.2,
-    "W1": 1.4,
-    "D": 0.25,
-    "B": 0.2,
-    "steps": 2,
-    "self": 1.0,
-    "k": 8,
-    "follow": 0.8,
-}
+# The weight of each source, where the items' own vectors have 1.
+_WORDS, _GLOSSES, _HEADINGS, _FIELDS = 0.2, 0.25, 0.25, 0.2
+# Hypernyms weigh more in a list of which WordNet knows more.
+_HYPERNYMS, _HYPERNYMS_IF_ALL_KNOWN = 0.2, 1.4
+_NEIGHBOURS_OF_500 = 8
+_SMOOTHING_STEPS = 2
 
 
 def centred(vectors: Floats) -> Floats:
@@ -32,7 +26,7 @@ def centred(vectors: Floats) -> Floats:
 def neighbour_weights(likeness: Floats) -> sparse.csr_array:
     """Each item's nearest others, in rows that add up to 1. Mutual neighbours count thrice."""
     size = len(likeness)
-    count = max(1, min(round(P["k"] * (size / 500) ** 0.3), size // 6))
+    count = max(1, min(round(_NEIGHBOURS_OF_500 * (size / 500) ** 0.3), size // 6))
     costs = -likeness
     np.fill_diagonal(costs, np.inf)
     columns = smallest(costs, count).ravel()
@@ -64,23 +58,23 @@ def combined_likeness(
     size = len(points)
     likeness: Floats = points @ points.T
     shared = incidence(words)[1]
-    likeness += P["T"] * _cosines(shared, np.log(size / shared.sum(axis=0)) + 1, 1e-9)
+    likeness += _WORDS * _cosines(shared, np.log(size / shared.sum(axis=0)) + 1, 1e-9)
     if kinds.synsets:
         held = kinds.chances.sum(axis=0)
         # A hypernym tells little if most of the list has it, or much of WordNet.
         narrowness = np.log(20_000 / np.array([nouns.sizes[synset] for synset in kinds.synsets]))
         weights = np.log((size + 1) / (held + 1)) * (held > 1.2) * np.clip(narrowness / 4, 0, 1)
-        weight = P["W0"] + P["W1"] * kinds.coverage**2
+        weight = _HYPERNYMS + _HYPERNYMS_IF_ALL_KNOWN * kinds.known.mean() ** 2
         # A term that WordNet lacks follows its neighbours.
         doubt = 1 - kinds.chances.max(axis=1).toarray()
-        chances = kinds.chances + P["follow"] * (near @ kinds.chances) * doubt[:, None]
+        chances = kinds.chances + 0.8 * (near @ kinds.chances) * doubt[:, None]
         likeness += weight * _cosines(chances, np.sqrt(weights), 2)
     if kinds.glosses is not None:
         lengths = np.linalg.norm(kinds.glosses, axis=1, keepdims=True)
         glosses = kinds.glosses - lengths * kinds.glosses.sum(axis=0) / lengths.sum()
-        likeness += P["G"] * glosses @ glosses.T
+        likeness += _GLOSSES * glosses @ glosses.T
     if topics:
-        for weight, view in ((P["D"], topics.narrow), (P["B"], topics.broad)):
+        for weight, view in ((_HEADINGS, topics.narrow), (_FIELDS, topics.broad)):
             spread = view - view.mean(axis=0)
             likeness += weight * spread @ spread.T
     return _normalised(likeness)
@@ -88,8 +82,8 @@ def combined_likeness(
 
 def smoothed(likeness: Floats) -> Floats:
     """The cosines after each item has moved towards its neighbours, which sharpens clusters."""
-    for _ in range(P["steps"]):
-        itself = P["self"] * sparse.eye_array(len(likeness), dtype=np.float32)
+    for _ in range(_SMOOTHING_STEPS):
+        itself = sparse.eye_array(len(likeness), dtype=np.float32)
         step = neighbour_weights(likeness) + itself
         likeness = _normalised(step @ (step @ likeness).T)
     return likeness

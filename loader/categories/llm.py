@@ -55,7 +55,7 @@ class LanguageModel:
         self._last_failure = ""
 
     def rename(self, root: Category, examples: Callable[[Category], Sequence[str]]) -> None:
-        """Name the categories that nobody else has named. `examples` come the most typical first."""
+        """Name the categories that nobody else has named. `examples` come the best first."""
         parents = {child: parent for parent in root.walk() for child in parent.children}
         wanted = [c for c in parents if c.key is None and c.row is None and c.name != OTHER]
         # The questions hold built-in names only, so that one answer does not change the next.

@@ -1,47 +1,102 @@
-"""From the evidence to named categories: group, then name, file and tidy until they agree."""
+"""From the evidence to named categories: group, then name, arrange and file until they agree."""
 
-from collections.abc import Mapping
+import numpy as np
 
+from arborvec.loader.categories.arranging import adopt, gather, gather_by_field, hoist
 from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.filing import refile
+from arborvec.loader.categories.filing import file_strays, refile, rescue
 from arborvec.loader.categories.grouping import choose_groups, smallest_group
-from arborvec.loader.categories.naming import Name, choose_names
+from arborvec.loader.categories.naming import ELLIPSIS, Name, choose_names
 from arborvec.loader.categories.outline import Category
 
-P = {"rounds": 2, "weak": 0.5, "regret": 0.85, "most": 0.85}
+_LEAST_SCORE = 0.58
+_LEAST_OF_BEST = 0.8
+# At the top, the alternative to a weak name is "Other".
+_LENIENCE_AT_THE_TOP = 0.8
+_LARGEST_CHILD = 0.85
+# The overlap of their items from which two names are synonyms.
+_SYNONYMS = 0.66
 
 
 def outline_of(evidence: Evidence, depth: int, detail: float) -> Category:
-    """The root. The items that fit nowhere are loose in it."""
+    """The root. The items that fit nowhere are loose in it.
+
+    A sentence is often about a key phrase that it lacks, so names move sentences less than terms.
+    """
+    count, terms = len(evidence.texts), not evidence.sentences
     root = choose_groups(evidence, depth, detail)
-    smallest = smallest_group(len(evidence.texts), detail)
-    for _ in range(P["rounds"]):
+    smallest = smallest_group(count, detail)
+    tops = round(max(4, min(0.6 * count**0.5, 14) * detail**0.5))
+    for _ in range(2 if terms else 1):
         names = _named(root, evidence)
+        if terms:
+            hoist(root, names)
+            _tidy(root, smallest)
+        if depth > 1:
+            adopt(root, names, evidence, tops)
+        gather(root, names, evidence, tops)
         refile(root, names, evidence)
-        _tidy(root, smallest, names, top=True)
-    for category, name in _named(root, evidence).items():
+        rescue(root, names, evidence, smallest)
+        _wrap_loose(root, smallest)
+        _tidy(root, smallest)
+    root.prune(depth)
+    names = _named(root, evidence)
+    if terms:
+        hoist(root, names)
+        file_strays(root, names, evidence)
+        rescue(root, names, evidence, smallest)
+        _tidy(root, smallest)
+        adopt(root, names, evidence, tops)
+    for category, name in names.items():
         category.name = name.text
+    if terms and depth > 1 and len(root.children) > 1.3 * tops:
+        gather_by_field(root, evidence, tops)
     return root
 
 
 def _named(root: Category, evidence: Evidence) -> dict[Category, Name]:
     """Names for all. A category that has no good name of its own is dissolved."""
     names = choose_names(root, evidence)
-    for parent in reversed(list(root.walk())):
+    for parent in root.upwards():
         for child in list(parent.children):
-            name = names.get(child)
-            lenient = 0.8 if parent is root else 1
-            if not name or name.score < lenient * P["weak"] or name.regret < lenient * P["regret"]:
+            if child not in names or not _earns_its_place(child, parent, names, evidence):
                 parent.dissolve(child)
                 names.pop(child, None)
     return names
 
 
-def _tidy(category: Category, smallest: int, names: Mapping[Category, Name], top: bool) -> None:
-    """Dissolve the children that are tiny, or nearly all of their parent."""
-    size = len(category.members())
-    for child in list(category.children):
-        _tidy(child, smallest, names, top=False)
-        held = len(child.members())
-        if held < smallest or (not top and held > min(P["most"] * size, size - 2)):
-            category.dissolve(child)
+def _earns_its_place(
+    child: Category, parent: Category, names: dict[Category, Name], evidence: Evidence
+) -> bool:
+    name, above, members = names[child], names.get(parent), child.members()
+    if name.text.endswith(ELLIPSIS):
+        # Examples are a poor name, and are needed only where the parent's says too little.
+        vague = not evidence.has_headings and len(parent.members()) > 40
+        return not above or vague or bool(above.holds[members].mean() < 0.3)
+    lenience = 1.0 if above or (child.children and " & " in name.text) else _LENIENCE_AT_THE_TOP
+    if name.score < lenience * _LEAST_SCORE or name.of_best < lenience * _LEAST_OF_BEST:
+        return False
+    if not above:
+        return True
+    both, either = np.minimum(name.holds, above.holds), np.maximum(name.holds, above.holds)
+    rest = np.setdiff1d(parent.members(), members)
+    tells_apart = len(rest) and name.holds[members].mean() - name.holds[rest].mean() >= 0.25
+    return bool(tells_apart and both.sum() <= _SYNONYMS * either.sum())
+
+
+def _wrap_loose(root: Category, smallest: int) -> None:
+    """The items beside subcategories try being one more, which stays if it finds a name."""
+    for category in list(root.walk())[1:]:
+        if category.children and len(category.items) >= smallest:
+            category.children.append(Category(category.items))
+            category.items = []
+
+
+def _tidy(root: Category, smallest: int) -> None:
+    """Dissolve the categories that are tiny, or nearly all of their parent."""
+    for parent in root.upwards():
+        size = len(parent.members())
+        largest = size if parent is root else min(_LARGEST_CHILD * size, size - 2)
+        for child in list(parent.children):
+            if not smallest <= len(child.members()) <= largest:
+                parent.dissolve(child)

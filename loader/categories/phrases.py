@@ -38,8 +38,8 @@ def shared_words(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
         if len(found) > 1 and all(
             _is_content(w, language) for w in name.split()[::-1][:1] + name.split()[:1]
         ):
-            name = language.plural(name) if head_share > 0.5 else name
-            yield Phrase(name, 0.7 + 0.22 * head_share, sorted(set(found)))
+            name = language.plural(name, rarer=0.5) if head_share > 0.5 else name
+            yield Phrase(name, 0.62 + 0.3 * head_share, sorted(set(found)))
 
 
 def _is_content(word: str, language: Language) -> bool:
@@ -83,7 +83,9 @@ def key_phrases(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
             appeal = 1.0 if len(run) > 1 else 0.9 if is_thing else 0.7
             rows = set.intersection(*(having[part] for part in run))
             yield Phrase(
-                language.plural(text) if len(run) == 1 and is_thing else text, appeal, sorted(rows)
+                language.plural(text, rarer=0.6) if len(run) == 1 and is_thing else text,
+                appeal,
+                sorted(rows),
             )
 
 

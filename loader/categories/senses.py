@@ -12,7 +12,10 @@ from arborvec.loader.categories.nouns import Nouns
 
 Encode = Callable[[Sequence[str]], Floats]
 
-P = {"own": 6, "near": 12, "whole": 6, "prior": 0.4, "dens": 0.8, "none": 0.15, "slope": 15}
+# A sense's log odds: the cosines of its gloss to the item, its neighbours and the whole list,
+# and the logs of its share of the word's uses and of how crowded its hypernyms are.
+_ITEM, _NEIGHBOURS, _LIST, _USES, _CROWDING = 6, 12, 6, 0.4, 0.8
+_CROWDED = 3e-4
 _MOST_SENSES = 8
 _ROUNDS = 4
 
@@ -22,9 +25,9 @@ class Kinds(NamedTuple):
     # Items by `synsets`: the chance that the item is one, or a kind of one.
     chances: sparse.csr_array
     # Each item's gloss as a vector, shortened by doubt. None without an encoder.
-    glosses: Floats | None = None
-    # The share of the items that WordNet has whole, in a sense that fits.
-    coverage: float = 0.0
+    glosses: Floats | None
+    # For each item, the chance that WordNet has it whole, in the sense that it has here.
+    known: Floats
 
 
 class Senses(NamedTuple):
@@ -57,7 +60,7 @@ def choose_senses(
     items = np.repeat(np.arange(count), [len(found.shares) for found in senses])
     options = [synset for found in senses for synset in found.shares]
     if not options:
-        return Kinds([], sparse.csr_array((count, 0)))
+        return Kinds([], sparse.csr_array((count, 0)), None, np.zeros(count))
     paths = {synset: nouns.above(synset) for synset in set(options)}
     synsets = sorted({above for path in paths.values() for above in path})
     cells = [(row, above) for row, synset in enumerate(options) for above in paths[synset]]
@@ -67,30 +70,33 @@ def choose_senses(
     sizes = np.array([nouns.sizes[synset] for synset in synsets])
 
     shares = np.array([share for found in senses for share in found.shares.values()])
-    evidence, glosses = P["prior"] * np.log(shares + 0.02), None
+    evidence, glosses = _USES * np.log(shares + 0.02), None
     whole = np.array([found.whole for found in senses])[items]
     trust = np.where(whole, 1.0, 0.6)
     if encode:
         glosses = unit(encode([_described(synset, nouns) for synset in options]))
         around = unit(neighbours @ vectors)
-        context = P["own"] * vectors + P["near"] * around + P["whole"] * unit(vectors.mean(0)[None])
+        context = _ITEM * vectors + _NEIGHBOURS * around + _LIST * unit(vectors.mean(0)[None])
         evidence += np.einsum("ij,ij->i", glosses, context[items])
         fit = np.einsum("ij,ij->i", glosses, (vectors + around)[items]) / 2
-        trust = 1 / (1 + np.exp(P["slope"] * (np.where(whole, 0.3, 0.45) - fit)))
+        trust = 1 / (1 + np.exp(15 * (np.where(whole, 0.3, 0.45) - fit)))
 
-    scores = evidence
+    scores, vouched = evidence, np.zeros(len(options))
     for _ in range(_ROUNDS + 1):
         odds = np.exp(scores - scores.max())
-        chances = trust * odds / np.bincount(items, odds)[items]
+        chances = np.maximum(trust, vouched) * odds / np.bincount(items, odds)[items]
         chosen = sparse.csr_array((chances, (items, np.arange(len(items)))), (count, len(items)))
         kinds = chosen @ ancestors
         # A sense is likely if the other items, and the near ones above all, crowd its hypernyms.
         others = kinds.sum(axis=0)[columns] - kinds[items[rows], columns]
         near = (neighbours @ kinds)[items[rows], columns]
         crowding = (np.maximum(others, 0) / count + near) / (sizes[columns] + 20)
-        scores = evidence + P["dens"] * np.log(np.bincount(rows, crowding) + 1e-5)
+        density = np.bincount(rows, crowding) + 1e-5
+        scores = evidence + _CROWDING * np.log(density)
+        # That also vouches for a rare word, which the encoder does not know.
+        vouched = whole / (1 + (_CROWDED / density) ** 3)
     blended = None if glosses is None else (chosen @ glosses).astype(np.float32)
-    return Kinds(synsets, kinds, blended, float(chances[whole].sum() / count))
+    return Kinds(synsets, kinds, blended, np.bincount(items, chances * whole, count))
 
 
 def _described(synset: int, nouns: Nouns) -> str:
