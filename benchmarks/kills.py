@@ -1,4 +1,7 @@
-"""100 kills at random moments of a write: 88 of the writer, 12 of the server."""
+"""Kills at random moments of each write: `kills.py [KILLS_OF_THE_WRITER] [WRITE ...]`.
+
+The server is killed once too, for each write.
+"""
 
 import sys
 from pathlib import Path
@@ -6,13 +9,13 @@ from pathlib import Path
 from common import scratch_home, show
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from faults import NAMES, Scenario, kill_at_random
+from faults import CHANGES, NAMES, Scenario, kill_at_random
 
 if __name__ == "__main__":
     with scratch_home() as home:
         rows = []
-        for seed, name in enumerate(NAMES):
-            victims = ["loader"] * (18 if name == "replace" else 14) + ["server"] * 2
+        for seed, name in enumerate(sys.argv[2:] or NAMES + CHANGES):
+            victims = ["loader"] * int(sys.argv[1] if sys.argv[1:] else 8) + ["server"]
             outcomes = kill_at_random(Scenario(name, home), victims, seed)
             rows.append(
                 {"write": name} | {state: outcomes[state] for state in ("old", "unfinished", "new")}

@@ -4,6 +4,7 @@ import multiprocessing
 import time
 from collections import Counter
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import numpy as np
 import psutil
@@ -11,16 +12,18 @@ from support import blob, cypher, families
 
 import arborvec
 from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
+from arborvec.loader.store import journal
 from arborvec.loader.store.wordnet import write_wordnet
 
 SIZE = 3000
 _SPAWN = multiprocessing.get_context("forkserver")
 _SPAWN.set_forkserver_preload(
-    ["arborvec.api.learning", "arborvec.api.loading", "arborvec.api.editing"]
+    [f"arborvec.api.{name}" for name in ("learning", "loading", "adding", "editing", "updating")]
 )
 
 _TREE = """MATCH (e:Entity {tree: 't'}) OPTIONAL MATCH (e)-[:PARENT]->(p)
-RETURN e.key AS key, p.key AS parent, p.tree AS tree ORDER BY key"""
+RETURN e.key AS key, e.name AS name, e.depth AS depth, e.cluster AS cluster, p.key AS parent,
+  p.tree AS tree ORDER BY key"""
 _PREDICTIONS = """MATCH (e:Entity {tree: 't'})
 OPTIONAL MATCH (e)-[r:PREDICTED_HYPERNYM {model: 'm'}]->(h)
 RETURN e.key AS key, r.rank AS rank, h.key AS high, 'm' IN e.trained_in AS trained
@@ -28,6 +31,9 @@ ORDER BY key, rank"""
 _LINKS = "MATCH (a:Page)-[:LINKS_TO]->(b) RETURN a.id AS a, b.id AS b ORDER BY a, b"
 _WORDS = """MATCH (w:Word)-[:SENSE]->(s) OPTIONAL MATCH (s)-[:HYPERNYM]->(h)
 RETURN w.name AS word, h.name AS high ORDER BY word"""
+_TO_FORMAT_1 = """MATCH (t:Tree), (c:Change) DELETE c SET t.format = 1, t.added = 100
+REMOVE t.recipe, t.decided, t.categories, t.unembedded, t.aliased, t.waiting, t.lowest_power,
+  t.last_change, t.last_rank, t.last_slot, t.write_id"""
 
 
 def _lexicon():
@@ -38,6 +44,18 @@ def _lexicon():
         [Hypernym(name, names[n // 3], False) for n, name in enumerate(names) if n],
         {name: [Sense(name, 1.0)] for name in names},
     )
+
+
+def _next_month():
+    data = blob(SIZE)
+    data.names[::10] = [f"new {name}" for name in data.names[::10]]
+    data.vectors[5::10] += 1
+    return data
+
+
+def _in_batches(wanted):
+    """Treat a change as one that is too large for one transaction."""
+    return patch.object(journal, "ROWS_A_TRANSACTION", 0 if wanted else journal.ROWS_A_TRANSACTION)
 
 
 @dataclass(frozen=True)
@@ -51,8 +69,14 @@ class Scenario:
 
     def prepare(self, db):
         cypher(db, "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
-        if self.name in ("replace", "add"):
+        if self.name in ("replace", "add", *CHANGES):
             arborvec.load(blob(SIZE), "t", search="exact", db=db)
+            if self.name == "undo a load":
+                arborvec.load(blob(SIZE, seed=1), "t", search="exact", db=db)
+            elif self.name == "undo a rebuild":
+                arborvec.update(_next_month(), rebuild=True, db=db)
+            elif self.name == "migrate":
+                cypher(db, _TO_FORMAT_1)
         elif self.name == "predict":
             data, pairs = families(groups=20, size=30)
             arborvec.load(data, "t", search="exact", db=db)
@@ -71,6 +95,19 @@ class Scenario:
             arborvec.load(blob(SIZE, seed=1), "t", search="exact", db=db)
         elif self.name == "add":
             arborvec.add(blob(SIZE // 2, seed=1), db=db)
+        elif self.name in ("update", "rebuild"):
+            with _in_batches(self.name == "rebuild"):
+                arborvec.update(_next_month(), rebuild=self.name == "rebuild", db=db)
+        elif self.name.startswith("undo"):
+            # Run again after a kill, it must not take back one more.
+            if len(arborvec.history(db=db)) == 2:
+                with _in_batches(True):
+                    arborvec.undo(db=db)
+        elif self.name == "migrate":
+            arborvec.rename("e0-0", "first", db=db)
+        elif self.name == "clusters":
+            with _in_batches(True):
+                arborvec.clusters(db=db)
         elif self.name == "predict":
             arborvec.predict(self.folder / "m.safetensors", top=10, db=db)
         elif self.name == "import links":
@@ -91,7 +128,11 @@ class Scenario:
 
 
 NAMES = ("first load", "replace", "add", "predict", "import links", "import wordnet")
-_COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS relationships"
+CHANGES = ("update", "rebuild", "undo a rebuild", "undo a load", "clusters", "migrate")
+# A replacement that runs twice rightly leaves a second entry in the history.
+_COUNTS = """RETURN COUNT { ()-->() } AS relationships, COUNT {
+  (n) WHERE NOT (n:Change OR n:ChangePart OR n:VectorBlock AND n.tree =~ 't#staged[0-9]+')
+} AS nodes"""
 
 
 def _child(scenario, login, started):

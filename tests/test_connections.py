@@ -81,7 +81,7 @@ def test_adds_side_by_side_all_succeed(db):
 
 
 def test_a_failed_index_of_the_users_stops_no_load(db):
-    cypher(db, "CREATE (:Huge {text: $text})", text="x" * 20_000)
+    cypher(db, "CREATE (:Huge {text: $long})", long="x" * 20_000)
     cypher(db, "CREATE INDEX theirs FOR (n:Huge) ON (n.text)")
     try:
         while cypher(db, "SHOW INDEXES WHERE name = 'theirs'")[0]["state"] != "FAILED":

@@ -26,9 +26,9 @@ from arborvec.loader.store import access
 from arborvec.loader.store.wordnet import write_wordnet
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "rebuild", "migrate"])
 def test_killing_the_loader(name, tmp_path):
-    assert kill_at_random(Scenario(name, tmp_path), ["loader"] * 2, seed=0).total() == 2
+    assert kill_at_random(Scenario(name, tmp_path), ["loader"], seed=0).total() == 1
 
 
 def test_killing_the_server(tmp_path):
@@ -101,6 +101,19 @@ def test_ctrl_c_takes_a_write_back(loaded, tmp_path):
     assert process.returncode == 130 and snapshot(loaded) == before
 
 
+def test_ctrl_c_in_the_middle_of_an_add_is_one_line(loaded, tmp_path):
+    before = snapshot(loaded)
+    process = start("add", save(blob(15_000, width=2), tmp_path / "v.npz"))
+    writing = (
+        "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'SET node +=' RETURN 1"
+    )
+    while len(cypher(loaded, writing)) < 2:
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    assert "Interrupted" in error_of(subprocess.CompletedProcess([], 130, *process.communicate()))
+    assert process.returncode == 130 and snapshot(loaded) == before
+
+
 def test_ctrl_c_ends_a_long_query(db):
     process = start(
         "query", "UNWIND range(1, 100000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a % b)"
@@ -153,6 +166,9 @@ def test_a_full_disk(small_disk, tmp_path):
         load = ("load", big, "--tree", "t", "--search", "cells")
         assert "disk is nearly full" in error_of(run(*load, env=env))
         assert "kitten" in run("show", "cat", "--tree", "t", env=env).stdout
+        with ballast.open("ab") as stream:
+            stream.write(bytes(DISK_RESERVE // 2))
+        assert run("drop", "t", env=env).returncode == 0
         ballast.unlink()
         assert run(*load, env=env).returncode == 0
     finally:

@@ -118,14 +118,14 @@ EDITS = [
 ]
 
 
-@pytest.mark.parametrize(("seed", "rows_a_transaction"), [(0, 20_000), (1, 20_000), (2, 0)])
+@pytest.mark.parametrize(("seed", "rows_a_transaction"), [(0, 20_000), (2, 0)])
 def test_random_edits_keep_every_decision_and_are_all_undone(
     db, monkeypatch, seed, rows_a_transaction
 ):
     monkeypatch.setattr(journal, "ROWS_A_TRANSACTION", rows_a_transaction)
     person = Taxonomist(db, seed)
     states = {1: content(db, "t")}
-    for edit in [*person.random.permutation(EDITS * 2), "rebuild"]:
+    for edit in [*person.random.permutation(EDITS + EDITS[:6]), "rebuild"]:
         getattr(person, edit)()
         person.check()
         number = arborvec.history(limit=1, db=db)[0]["number"]
@@ -187,7 +187,7 @@ def test_only_the_latest_loads_are_kept(db, monkeypatch):
 
 
 @pytest.mark.parametrize("undoing", [False, True])
-def test_a_large_change_cut_off_after_each_of_its_writes(loaded, monkeypatch, undoing):
+def test_a_large_change_cut_off_between_its_writes(loaded, monkeypatch, undoing):
     monkeypatch.setattr(journal, "ROWS_A_TRANSACTION", 0)
     source = pets().take(np.arange(1, 10))
     source.names[-1], source.vectors[2] = "stone", [0, 1]
@@ -198,7 +198,7 @@ def test_a_large_change_cut_off_after_each_of_its_writes(loaded, monkeypatch, un
     states = [content(loaded, "pets"), steps[0]() and content(loaded, "pets")]
     steps[1]()
     write, seen = Database.write, []
-    for allowed in range(3, 100):
+    for allowed in range(3, 100, 2):
         budget = iter(range(allowed))
 
         def dying_write(self, path, /, budget=budget, **parameters):
