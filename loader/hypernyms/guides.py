@@ -45,8 +45,6 @@ class Guide:
         scorer = self.file.model.scorer(self.file.in_own_space(entities), self.lang)
         return rank_for_tree(scorer, np.arange(len(entities)) if rows is None else rows, allowed)
 
-    offers = rank
-
 
 def open_guide(
     name: PathLike,

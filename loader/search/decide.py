@@ -23,7 +23,7 @@ from arborvec.loader.arrays import (
     places_in_runs,
     spans,
 )
-from arborvec.loader.ranking import Ranking as Ranking
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.search.problem import Precision, Problem
 
 _ROWS_A_PRODUCT = 2048

@@ -14,8 +14,6 @@ from arborvec.loader.ranking import Ranking
 from arborvec.loader.tree import shape
 from arborvec.loader.tree.forest import first_choices
 
-Offers = Ranking.of
-
 
 @dataclass(frozen=True)
 class Weights:
