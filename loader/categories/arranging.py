@@ -35,6 +35,8 @@ def hoist(root: Category, names: dict[Category, Name]) -> None:
 def _may_nest(child: str, parent: str) -> bool:
     """Under a narrow heading, the only headings are those that the list of headings puts there."""
     names, parents, _ = read_headings()
+    if " & " in child:
+        return all(_may_nest(half, parent) for half in child.split(" & "))
     if child not in names or parent not in names or parents[names.index(parent)] == ROOT:
         return True
     return any(
@@ -106,6 +108,7 @@ def gather_by_field(root: Category, evidence: Evidence, most: int) -> None:
             shares[broad.index(named)] += 0.15
         if shares.max() >= _SHARE_OF_A_FIELD:
             fields[broad[shares.argmax()]].append(child)
+    fields.pop(evidence.topics.subject or "", None)
     existing = {stem(category.name): category for category in root.walk()}
     for field, children in sorted(fields.items(), key=lambda entry: -len(entry[1])):
         parent = existing.get(stem(field), Category(name=field))

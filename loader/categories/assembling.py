@@ -8,12 +8,10 @@ import numpy as np
 from arborvec.loader.arrays import ROOT, Floats, Ints, spans, unit
 from arborvec.loader.categories.decisions import Decisions
 from arborvec.loader.categories.items import Items
-from arborvec.loader.categories.outline import OTHER, Category
+from arborvec.loader.categories.outline import KEY_PREFIX, OTHER, Category
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.tree.hierarchy import Hierarchy, Space
 from arborvec.loader.tree.placement import Placement
-
-KEY_PREFIX = "category:"
 
 
 def assemble(

@@ -8,7 +8,7 @@ import numpy as np
 
 from arborvec.loader.arrays import unit
 from arborvec.loader.categories.assembling import assemble
-from arborvec.loader.categories.continuity import former_members, inherit
+from arborvec.loader.categories.continuity import former_members, inherit, leave_rejected
 from arborvec.loader.categories.decisions import Decisions, read_decisions
 from arborvec.loader.categories.evidence import are_sentences, gather_evidence
 from arborvec.loader.categories.filling import fill, own_categories
@@ -37,6 +37,7 @@ def categorise(
     *,
     known: Sequence[Pair] = (),
     pins: Sequence[Pair] = (),
+    rejected: Sequence[Pair] = (),
     earlier: Hierarchy | None = None,
 ) -> Hierarchy:
     """The items under a few levels of named categories, whatever the order of their rows.
@@ -44,6 +45,7 @@ def categorise(
     `known` and `pins` are (child, parent) by key or name, with '' for the root. They are never
     overridden, and a parent that the list lacks is made and filled. `earlier` is the tree that
     this one replaces: its decided categories stay, and the others pass on their keys and names.
+    Nothing is filed under a parent that `rejected` pairs it with, by key.
     """
     model = LanguageModel(options.llm) if options.llm else None
     source, language = _in_fixed_order(embeddings, settings), Language(settings.lang)
@@ -73,7 +75,10 @@ def categorise(
     if earlier:
         inherit(root, earlier, items.rows, free)
     _promote_terms(root, listed.names, free, language)
-    root.prune(options.depth)
+    # Dissolving a category that has shrunk can bring an item under a rejected parent again.
+    for _ in range(options.depth if rejected else 1):
+        leave_rejected(root, rejected, items.rows, listed.keys)
+        root.prune(options.depth)
     _gather_other(root, free, listed.names)
     if model:
         model.rename(root, lambda category: _typical_first(category, listed))

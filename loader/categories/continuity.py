@@ -1,10 +1,11 @@
 """A rebuilt tree keeps the keys and names of the categories whose members mostly stay."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from arborvec.loader.arrays import ROOT
-from arborvec.loader.categories.outline import OTHER, Category
+from arborvec.loader.categories.outline import KEY_PREFIX, OTHER, Category
+from arborvec.loader.pairs import Pair
 from arborvec.loader.tree.hierarchy import Hierarchy
 
 _LEAST_OVERLAP = 0.5
@@ -46,3 +47,25 @@ def inherit(root: Category, earlier: Hierarchy, rows: Mapping[str, int], free: s
             category.key, category.row = key, rows.get(key)
             category.name, category.definition = earlier.names[old], earlier.definitions[old]
     root.discard({category.row for category in categories if category.row is not None})
+
+
+def leave_rejected(
+    root: Category, rejected: Sequence[Pair], rows: Mapping[str, int], keys: Sequence[str]
+) -> None:
+    """What lies under a parent that was rejected for it moves up."""
+
+    def key_of(category: Category) -> str:
+        listed = None if category.row is None else keys[category.row]
+        return category.key or listed or KEY_PREFIX + category.name.lower()
+
+    banned = {(pair.hyponym, pair.hypernym) for pair in rejected}
+    banned_rows = {(rows[child], parent) for child, parent in banned if child in rows}
+    for above in root.upwards() if rejected else ():
+        for parent in list(above.children):
+            key = key_of(parent)
+            items = [row for row in parent.items if (row, key) in banned_rows]
+            children = [child for child in parent.children if (key_of(child), key) in banned]
+            parent.items = [row for row in parent.items if row not in items]
+            parent.children = [child for child in parent.children if child not in children]
+            above.items += items
+            above.children += children

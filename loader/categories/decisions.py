@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arborvec.loader.arrays import ROOT
+from arborvec.loader.categories.outline import KEY_PREFIX
 from arborvec.loader.embeddings import Embeddings, some
 from arborvec.loader.pairs import Pair
 from arborvec.loader.tree.forest import Forest
@@ -79,6 +80,7 @@ def read_decisions(
     above = {identity(pair.hypernym) for pair in (*pins, *known)}
     names_items = bool(nodes.keys() - above)
     certain = above | {identity(pair.hyponym) for pair in known if not pair.hypernym}
+    listed_as_known = {identity(pair.hyponym) for pair in known}
     unlisted: dict[Unlisted, int] = {}
     for term in missing:
         key = identity(term)
@@ -87,8 +89,12 @@ def read_decisions(
             if not earlier.categories[row] and key not in above:
                 continue
             found = Unlisted(earlier.keys[row], earlier.names[row], earlier.definitions[row])
-        else:
+        elif key.startswith(KEY_PREFIX):
+            found = Unlisted(key, term.removeprefix(KEY_PREFIX))
+        elif key in certain or key in listed_as_known:
             found = Unlisted(key, str(term), doubtful=names_items and key not in certain)
+        else:
+            continue
         nodes[key] = unlisted.setdefault(found, len(items) + len(unlisted))
 
     forest, nodes[""] = Forest(len(items) + len(unlisted)), ROOT

@@ -15,6 +15,7 @@ from arborvec.loader.categories.senses import Encode
 # In cosines: a heading suits an item if it is within a gap of the best one, and above a floor.
 _GAP, _FLOOR, _SLOPE = 0.08, 0.25, 30
 _FIELD_PRIOR = 0.04
+_SUBJECT = 0.16
 
 
 class Headings(NamedTuple):
@@ -56,6 +57,10 @@ class Topics:
         # What all headings share says only that a text is short and general.
         self._general = unit(encode(names)).mean(axis=0)
         self.headings = self.embed(names)
+        # The broad heading that is true of the whole list, and so of no use within it.
+        overall = np.quantile(items @ self.headings.T, 0.25, axis=0)
+        field = max(set(broad), key=lambda number: (overall[number], number))
+        self.subject = names[field] if overall[field] > _SUBJECT else None
         self._points = unit(items + context)
         starts, numbers = np.unique(broad, return_inverse=True)
         cosines = plain = self._points @ self.headings.T

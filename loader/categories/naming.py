@@ -110,7 +110,8 @@ def _nearest_heading(members: list[int], evidence: Evidence) -> Iterator[Name]:
     if (topics := evidence.topics) and evidence.has_headings and not evidence.sentences:
         cosines = topics.headings @ unit(topics.items[members].mean(axis=0)[None])[0]
         number = int(cosines.argmax())
-        if read_headings().names[number] in (evidence.texts[row].lower() for row in members):
+        unfit = {topics.subject, *(evidence.texts[row].lower() for row in members)}
+        if read_headings().names[number] in unfit:
             return
         holds = topics.chances[:, number].copy()
         holds[members] = np.maximum(holds[members], np.clip(2 * cosines[number] - 0.4, 0, 0.5))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 OTHER = "Other"
+# The key of a category that arborvec made is this and its first name.
+KEY_PREFIX = "category:"
 
 
 @dataclass(eq=False)

@@ -73,7 +73,11 @@ def _earns_its_place(
         # Examples are a poor name, and are needed only where the parent's says too little.
         vague = not evidence.has_headings and len(parent.members()) > 40
         return not above or vague or bool(above.holds[members].mean() < 0.3)
-    lenience = 1.0 if above or (child.children and " & " in name.text) else _LENIENCE_AT_THE_TOP
+    # "Meals & holidays" above "meals" and "holidays" adds little but a level.
+    halves = set(name.text.split(" & "))
+    if halves <= {names[c].text for c in child.children} and (above or name.score < 0.8):
+        return False
+    lenience = 1.0 if above or (child.children and len(halves) > 1) else _LENIENCE_AT_THE_TOP
     if name.score < lenience * _LEAST_SCORE or name.of_best < lenience * _LEAST_OF_BEST:
         return False
     if not above:

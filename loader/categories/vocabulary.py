@@ -23,18 +23,12 @@ _OFFENSIVE = re.compile(
     r"offensive (term|name)|slur|disparag|derogat|obscene|non-white|\w+oid race"
 )
 # True of anything, and so of no use on a menu.
-_EMPTY_WORDS = (
-    ["abstraction", "act", "action", "activity", "agent", "area", "article", "artifact", "attribute", "being", "body", "change", "cognition", "commodity", "construction", "content", "covering", "creation", "device", "entity", "event", "form", "group", "implement", "instrumentality", "instrumentation", "item", "kind", "liquid", "matter", "measure", "object", "organism", "other", "part", "piece", "process", "product", "relation", "set", "solid", "state", "structure", "stuff", "substance", "thing", "type", "unit", "whole"]
-    + [
-        "food product",
-        "plant part",
-        "natural object",
-        "living thing",
-        "change of state",
-        "helping",
-        "nutrient",
-    ]
-)
+_EMPTY_NAMES = """abstraction, act, action, activity, agent, area, article, artifact, attribute,
+being, body, change, change of state, cognition, commodity, construction, content, covering,
+creation, device, entity, event, food product, foodstuff, form, group, helping, implement,
+instrumentality, instrumentation, item, kind, liquid, living thing, matter, measure, natural object,
+nutrient, object, organism, other, part, piece, plant part, process, product, relation, set, solid,
+state, structure, stuff, substance, thing, type, unit, whole"""
 
 
 @dataclass(frozen=True)
@@ -107,7 +101,8 @@ def vocabulary_of(
             by_stem[language.stem(entry.name)] = [
                 entry._replace(appeal=entry.appeal * (0.8 if sentences else 1))
             ]
-    empty = set(_EMPTY_WORDS) if language.is_english else set()
+    empty = set(re.split(r",\s", _EMPTY_NAMES)) if language.is_english else set()
+    empty |= {language.stem(topics.subject)} if topics and topics.subject else set()
     names, appeal, columns = [], [], [sparse.csr_array((0, len(texts)), dtype=np.float32)]
     for stem, alike in sorted(by_stem.items()):
         held = _held(alike, len(texts))
@@ -156,17 +151,21 @@ def _headings(
         kinds_held = [_held((e for e in entries if e.from_wordnet), count) for entries in alike]
         known = np.outer(np.sum(kinds_held, axis=1) >= 0.6, kinds.known)
         # It counts least for a heading that is an item too: lemonade is like coffee, but is none.
-        vetoes = [0.8 if language.stem(name) in listed else 0.55 for name in headings.names]
+        vetoes = [0.8 if language.stem(name) in listed else 0.35 for name in headings.names]
         guessed = topics.chances.T * (1 - np.array(vetoes)[:, None] * known)
         # A word can be shared by chance, as by a "dog leash" and a "hot dog".
         narrower = np.maximum(guessed, held * topics.fields.T[headings.broad])
         held = np.maximum(held, guessed)
+    below: dict[str, Floats] = defaultdict(lambda: np.zeros(count))
     for number, parent in reversed(list(enumerate(headings.parents))):
+        name = headings.names[number]
+        below[name] = np.maximum(below[name], narrower[number])
         if parent != ROOT:
-            narrower[parent] = np.maximum(narrower[parent], 0.95 * narrower[number])
-    by_name: dict[str, Floats] = {}
-    for name, chances in zip(headings.names, np.maximum(held, narrower), strict=True):
-        by_name[name] = np.maximum(by_name.get(name, 0), chances)
+            above = headings.names[parent]
+            below[above] = np.maximum(below[above], 0.95 * below[name])
+    by_name = {
+        name: np.maximum(own, below[name]) for name, own in zip(headings.names, held, strict=True)
+    }
     for name, chances in by_name.items():
         if len(rows := np.flatnonzero(chances > 0.1)):
             yield _Entry(name, 1, rows.tolist(), chances[rows])
