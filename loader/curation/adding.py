@@ -8,8 +8,8 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.arrays import ROOT
 from arborvec.loader.curation import placing
-from arborvec.loader.curation.placing import Placer
 from arborvec.loader.embeddings import Embeddings, some
+from arborvec.loader.hypernyms.taxonomy.placing import Placer
 from arborvec.loader.store import vectors
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.finding import find_entity

@@ -10,6 +10,7 @@ from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.loader.embeddings import Embeddings, some, without_zero_vectors
 from arborvec.loader.entities import Entities, read_entities
+from arborvec.loader.hypernyms.taxonomy.placing import Placer, learns
 from arborvec.loader.recipe import Nodes, Reading
 from arborvec.loader.store import vectors
 from arborvec.loader.store.nodes import read_nodes
@@ -21,17 +22,6 @@ from arborvec.loader.tree.labels import PATH_MARK
 from arborvec.loader.tree.newcomers import Proposal, joined, place
 from arborvec.loader.tree.power import given_power
 from arborvec.output import log
-
-try:
-    from arborvec.loader.hypernyms.taxonomy.placing import Placer, learns
-except ImportError:
-
-    class Placer:
-        pass
-
-    def learns(*_):
-        return False
-
 
 # Each newcomer is compared with every entity.
 MAX_ADDED = 50_000

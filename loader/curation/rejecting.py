@@ -4,8 +4,8 @@ import numpy as np
 
 from arborvec.loader.curation import edits, placing
 from arborvec.loader.curation.adding import SUGGESTIONS, suggested
-from arborvec.loader.curation.placing import Placer
 from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.taxonomy.placing import Placer
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Edge
 from arborvec.loader.store.tree_reader import read_tree

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from arborvec.api.scoring import evaluate_lca as evaluate_lca
     from arborvec.api.scoring import evaluate_paths as evaluate_paths
     from arborvec.api.scoring import report as report
+    from arborvec.api.suggesting import evaluate_placement as evaluate_placement
     from arborvec.api.suggesting import suggest as suggest
     from arborvec.api.updating import diff as diff
     from arborvec.api.updating import history as history
@@ -60,7 +61,7 @@ _EXPORTS = {
     "api.adding": ["accept", "add", "waiting"],
     "api.editing": ["category", "clusters", "merge", "move", "reject", "remove", "rename"],
     "api.updating": ["diff", "history", "undo", "update"],
-    "api.suggesting": ["suggest"],
+    "api.suggesting": ["evaluate_placement", "suggest"],
     "api.exchange": ["export", "import_tree", "read", "read_csv"],
     "api.learning": ["evaluate_hypernyms", "predict", "train"],
     "api.loading": ["drop", "import_links", "import_wordnet", "load", "trees"],

@@ -6,8 +6,8 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.loader.curation import adding, edits, placing
-from arborvec.loader.curation.placing import Placer
 from arborvec.loader.embeddings import some
+from arborvec.loader.hypernyms.taxonomy.placing import Placer
 from arborvec.loader.options import ColumnChoice, ColumnOptions
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source

@@ -11,8 +11,8 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.loader.curation import clustering, edits, rejecting
-from arborvec.loader.curation.placing import Placer
 from arborvec.loader.embeddings import some
+from arborvec.loader.hypernyms.taxonomy.placing import Placer
 from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.finding import find_entity, find_key
 from arborvec.rows import Rows

@@ -1,0 +1,64 @@
+"""Learning from a taxonomy: its own leaves are hidden, a fold at a time, and placed again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from arborvec.loader.arrays import Ints, spans
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.model import named_columns
+from arborvec.loader.hypernyms.ranking import shortlists
+from arborvec.loader.hypernyms.taxonomy.descriptions import Likeness
+from arborvec.loader.hypernyms.taxonomy.graph import Graph
+from arborvec.loader.hypernyms.taxonomy.model import TaxonomyModel, TaxonomyScorer
+from arborvec.loader.hypernyms.taxonomy.network import Cases
+from arborvec.loader.hypernyms.taxonomy.views import Views
+from arborvec.output import progress
+
+# With fewer leaves to learn from, the shipped weights are used as they are.
+FEWEST_EXAMPLES = 30
+_MOST_CASES = 4_000
+_FOLDS = 8
+# Newcomers often come without the definitions that the taxonomy's own nodes have.
+_UNDEFINED = 0.15
+
+
+def folds(examples: Ints, most: int, seed: int) -> list[Ints]:
+    """Up to `most` of the examples, in ascending groups that each hide an eighth at most."""
+    chosen = np.random.default_rng(seed).permutation(examples)[:most]
+    return [np.sort(chosen[span]) for span in spans(len(chosen), -(-len(examples) // _FOLDS) or 1)]
+
+
+def hidden_cases(
+    terms: Embeddings, likeness: Likeness, graph: Graph, hidden: Ints, features: Sequence[str]
+) -> Cases:
+    """The `hidden` nodes, ascending, as newcomers to the rest of the taxonomy."""
+    undefined = np.random.default_rng(hidden[:9]).random(len(hidden)) < _UNDEFINED
+    new = likeness.nodes.take(hidden).without_definitions(undefined)
+    scorer = TaxonomyScorer(terms, Views(likeness, graph.without(hidden)), new, hidden)
+    return Cases.joined(
+        [
+            Cases(
+                named_columns(scorer.features(hidden[places], candidates), features),
+                graph.is_parent(hidden[places], candidates),
+                candidates >= 0,
+            )
+            for places, candidates in shortlists(scorer, hidden)
+        ]
+    )
+
+
+def learn(
+    start: TaxonomyModel, terms: Embeddings, likeness: Likeness, graph: Graph, examples: Ints
+) -> TaxonomyModel:
+    """`start`, fitted further to this taxonomy: the more examples there are, the further."""
+    parts = []
+    with progress("Learning", min(len(examples), _MOST_CASES), "leaves") as advance:
+        for hidden in folds(examples, _MOST_CASES, seed=0):
+            parts.append(hidden_cases(terms, likeness, graph, hidden, start.features))
+            advance(len(hidden))
+        cases = Cases.joined(parts)
+        parts.clear()
+        steps = 20 + len(cases.right) // 6
+        return replace(start, network=start.network.fitted(cases, steps, 0.002, dropout=0.3))

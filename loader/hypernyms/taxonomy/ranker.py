@@ -1,0 +1,106 @@
+"""A tree with the model that it has taught, ready for newcomers."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from arborvec.loader.arrays import NOBODY, nullable, unit
+from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.ranking import rank
+from arborvec.loader.hypernyms.taxonomy import cache, nodes
+from arborvec.loader.hypernyms.taxonomy.descriptions import Descriptions, Likeness
+from arborvec.loader.hypernyms.taxonomy.duplicates import DuplicateFinder
+from arborvec.loader.hypernyms.taxonomy.learning import FEWEST_EXAMPLES, learn
+from arborvec.loader.hypernyms.taxonomy.model import TaxonomyModel, TaxonomyScorer, shipped
+from arborvec.loader.hypernyms.taxonomy.reasons import reason
+from arborvec.loader.hypernyms.taxonomy.views import Views
+from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.tree.newcomers import Proposal
+from arborvec.output import log
+
+
+class Ranker:
+    """What still holds of an `earlier` ranker, made before the tree changed, is taken over."""
+
+    def __init__(self, tree: Hierarchy, cached: bool, earlier: "Ranker | None" = None) -> None:
+        self.tree, self.terms, self.graph = tree, nodes.entities_of(tree), nodes.graph_of(tree)
+        self.rows = {key: row for row, key in enumerate(tree.keys)}
+        same_terms = earlier is not None and _same(earlier.terms, self.terms)
+        self.likeness: Likeness = (
+            earlier.likeness if earlier and same_terms else Likeness(self._described(self.terms))
+        )
+        self.model: TaxonomyModel = self._model(cached, earlier.model if earlier else None)
+
+    def _described(self, terms: Embeddings) -> Descriptions:
+        return nodes.describe(terms, self.terms.encoder, self.tree.settings.lang)
+
+    def _model(self, cached: bool, earlier: TaxonomyModel | None) -> TaxonomyModel:
+        start, examples = shipped().model, nodes.examples_of(self.tree, self.graph)
+        assert isinstance(start, TaxonomyModel)
+        if len(examples) < FEWEST_EXAMPLES:
+            return start
+        edges = cache.edge_sample(self.terms, self.graph.parents, examples)
+        if earlier and cache.still_fits(earlier.edges, edges):
+            return earlier
+        if cached and (found := cache.find(edges)):
+            return found
+        if cached:
+            log.info("Learning from the tree's own edges. The result is kept for next time.")
+        model = replace(learn(start, self.terms, self.likeness, self.graph, examples), edges=edges)
+        if cached:
+            cache.keep(model)
+        return model
+
+    @cached_property
+    def views(self) -> Views:
+        return Views(self.likeness, self.graph)
+
+    @cached_property
+    def duplicate_finder(self) -> DuplicateFinder:
+        return DuplicateFinder(self.likeness.nodes)
+
+    def propose(
+        self, newcomers: Embeddings, top: int, rejected: Mapping[str, Collection[str]]
+    ) -> list[Proposal]:
+        tree, new = self.tree, self._described(newcomers)
+        rows = len(tree) + np.arange(len(new))
+        barred = {
+            row: [self.rows[parent] for parent in rejected[key] if parent in self.rows]
+            for row, key in enumerate(newcomers.keys, len(tree))
+            if key in rejected
+        }
+        everyone = nodes.joined(self.terms, newcomers)
+        scorer = TaxonomyScorer(everyone, self.views, new, rows, self.model, barred)
+        ranking = rank(scorer, rows, len(tree), top)
+        twins, own = self.duplicate_finder.find(new).rows.tolist(), unit(newcomers.vectors)
+        proposals = []
+        for row, candidates in enumerate(ranking.parents):
+            parents = candidates[candidates != NOBODY]
+            twin = None if twins[row] == NOBODY else tree.keys[twins[row]]
+            if not len(parents):
+                proposals.append(Proposal([""], [0.0], "no other parent is left", twin, [None]))
+                continue
+            proposals.append(
+                Proposal(
+                    [tree.keys[parent] for parent in parents],
+                    nullable(ranking.scores[row, : len(parents)]),
+                    reason(self.views, tree.names, new, row, parents[0]),
+                    twin,
+                    nullable(np.maximum(1 - unit(self.terms.vectors[parents]) @ own[row], 0)),
+                )
+            )
+        return proposals
+
+    def reasons(self, newcomers: Embeddings, parents: list[list[str]]) -> list[list[str]]:
+        new, names = self._described(newcomers), self.tree.names
+        return [
+            [reason(self.views, names, new, row, self.rows[key]) if key else "" for key in keys]
+            for row, keys in enumerate(parents)
+        ]
+
+
+def _same(first: Embeddings, second: Embeddings) -> bool:
+    texts = [(each.names, each.definitions, each.aliases) for each in (first, second)]
+    return texts[0] == texts[1] and np.array_equal(first.vectors, second.vectors, equal_nan=True)
