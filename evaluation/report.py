@@ -118,7 +118,10 @@ class Report:
     def _page(self) -> str:
         tree, confirmed = self.tree, {v.child for v in self._verdicts if v.directed}
         template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-        return jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
+        page: jinja2.Template = jinja2.Template(
+            template, autoescape=True, undefined=jinja2.StrictUndefined
+        )
+        return page.render(
             name=self.name,
             against=title_of(self.scores.against),
             format=FORMAT,

@@ -93,6 +93,10 @@ class Encoder:
                 advance(len(batch))
         return vectors
 
+    def load(self) -> None:
+        """Load the model now, so that the first new text does not wait for it."""
+        _run(_model(self.name, self.revision), ["ready"], self.prefix)
+
     @cached_property
     def _revision_at_hand(self) -> str:
         if Path(self.name).is_absolute() or self.name.startswith("."):

@@ -43,8 +43,8 @@ class Reading:
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
-        given = (options.get(name) for name in ("names", "counts", "limit", "within"))
-        return cls(*given, ColumnChoice.of(options))  # type: ignore[call-arg]
+        names, counts, limit, within = map(options.get, ("names", "counts", "limit", "within"))
+        return cls(names, counts, limit, within, ColumnChoice.of(options))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from pathlib import Path
 from support import families, lexicon_of, snapshot
 
 import arborvec
+from arborvec.loader.store.records import FORMATS
 from arborvec.loader.store.wordnet import write_wordnet
-from arborvec.settings import FORMAT
 
 
 def freeze(db, home, target):
@@ -51,7 +51,7 @@ def freeze(db, home, target):
 
 
 if __name__ == "__main__":
-    folder = Path(__file__).parent / "fixtures" / f"format{FORMAT}"
+    folder = Path(__file__).parent / "fixtures" / f"format{FORMATS['Tree']}"
     folder.mkdir(parents=True)
     os.environ.pop("NEO4J_URI", None)
     with tempfile.TemporaryDirectory() as scratch:

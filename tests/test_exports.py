@@ -270,3 +270,10 @@ def test_a_picture_shows_names_as_text_and_counts_what_it_leaves_out(tmp_path, b
     wide = read_taxonomy([(f"n{n}", "top") for n in range(100)]).tree
     assert "and 31 more" in texts(exported(tmp_path, "svg", wide))
     assert exported(tmp_path, "png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("name", "start"), [("tea", b"name,"), ("café", b"\xef\xbb\xbfname,")])
+def test_a_csv_has_a_byte_order_mark_where_a_spreadsheet_needs_one(tmp_path, name, start):
+    arborvec.build({name: [1.0, 0.0], "milk": [1.0, 1.0]}, out=tmp_path / "tree.csv")
+    assert (tmp_path / "tree.csv").read_bytes().startswith(start)
+    assert name in arborvec.read_csv(tmp_path / "tree.csv").names

@@ -51,7 +51,9 @@ def apply_edits(draft: Draft, stored: StoredTree, taxonomy: Taxonomy, *, replace
     tree, file, name = stored.tree, taxonomy.tree, draft.tree.name
     now = dict(zip(tree.keys, cells_of(tree), strict=True))
     edited: dict[str, dict[str, Any]] = {}
-    new, stale, clashes, last_ranks = [], [], [], []
+    new: list[str] = []
+    stale: list[str] = []
+    clashes, last_ranks = [], []
     for row, (key, cells) in enumerate(zip(file.keys, cells_of(file), strict=True)):
         origin = origins.parse(taxonomy.origins[row], name, key) if taxonomy.origins else None
         last_ranks += [origin.last_rank] if origin else []

@@ -72,13 +72,11 @@ def _everyone(
         matrix[blank] = matrix[~blank].mean(axis=0) if matrix[~blank].mean(axis=0).any() else 1
     everyone = spaces.embeddings_of(tree)
     if new:
-        texts = {
-            "definitions": tree.definitions + (new.definitions or [None] * len(new)),
-            "aliases": tree.aliases + (new.aliases or [()] * len(new)),
-        }
         everyone = replace(
-            joined(everyone, placing.with_power(draft.tree, new, tree.power.min())), **texts
-        )  # type: ignore[arg-type]
+            joined(everyone, placing.with_power(draft.tree, new, tree.power.min())),
+            definitions=tree.definitions + (new.definitions or [None] * len(new)),
+            aliases=tree.aliases + (new.aliases or [()] * len(new)),
+        )
     places = dict(zip(order, range(len(order)), strict=True))
     return everyone.take(
         np.argsort([places.get(key, len(places)) for key in everyone.keys], kind="stable")
@@ -111,9 +109,9 @@ def _follow(draft: Draft, tree: Hierarchy, old: dict[str, Node], listed: set[str
     keys, kept = [*tree.keys, ""], set(tree.keys)
     runner_ups = defaultdict(list)
     if also := tree.runner_ups:
-        for child, up, rank, *measures in zip(*(column.tolist() for column in also), strict=True):
+        for child, up, rank, *numbers in zip(*(column.tolist() for column in also), strict=True):
             runner_ups[child].append(
-                Link("RUNNER_UP", keys[up], rank, *(None if x != x else x for x in measures))
+                Link("RUNNER_UP", keys[up], rank, *(None if x != x else x for x in numbers))
             )
     draft.load(tree.keys)
     measures = zip(

@@ -63,7 +63,7 @@ def write_tree(
             # An attempt that lost its connection may have got far enough to be finished since.
             if not old or old["write_id"] != write_id:
                 notes = {**_notes(tree), **provenance.notes, "write_id": write_id}
-                entry = {"action": provenance.action, "summary": provenance.summary}
+                entry: dict[str, Any] = {"action": provenance.action, "summary": provenance.summary}
                 entry |= _compared(writer, old, tree, check_old)
                 _write(
                     writer,

@@ -1,4 +1,4 @@
-"""Folders, the format version and the stated limits."""
+"""Folders, the stated limits, and the check of a format's version."""
 
 import os
 from pathlib import Path
@@ -6,8 +6,6 @@ from pathlib import Path
 import platformdirs
 
 from arborvec.errors import StateError
-
-FORMAT = 1
 
 MAX_ENTITIES = 5_000_000
 MAX_WIDTH = 8_192
@@ -32,7 +30,7 @@ def cache() -> Path:
     return Path(chosen).expanduser().resolve()
 
 
-def check_format(what: str, found: int, newest: int = FORMAT) -> None:
+def check_format(what: str, found: int, newest: int) -> None:
     if found > newest:
         raise StateError(
             f"{what} has format {found}, and this arborvec reads up to format {newest}. "

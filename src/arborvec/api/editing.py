@@ -215,26 +215,3 @@ def clusters(
         found = clustering.cut(draft, percentile, length)
         draft.commit("clusters", f"{len(found):,} clusters")
     return found
-
-
-def _read(db, tree, source, names, counts):  # type: ignore
-    from arborvec.loader.curation.placing import read_newcomers
-    from arborvec.loader.recipe import Reading
-
-    return read_newcomers(db, tree, source, Reading(names, counts))
-
-
-def _place(db, tree, new, top):  # type: ignore
-    from types import SimpleNamespace
-
-    import numpy as np
-
-    from arborvec.loader.curation.placing import propose
-
-    found = propose(db, tree, new, top)
-    return SimpleNamespace(
-        names=new.names,
-        parents=[each.parents for each in found],
-        scores=[np.array(each.scores, float) for each in found],
-        distances=[np.array(each.distances or each.scores, float) for each in found],
-    )

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from arborvec import exporters
-from arborvec.api import inputs
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import score_edges
@@ -16,6 +15,7 @@ from arborvec.evaluation.gold import Gold
 from arborvec.evaluation.report import COLUMNS, Report
 from arborvec.evaluation.truth import Truth
 from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.entities import on_graph
 from arborvec.loader.store.links import read_graph
 from arborvec.loader.store.records import Record
 from arborvec.loader.store.tree_reader import read_embeddings, read_tree
@@ -53,7 +53,7 @@ def against_stored_truth(truth: Truth, lca_pairs: Callable[[int], list[tuple[str
     embeddings = read_embeddings(db, record, tree)
     if truth.graph:
         graph = read_graph(db, truth.graph)
-        report.add_sweeps(embeddings, partial(inputs.on_graph, embeddings, graph))
+        report.add_sweeps(embeddings, partial(on_graph, embeddings, graph))
     else:
         report.add_sweeps(embeddings)
         if not record["guide"]:

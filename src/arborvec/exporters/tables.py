@@ -88,19 +88,31 @@ def _records(columns: Columns) -> Iterator[dict[str, Any]]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
-def _flat_rows(columns: Columns) -> Iterator[list[Any]]:
+def _flat(cells: Sequence[Any]) -> Sequence[Any]:
+    """A list becomes JSON."""
+    if {list, tuple}.isdisjoint(map(type, cells)):
+        return cells
+    return [(_dumps(c) if c else "[]") if isinstance(c, list | tuple) else c for c in cells]
+
+
+def _flat_rows(columns: Columns) -> Iterator[Sequence[Any]]:
     yield list(columns)
-    for row in zip(*columns.values(), strict=True):
-        yield [(_dumps(c) if c else "[]") if isinstance(c, list | tuple) else c for c in row]
+    yield from zip(*map(_flat, columns.values()), strict=True)
 
 
 def _csv(columns: Columns, path: Path, separator: str) -> None:
-    # Without the byte order mark, Excel on Windows reads UTF-8 as its own code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        csv.writer(stream, delimiter=separator).writerows(
-            [as_text(cell) if isinstance(cell, str) else cell for cell in row]
-            for row in _flat_rows(columns)
-        )
+    header, *flat = list(columns), *map(_flat, columns.values())
+    is_ascii = "".join(header).isascii()
+    for place, cells in enumerate(flat):
+        if any(issubclass(kind, str) for kind in set(map(type, cells))):
+            flat[place] = [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
+            is_ascii &= all(cell.isascii() for cell in cells if isinstance(cell, str))
+    # Without a byte order mark, Excel on Windows reads UTF-8 as its own code page. Plain ASCII
+    # needs none, and the mark trips some programs.
+    with path.open("w", encoding="ascii" if is_ascii else "utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, delimiter=separator)
+        writer.writerow(map(as_text, header))
+        writer.writerows(zip(*flat, strict=True))
 
 
 def _parquet(columns: Columns, path: Path, notes: dict[str, str]) -> None:
