@@ -22,6 +22,7 @@ COUNTS = ("entities", "added", "decided", "categories", "unembedded", "aliased",
 # Neo4j stores no null, so only this list tells a field that is unset from one that is mistyped.
 _FIELDS = {
     *("arborvec", "name", "state", "format", "revision"),
+    "kept_apart",
     *(field.name for field in fields(TreeSettings)),
     *COUNTS,
     *("height", "agreement", "caseless", "graph", "guide", "guide_identity", "moved"),
