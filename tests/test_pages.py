@@ -24,6 +24,21 @@ def test_search_fold_and_unfold(loaded, page, tmp_path):
     expect(names).to_have_count(2)
 
 
+def test_the_export_marks_categories_and_pins_and_finds_aliases(loaded, page, tmp_path):
+    arborvec.category("Pets", members=["dog"], db=loaded)
+    arborvec.rename("hound", "Chien de chasse à courre", db=loaded)
+    arborvec.merge("hound", "poodle", db=loaded)
+    page.goto(arborvec.export(tmp_path / "pets.html", db=loaded).as_uri())
+    page.fill("#search", "CHASSE A")
+    expect(page.locator(".selected .name")).to_have_text("poodle")
+    expect(page.locator(".row.category .name")).to_have_text(["Pets"])
+    expect(page.locator(".row:has(.pin) .name")).to_have_text(["Pets", "dog"])
+    expect(page.locator(".selected")).to_contain_class("computed")
+    page.get_by_role("tree").press("ArrowLeft")
+    page.get_by_role("tree").press("ArrowLeft")
+    expect(page.locator("#path")).to_have_text("dog → Pets")
+
+
 def test_names_stay_text(page, tmp_path):
     names = [*AWKWARD, "<img src=x onerror=alert(1)>", "<!--"]
     arborvec.build(np.eye(len(names)), tmp_path / "t.html", names=names)

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from arborvec.api.loading import trees as trees
     from arborvec.api.querying import query as query
     from arborvec.api.replication import poster as poster
+    from arborvec.api.reviewing import keep_apart as keep_apart
+    from arborvec.api.reviewing import review as review
     from arborvec.api.sample import demo as demo
     from arborvec.api.sample import sample_path as sample_path
     from arborvec.api.scoring import evaluate_edges as evaluate_edges
@@ -67,6 +69,7 @@ _EXPORTS = {
     "api.loading": ["drop", "import_links", "import_wordnet", "load", "trees"],
     "api.querying": ["query"],
     "api.replication": ["poster"],
+    "api.reviewing": ["keep_apart", "review"],
     "api.sample": ["demo", "sample_path"],
     "api.scoring": ["evaluate_edges", "evaluate_lca", "evaluate_paths", "report"],
     "api.viewing": ["browse", "show"],

@@ -18,6 +18,7 @@ from arborvec.cli import (
     looking,
     models,
     placement,
+    review,
     server,
     trees,
 )
@@ -55,7 +56,8 @@ def arborvec(quiet: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-for _module in (demo, trees, edits, changes, placement, imports, evaluate, models, looking, server):
+_MODULES = demo, trees, edits, changes, placement, review, imports, evaluate, models, looking
+for _module in (*_MODULES, server):
     for _command in _module.COMMANDS:
         arborvec.add_command(_command)
 

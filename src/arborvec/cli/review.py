@@ -1,0 +1,33 @@
+"""The command that opens the review page."""
+
+import sys
+
+import click
+
+import arborvec
+from arborvec.cli import options
+from arborvec.output import log
+
+
+@click.command()
+@options.tree
+@click.option("--port", type=int, metavar="N", help="On 127.0.0.1.  [default: a free one]")
+@click.option(
+    "--open/--no-open",
+    "launch",
+    default=None,
+    help="Open the link, or only print it.  [default: open it, from a terminal]",
+)
+def review(tree: str | None, port: int | None, launch: bool | None) -> None:
+    """Accept, reject and rearrange in the browser."""
+    import webbrowser
+
+    with arborvec.review(tree, port=port or 0) as page:
+        click.echo(page.url)
+        log.info("Every change is saved at once. Ctrl-C stops the page.")
+        if sys.stdout.isatty() if launch is None else launch:
+            webbrowser.open(page.url)
+        page.wait()
+
+
+COMMANDS = (review,)

@@ -1,0 +1,194 @@
+"""The page's requests."""
+
+import io
+import mimetypes
+import tempfile
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Flask, redirect, request, send_file
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from arborvec import exporters
+from arborvec.api import exchange, updating, viewing
+from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
+from arborvec.exporters import FORMATS
+from arborvec.loader.curation.apart import kept_apart
+from arborvec.loader.curation.placing import is_learnt
+from arborvec.review_page import actions, queues, rows, views
+from arborvec.review_page.advice import Adviser
+from arborvec.review_page.fields import Fields
+from arborvec.review_page.guard import guard
+from arborvec.review_page.mirror import Mirror
+from arborvec.review_page.views import Json
+
+_MOST_BYTES = 16_000_000
+_MOST_ROWS = 5_000
+_MATCHES = 30
+_QUEUES = ("newcomers", "duplicates", "misplaced")
+
+
+def create_app(
+    mirror: Mirror, adviser: Adviser, secret: str, reconnect: Callable[[], None]
+) -> Flask:
+    # Windows' registry may call scripts plain text, and a browser runs no module of that type.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__, static_url_path=f"/{secret}/static")
+    app.config["MAX_CONTENT_LENGTH"] = _MOST_BYTES
+    guard(app, secret)
+    app.add_url_rule(f"/{secret}/", "page", lambda: app.send_static_file("index.html"))
+
+    @app.get(f"/{secret}/static/tree_view.<any(js, css):suffix>")
+    def shared_with_the_export(suffix: str) -> ResponseReturnValue:
+        return send_file(Path(exporters.__file__).with_name(f"tree_view.{suffix}"))
+
+    for routes in (_tree_routes(mirror), _review_routes(mirror, adviser)):
+        app.register_blueprint(routes, url_prefix=f"/{secret}/api")
+
+    @app.errorhandler(ArborvecError)
+    def explain(error: ArborvecError) -> ResponseReturnValue:
+        if isinstance(error, DatabaseError):
+            reconnect()
+        status = {InputError: 400, StateError: 409}.get(type(error), 503)
+        return {"error": str(error), "cause": type(error).__name__}, status
+
+    @app.errorhandler(HTTPException)
+    def explain_plainly(error: HTTPException) -> ResponseReturnValue:
+        return {"error": error.description}, error.code or 500
+
+    @app.errorhandler(Exception)
+    def apologise(error: Exception) -> ResponseReturnValue:
+        traceback.print_exception(error)
+        return {"error": "That failed. The terminal of `arborvec review` has the cause."}, 500
+
+    return app
+
+
+def _body() -> Json:
+    if not isinstance(body := request.get_json(), dict):
+        raise InputError("The request is not a JSON object. Reload the page.")
+    return body
+
+
+def _tree_routes(mirror: Mirror) -> Blueprint:
+    routes = Blueprint("tree", __name__)
+
+    @routes.post("/rows")
+    def shown_rows() -> Json:
+        asked = Fields(_body())
+        wanted = range(asked["first"], asked["first"] + min(asked["count"], _MOST_ROWS))
+        with mirror.current():
+            return rows.window(mirror.outline, set(asked["keys"]), wanted, asked["key"])
+
+    @routes.get("/ancestors")
+    def ancestors() -> list[str]:
+        with mirror.current():
+            return list(mirror.outline.ancestors(request.args["key"]))
+
+    @routes.get("/node")
+    def node() -> Json:
+        key = request.args["key"]
+        with mirror.current():
+            if key not in mirror.outline.entities:
+                return {"node": None}
+            found = views.details(mirror.outline, key)
+        predicted = mirror.db.read("queries/hypernyms", tree=mirror.name, name=key)
+        return {"node": found | {"hypernyms": predicted}}
+
+    @routes.get("/search")
+    def search() -> list[Json]:
+        with mirror.current():
+            if not (text := request.args["text"]).strip() and "near" in request.args:
+                return views.nearby(mirror.outline, request.args["near"], _MATCHES)
+            return views.matches(mirror.outline, text, _MATCHES)
+
+    @routes.get("/history")
+    def history() -> list[Json]:
+        return list(updating.history(mirror.name, db=mirror.db))
+
+    @routes.get("/browser")
+    def browser() -> ResponseReturnValue:
+        return redirect(viewing.browse(request.args["key"], mirror.name, db=mirror.db).url)
+
+    @routes.get("/export")
+    def export() -> ResponseReturnValue:
+        kind, under = request.args["format"], request.args.get("under")
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder, "tree" + FORMATS.get(kind, ""))
+            exchange.export(out, mirror.name, format=kind, under=under, db=mirror.db)
+            content = io.BytesIO(out.read_bytes())
+        return send_file(content, as_attachment=True, download_name=mirror.name + out.suffix)
+
+    return routes
+
+
+def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
+    routes = Blueprint("review", __name__)
+
+    def items(kind: str) -> list[queues.Item]:
+        outline, apart = mirror.outline, kept_apart(mirror.record)
+        found = adviser.findings[kind].found if kind in adviser.findings else []
+        if kind == "newcomers":
+            return queues.newcomers(outline, apart)
+        if kind == "duplicates":
+            return queues.duplicates(outline, found, apart)
+        return queues.misplaced(outline, found)
+
+    @routes.get("/state")
+    def state() -> Json:
+        with mirror.current():
+            record, findings = mirror.record, dict(adviser.findings)
+            done = [kind for kind, each in findings.items() if not each.running]
+            return {
+                "tree": record.name,
+                "revision": record["revision"],
+                "entities": len(mirror.outline.entities),
+                "counts": {"newcomers": len(mirror.outline.waiting)}
+                | {kind: len(items(kind)) for kind in done},
+                "looking": [kind for kind in findings if kind not in done],
+                "latest": mirror.latest,
+                "warm": adviser.is_warm,
+                "takes_terms": bool(record["encoder"] or not record["width"]),
+                "calibrated": bool(record["guide"]) or is_learnt(record),
+                "formats": list(FORMATS.items()),
+            }
+
+    @routes.get(f"/queue/<any{_QUEUES}:kind>")
+    def queue(kind: str) -> Json:
+        if kind != "newcomers" and (kind not in adviser.findings or "again" in request.args):
+            adviser.look_for(kind)
+        findings = adviser.findings.get(kind)
+        running = bool(findings and findings.running)
+        with mirror.current():
+            found, limit = items(kind), request.args.get("limit", 100, type=int)
+            # The item in hand stays, although a rejection may have sent it far down the queue.
+            held = [item for item in found[limit:] if item.id == request.args.get("with")]
+            return {
+                "total": len(found),
+                "items": [queues.shown(mirror.outline, item) for item in found[:limit] + held],
+                "looking": running,
+                "error": findings and findings.error,
+            }
+
+    @routes.get("/best-parents")
+    def best_parents() -> list[Json]:
+        with mirror.current():
+            return queues.best_parents(mirror.outline, kept_apart(mirror.record))
+
+    @routes.post("/do/<action>")
+    def do(action: str) -> dict[str, Any]:
+        with mirror.current():
+            before = mirror.latest
+        result = actions.perform(action, _body(), mirror, adviser)
+        try:
+            now = state()
+        except ArborvecError:
+            # The change is saved, and must not be reported as failed.
+            return {"result": result, "state": None, "entry": None}
+        is_new = action != "undo" and now["latest"] != before
+        return {"result": result, "state": now, "entry": now["latest"] if is_new else None}
+
+    return routes

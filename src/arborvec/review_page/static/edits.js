@@ -1,0 +1,118 @@
+// The changes that the queues and the tree share. Each says what it did, and offers to undo it.
+import { ask, field, pickNode } from "./dialogs.js";
+import { button, counted, fill, h, named, path, quoted } from "./elements.js";
+import { complain, notify } from "./notices.js";
+import { change, read, saved, state } from "./server.js";
+
+const ownStamps = new Set();
+const keysOf = (nodes) => nodes.map((node) => node.key);
+const under = (parent) => (parent.key ? `under ${quoted(parent.name)}` : "at the top level");
+
+// The nodes as the user saw them. The server changes nothing if one differs now.
+const asSeen = (nodes) => Object.fromEntries(nodes.filter((n) => n.key).map((n) => [n.key, [n.name, n.parent]]));
+
+export function report({ entry }, message, ...more) {
+  if (entry) ownStamps.add(entry.stamp);
+  notify(message, entry && button("Undo", "", () => undo(entry)), more);
+}
+
+export async function save(action, body, seen, message) {
+  const answer = await change(action, { ...body, expect: asSeen(seen) });
+  report(answer, message);
+  return answer;
+}
+
+// For a change that has no dialog to show its refusal in. Gives nothing if it was refused.
+export function attempt(saving) {
+  return saving.catch((error) => {
+    if (!error.shown) throw error;
+    complain(error.message);
+  });
+}
+
+export function move(nodes, parent, verb = "Moved") {
+  const body = { keys: keysOf(nodes), under: parent.key };
+  return attempt(save("move", body, [...nodes, parent], `${verb} ${named(nodes)} ${under(parent)}.`));
+}
+
+export function merge(node, into) {
+  const message = `Merged ${quoted(node.name)} into ${quoted(into.name)}.`;
+  return attempt(save("merge", { key: node.key, other: into.key }, [node, into], message));
+}
+
+export function keepApart(node, other) {
+  const message = `Kept both ${quoted(node.name)} and ${quoted(other.name)}.`;
+  return attempt(save("keep_apart", { key: node.key, other: other.key }, [node, other], message));
+}
+
+export function reject(node, parents) {
+  const which = parents.length === 1 ? quoted(parents[0].name) : counted(parents.length, "parent");
+  const body = { key: node.key, keys: keysOf(parents) };
+  return attempt(save("reject", body, [node, ...parents], `Rejected ${which} for ${quoted(node.name)}.`));
+}
+
+export function remove(nodes, verb = "Removed") {
+  return attempt(save("remove", { keys: keysOf(nodes) }, nodes, `${verb} ${named(nodes)}.`));
+}
+
+export function rename(node) {
+  const input = h("input", { value: node.name, required: true });
+  const submit = () => {
+    const name = input.value.trim();
+    return save("rename", { key: node.key, name }, [node], `Renamed ${quoted(node.name)} to ${quoted(name)}.`);
+  };
+  const asked = ask(`Rename ${quoted(node.name)}`, field("Name", input), { action: "Rename", submit });
+  input.select();
+  return asked;
+}
+
+export async function nodeAt(key) {
+  return (key && (await read("node", { key })).node) || { key: "", name: "Top level", path: [] };
+}
+
+export function newCategory(parent, members = [], name = "") {
+  const [input, definition, place] = [h("input", { value: name, required: true }), h("input"), h("span", path(parent))];
+  const changePlace = async () => {
+    parent = (await pickNode("Where does the category go?", { near: parent.key })) ?? parent;
+    fill(place, path(parent));
+    input.focus();
+  };
+  const submit = () => {
+    const body = { name: input.value.trim(), under: parent.key, definition: definition.value.trim(), keys: keysOf(members) };
+    const holding = members.length ? `, with ${named(members)} in it` : "";
+    return save("category", body, [parent, ...members], `Made ${quoted(body.name)} ${under(parent)}${holding}.`);
+  };
+  const content = [
+    field("Name", input),
+    h("div.field", h("span", "Goes under"), h("div.place", place, button("Change…", "", changePlace))),
+    field("Definition, if you like. It helps newcomers to find the category.", definition),
+  ];
+  const title = members.length ? `New category for ${named(members)}` : "New category";
+  return ask(title, content, { action: "Make category", submit });
+}
+
+// Gives a node, or {name} for a category that is yet to be made.
+export function pickParent(title, nodes, near) {
+  const own = new Set(keysOf(nodes));
+  const extra = (name) => name && { name, label: `Make a new category ${quoted(name)}…` };
+  return pickNode(title, { near, extra, allowed: (node) => !own.has(node.key) });
+}
+
+export function undo(entry) {
+  const done = ({ result }) => notify(`Undid: ${result.action} ${result.summary}.`);
+  return attempt(change("undo", { stamp: entry.stamp }).then(done));
+}
+
+// One key never takes back what another tab or a command did, without asking.
+export async function undoLatest() {
+  await saved();
+  // The change that was just saved is noted as this page's in a later step.
+  await new Promise((wake) => setTimeout(wake));
+  const entry = state.latest;
+  if (!entry?.undoable) return notify("There is nothing to undo.");
+  const question = h("p", `${entry.action} ${entry.summary}`);
+  const note = h("p.faint", "It was made elsewhere, or before this page was loaded.");
+  if (ownStamps.has(entry.stamp) || (await ask("Undo the latest change?", [question, note], { action: "Undo" }))) {
+    await undo(entry);
+  }
+}

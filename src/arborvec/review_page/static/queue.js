@@ -1,0 +1,198 @@
+// A queue: its list on the left, and the card of the item in hand.
+import { CARDS, scoreText } from "./cards.js";
+import { address, button, emptyState, fill, h, number } from "./elements.js";
+import { acceptInBulk, addTerms } from "./batches.js";
+import { notify } from "./notices.js";
+import { poll, readSettled, state } from "./server.js";
+
+const ITEMS_A_REQUEST = 100;
+// When a change from elsewhere replaces the card, a key that was meant for the old one is dropped.
+const SURPRISE_MS = 600;
+const EMPTY = {
+  newcomers: ["No newcomer is waiting", "Paste new terms here, or run arborvec add FILE --confidence 0.8. Each gets five suggested parents."],
+  duplicates: ["No likely duplicate is left", "To merge two nodes yourself, select one in the tree and press G."],
+  misplaced: ["Nothing looks misplaced", "To move a node yourself, drag it in the tree, or select it and press M."],
+};
+
+export class Queue {
+  #answer = null;
+  #limit = ITEMS_A_REQUEST;
+  #id = null;
+  #shownId = null;
+  #highlight = 0;
+  #card = null;
+  #drawn = null;
+  #loads = 0;
+  #deafUntil = 0;
+  // An item keeps its place in the list, whatever becomes of its score.
+  #order = new Map();
+  // The items and choices that were decided, and that the server's last answer still has.
+  #hidden = new Set();
+
+  constructor(kind, label) {
+    Object.assign(this, { kind, label, list: h("ol.items"), card: h("div.card-area") });
+    this.element = h("section.queue", { ariaLabel: label }, h("nav", { ariaLabel: `${label} to review` }, this.list), this.card);
+  }
+
+  get #items() {
+    return (this.#answer?.items ?? []).filter((item) => !this.#hidden.has(item.id));
+  }
+
+  get #item() {
+    const item = this.#items.find((each) => each.id === this.#id);
+    return item && { ...item, choices: item.choices.filter((choice) => !this.#hidden.has(`${item.id}\0${choice.key}`)) };
+  }
+
+  get choice() {
+    return this.#item?.choices[this.#highlight];
+  }
+
+  async open(id) {
+    this.#id = id || this.#id;
+    if (this.#item) this.#draw();
+    await this.refresh();
+    this.focus();
+  }
+
+  async refresh(cause, more = {}) {
+    const load = ++this.#loads;
+    const answer = await readSettled(`queue/${this.kind}`, { limit: this.#limit, with: this.#id ?? "", ...more });
+    if (!answer || load !== this.#loads) return;
+    const [before, held] = [new Set(this.#items.map((item) => item.id)), JSON.stringify(this.#item)];
+    for (const { id } of answer.items) if (!this.#order.has(id)) this.#order.set(id, this.#order.size);
+    answer.items.sort((a, b) => this.#order.get(a.id) - this.#order.get(b.id));
+    this.#answer = answer;
+    this.#hidden.clear();
+    if (cause === "undo") this.#id = answer.items.find((item) => !before.has(item.id))?.id ?? this.#id;
+    if (!this.#item) this.#id = this.#following();
+    if (cause === "elsewhere" && JSON.stringify(this.#item) !== held) this.#deafUntil = performance.now() + SURPRISE_MS;
+    this.#draw();
+    if (answer.looking) poll();
+  }
+
+  #following() {
+    const place = this.#order.get(this.#id) ?? -1;
+    return (this.#items.find((item) => this.#order.get(item.id) > place) ?? this.#items[0])?.id ?? null;
+  }
+
+  async #hideWhile(marks, saving, id) {
+    for (const mark of marks) this.#hidden.add(mark);
+    if (!this.#item) this.#id = this.#following();
+    this.#draw();
+    if (await saving) return;
+    for (const mark of marks) this.#hidden.delete(mark);
+    if (this.#items.some((item) => item.id === id)) this.#id = id;
+    this.#draw();
+  }
+
+  settle(saving, item) {
+    return this.#hideWhile([item.id], saving, item.id);
+  }
+
+  drop(choices, saving) {
+    return this.#hideWhile(choices.map((choice) => `${this.#id}\0${choice.key}`), saving, this.#id);
+  }
+
+  async #step(by) {
+    const at = () => this.#items.findIndex((item) => item.id === this.#id) + by;
+    if (at() === this.#items.length && this.#answer.total > this.#answer.items.length) await this.#loadMore();
+    if (at() === this.#items.length) notify("That was the last one. These are the ones that you skipped.");
+    this.#id = this.#items.at(at() % this.#items.length).id;
+    this.#draw();
+  }
+
+  #loadMore() {
+    this.#limit += ITEMS_A_REQUEST;
+    return this.refresh();
+  }
+
+  focus() {
+    if (this.element.hidden || document.querySelector("dialog")) return;
+    (this.card.querySelector("[aria-current=true]") ?? this.card.querySelector("button"))?.focus();
+  }
+
+  #setHighlight(index) {
+    const rows = [...this.card.querySelectorAll(".choice")];
+    this.#highlight = Math.max(0, Math.min(index, rows.length - 1));
+    rows.forEach((row, at) => Object.assign(row, { ariaCurrent: at === this.#highlight, tabIndex: at === this.#highlight ? 0 : -1 }));
+  }
+
+  #draw() {
+    const [item, items] = [this.#item, this.#items];
+    const total = this.#answer.total - (this.#answer.items.length - items.length);
+    const hadFocus = this.element.contains(document.activeElement) || document.activeElement === document.body;
+    if (!this.element.hidden) history.replaceState(null, "", address(this.kind, this.#id));
+    this.#drawList(items, total);
+    const place = item && `${number(items.findIndex(({ id }) => id === item.id) + 1)} of ${number(total)}`;
+    const content = JSON.stringify([item, place, this.#answer.looking, this.#answer.error]);
+    if (content !== this.#drawn) {
+      this.#drawn = content;
+      this.#card = item && CARDS[this.kind](item, this);
+      fill(this.card, item ? this.#cardFor(item, place) : this.#emptyState(total));
+      this.#setHighlight(this.#shownId === this.#id ? this.#highlight : 0);
+      this.#shownId = this.#id;
+    }
+    if (hadFocus && !this.card.contains(document.activeElement)) this.focus();
+  }
+
+  #drawList(items, total) {
+    const entries = items.map(({ id, node, choices: [best] }) => {
+      const score = this.kind !== "duplicates" && typeof best?.score === "number" && scoreText(best.score);
+      const properties = { href: address(this.kind, id), ariaCurrent: id === this.#id, tabIndex: -1 };
+      return h("li", h("a", properties, h("span", node.name), h("span.faint", score)));
+    });
+    const more = total > items.length && h("li", button(`Show more of the ${number(total)}`, "", () => this.#loadMore()));
+    fill(this.list, entries, more).parentElement.hidden = !items.length;
+    if (this.#shownId !== this.#id) this.list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }
+
+  #cardFor(item, place) {
+    const { top, question, choices, commands } = this.#card;
+    const rows = choices.map((choice, at) => {
+      const act = (verb, run, style) => Object.assign(button(verb, "", run, style), { ariaLabel: `${verb}: ${choice.name}`, tabIndex: -1 });
+      const buttons = h("div.buttons", act(choice.verb, choice.accept, ".accept"), choice.reject && act("Reject", choice.reject, ".quiet"));
+      const content = [h("kbd", { ariaHidden: true }, `${at + 1}`), h("div.lines", choice.lines), choice.score, buttons];
+      return h("li.choice", { onfocus: () => this.#setHighlight(at) }, content);
+    });
+    const labelled = commands.filter((command) => command?.label);
+    const hints = [["↑↓", "choose"], ["Enter", this.kind === "duplicates" ? "merge" : "accept"], choices[0]?.reject && ["R", "reject"], ["←", "back"]];
+    return h("article.card", { ariaLabel: item.node.name },
+      h("div.bar", h("span.faint", place), this.kind === "newcomers" && button("Accept all above…", "B", acceptInBulk)),
+      h("div.subject", { ariaLive: "polite" }, top),
+      h("h3", question),
+      h("ol.choices", { ariaLabel: "Choices" }, rows),
+      h("div.bar",
+        h("div.buttons", button("Skip", "S", () => this.#step(1)), labelled.map(({ label, keys, run }) => button(label, keys[0].toUpperCase(), run))),
+        h("p.hints.faint", hints.filter(Boolean).map(([key, what]) => h("span", h("kbd", key), ` ${what}`)))));
+  }
+
+  #emptyState(total) {
+    if (total) return emptyState("Loading…", "");
+    if (this.#answer.looking) return emptyState("Looking through the tree…", "A large tree takes a minute. The other views work meanwhile.");
+    const again = () => this.refresh("again", { again: 1 });
+    const first = this.kind === "newcomers" ? button("Add terms…", "P", addTerms, ".primary") : button("Look again", "", again);
+    const words = this.#answer.error ? ["This queue could not be made", this.#answer.error] : EMPTY[this.kind];
+    return emptyState(...words, first, button("Go to the tree", "T", () => (location.hash = "#tree")));
+  }
+
+  // What `key` does now, if anything. Holding a key down decides only one item.
+  commandFor(key, isRepeat) {
+    if (!this.#item) return null;
+    const highlight = (by) => (this.#setHighlight(this.#highlight + by), this.focus());
+    const moving = {
+      ArrowDown: () => highlight(1),
+      ArrowUp: () => highlight(-1),
+      ArrowRight: () => this.#step(1),
+      ArrowLeft: () => this.#step(-1),
+      s: () => this.#step(1),
+      b: this.kind === "newcomers" && state.counts.newcomers && acceptInBulk,
+    }[key];
+    const { choices, commands } = this.#card;
+    const chosen = choices[this.#highlight];
+    const deciding =
+      commands.find((command) => command?.keys.includes(key))?.run ??
+      { Enter: chosen?.accept, a: chosen?.accept, r: chosen?.reject }[key] ??
+      choices[key - 1]?.accept;
+    return moving || (deciding && (isRepeat || performance.now() < this.#deafUntil ? () => {} : deciding));
+  }
+}

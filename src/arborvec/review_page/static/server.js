@@ -1,0 +1,120 @@
+// Talking to the server: reading, changing, and noticing what was changed elsewhere.
+import { byId, fill, h } from "./elements.js";
+import { clearNotices, notify } from "./notices.js";
+
+const POLL_MS = 1500;
+const STOPPED = [
+  "arborvec review has stopped.",
+  "Every earlier change is saved. Run the command again, and open the link that it prints.",
+];
+const NO_DATABASE = [
+  "The database cannot be reached.",
+  "Every earlier change is saved, and the page goes on by itself when Neo4j is back. `arborvec db start` starts the local one.",
+];
+
+export let state = null;
+const listeners = [];
+let changes = Promise.resolve();
+let [unsaved, started, inTrouble] = [0, 0, false];
+
+export const onChange = (listener) => listeners.push(listener);
+export const saved = () => changes;
+
+// An error that has been put before the user, or that its catcher will show.
+const failure = (message, more) => Object.assign(new Error(message), { shown: true }, more);
+
+function showTrouble(message) {
+  inTrouble = Boolean(message);
+  const banner = Object.assign(byId("trouble"), { hidden: !message });
+  const advice = message?.[1].split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+  const content = message && h("span", h("strong", message[0]), " ", advice);
+  if (banner.textContent !== content?.textContent) fill(banner, content);
+}
+
+export async function request(path, query = {}, body = undefined) {
+  const sent = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, sent).catch(() => null);
+  if (response?.ok) return response;
+  const { error, cause } = (await response?.json().catch(() => null)) ?? {};
+  const trouble = !response || response.status === 403 ? STOPPED : cause === "ConnectionLost" && NO_DATABASE;
+  if (!trouble) throw failure(error ?? "The server failed. The terminal of arborvec review has the cause.");
+  showTrouble(trouble);
+  throw failure(`${trouble[0]} Try again when it is back.`, { isTrouble: true });
+}
+
+export const read = async (...asked) => (await request(...asked)).json();
+
+// Gives null if a change from this page overtook the answer. Listeners hear of that change.
+export async function readSettled(...asked) {
+  const [before, wasSaving] = [started, unsaved];
+  const answer = await read(...asked);
+  return wasSaving || started !== before ? null : answer;
+}
+
+function adopt(next, cause) {
+  const differs = JSON.stringify(next) !== JSON.stringify(state);
+  if (cause === "poll" && state && next.revision !== state.revision) {
+    cause = "elsewhere";
+    const isNew = next.latest && next.latest.number >= (state.latest?.number ?? 0);
+    notify(`The tree was changed elsewhere${isNew ? `: ${next.latest.action} ${next.latest.summary}` : ""}. The page is up to date.`);
+  }
+  const wasInTrouble = inTrouble;
+  showTrouble(null);
+  if (wasInTrouble) {
+    clearNotices();
+    notify("The connection is back.");
+  }
+  state = next;
+  if (differs || wasInTrouble || cause !== "poll") for (const listener of listeners) listener(cause);
+}
+
+function showSaving() {
+  byId("saving").textContent = unsaved ? "Saving…" : "";
+}
+
+// Changes are sent one after another, so the user need not wait for one before making the next.
+export function change(action, body) {
+  [unsaved, started] = [unsaved + 1, started + 1];
+  clearNotices();
+  showSaving();
+  const done = changes.then(async () => {
+    let answer = null;
+    try {
+      return (answer = await read(`do/${action}`, {}, body));
+    } finally {
+      const next = answer?.state ?? (await read("state").catch(() => null));
+      unsaved -= 1;
+      showSaving();
+      if (next) adopt(next, answer ? action : "refusal");
+    }
+  });
+  changes = done.catch(() => {});
+  return done;
+}
+
+// For a change that takes long, such as adding terms. No other waits behind it.
+export async function changeAside(action, body) {
+  const answer = await read(`do/${action}`, {}, body);
+  started += 1;
+  if (answer.state) adopt(answer.state, action);
+  return answer;
+}
+
+export async function poll() {
+  try {
+    const next = await readSettled("state");
+    if (next) adopt(next, "poll");
+  } catch (error) {
+    if (!error.shown) throw error;
+    if (!error.isTrouble) showTrouble(["The tree cannot be read.", error.message]);
+  }
+}
+
+export async function watch() {
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+  document.addEventListener("visibilitychange", poll);
+  for (;;) {
+    if (!state || !document.hidden) await poll();
+    await new Promise((wake) => setTimeout(wake, POLL_MS));
+  }
+}

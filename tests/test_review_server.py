@@ -1,0 +1,137 @@
+"""The review page's server: who may use it, and whether it follows the stored tree."""
+
+import http.client
+import json
+import random
+import signal
+import socket
+from contextlib import closing, suppress
+from urllib.parse import urlsplit
+
+import pytest
+from support import error_of, run, start
+
+import arborvec
+from arborvec.review_page import rows
+from arborvec.review_page.mirror import Mirror
+
+
+def fetch(url, body=None, **headers):
+    address = urlsplit(url)
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    with closing(http.client.HTTPConnection(address.netloc, timeout=60)) as connection:
+        connection.request(
+            "GET" if body is None else "POST",
+            f"{address.path}?{address.query}",
+            body if body is None else json.dumps(body),
+            {"Content-Type": "application/json"} | headers,
+        )
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+def test_only_its_own_page_with_the_secret_is_served(loaded):
+    with arborvec.review(db=loaded) as server:
+        address, edit = urlsplit(server.url), {"key": "dog", "name": "wolf"}
+        origin, rename = f"http://{address.netloc}", server.url + "api/do/rename"
+        assert address.hostname == "127.0.0.1"
+        refused = [
+            fetch(f"{origin}/"),
+            fetch(f"{origin}/wrong/api/do/rename", edit),
+            fetch(server.url, Host=f"example.test:{address.port}"),
+            fetch(rename, edit, Origin="http://example.test"),
+            fetch(rename, edit, Origin="http://127.0.0.1:1"),
+            fetch(rename, edit, Origin="null"),
+            fetch(server.url + "api/state", Sec_Fetch_Site="cross-site"),
+        ]
+        assert [status for status, _ in refused] == [403] * 7
+        assert len(arborvec.history(db=loaded)) == 1
+        assert fetch(rename, edit, Origin=origin)[0] == 200
+
+
+def test_bad_requests_get_a_message_and_change_nothing(loaded):
+    asked = [
+        ("do/move", []),
+        ("do/move", {"keys": "dog", "under": "cat"}),
+        ("do/move", {"keys": ["dog"], "under": "nobody"}),
+        ("do/rename", {"key": "dog", "name": " "}),
+        ("do/rename", {"key": "dog", "name": "\ud800"}),
+        ("do/add", {"text": " \n"}),
+        ("do/add", {"text": "a term with no vector"}),
+        ("do/drop", {}),
+        ("rows", {"keys": [], "key": "", "first": -1, "count": 1}),
+        ("export?format=doc", None),
+    ]
+    with arborvec.review(db=loaded) as server:
+        for path, body in asked:
+            status, answer = fetch(f"{server.url}api/{path}", body)
+            assert status == 400 and json.loads(answer)["error"], path
+    assert len(arborvec.history(db=loaded)) == 1
+
+
+def test_undo_spares_an_entry_that_took_the_number_of_the_one_seen(loaded):
+    with arborvec.review(db=loaded) as server:
+        _, answer = fetch(server.url + "api/do/rename", {"key": "dog", "name": "mine"})
+        arborvec.undo(db=loaded)
+        arborvec.rename("cat", "theirs", db=loaded)
+        assert fetch(server.url + "api/do/undo", json.loads(answer)["entry"])[0] == 409
+    assert "theirs" in arborvec.read(db=loaded).names
+
+
+def test_every_format_downloads(loaded):
+    with arborvec.review(db=loaded) as server:
+        for kind, _ in json.loads(fetch(server.url + "api/state")[1])["formats"]:
+            status, content = fetch(f"{server.url}api/export?format={kind}")
+            assert status == 200 and len(content) > 50, kind
+
+
+def test_the_rows_follow_any_run_of_edits(loaded):
+    chance, mirror = random.Random(0), Mirror(loaded, None)
+    edits = [
+        lambda a, b: arborvec.move(a, b, db=loaded),
+        lambda a, b: arborvec.rename(a, f"{b}!", db=loaded),
+        lambda a, b: arborvec.merge(a, b, db=loaded),
+        lambda a, b: arborvec.remove(a, db=loaded),
+        *[lambda a, b: arborvec.category(f"{a}?", b, members=[a], db=loaded)] * 2,
+        *[lambda a, b: arborvec.undo(db=loaded)] * 2,
+    ]
+
+    def shown(outline, key, unfolded):
+        for child in outline.children.get(key, ()):
+            yield child
+            yield from shown(outline, child, unfolded) if child in unfolded else ()
+
+    for _ in range(15):
+        for edit in chance.choices(edits, k=2):
+            with suppress(arborvec.ArborvecError):
+                edit(*chance.sample(arborvec.read(db=loaded).keys, 2))
+        fresh = Mirror(loaded, None).outline
+        unfolded = {key for key in sorted(fresh.entities) if chance.random() < 0.8}
+        keys = list(shown(fresh, "", unfolded))
+        with mirror.current():
+            assert mirror.outline.entities == fresh.entities
+            assert +mirror.outline.below == +fresh.below
+            found = rows.window(mirror.outline, unfolded, range(2, 6), keys[-1])
+            name = fresh.entities[keys[-1]].name
+            assert (keys[-1], name) in mirror.outline.search(name.upper(), 30)
+        assert [row["key"] for row in found["rows"]] == keys[2:6]
+        assert (found["total"], found["at"]) == (len(keys), len(keys) - 1)
+
+
+def test_the_command_prints_its_link_and_stops_on_ctrl_c(loaded):
+    process = start("review", "--tree", "pets")
+    try:
+        assert fetch(process.stdout.readline().strip())[0] == 200
+    finally:
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=60)
+    assert process.returncode == 0 and "Traceback" not in errors
+    assert "nobody" in error_of(run("review", "--tree", "nobody"))
+
+
+def test_a_port_in_use_is_refused(loaded):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        pytest.raises(arborvec.InputError, match="Choose another --port"),
+    ):
+        arborvec.review(port=taken.getsockname()[1], db=loaded)
