@@ -23,8 +23,8 @@ def review(tree: str | None, port: int | None, launch: bool | None) -> None:
     import webbrowser
 
     with arborvec.review(tree, port=port or 0) as page:
+        log.info("Open this link. Every change is saved at once, and Ctrl-C stops the page.")
         click.echo(page.url)
-        log.info("Every change is saved at once. Ctrl-C stops the page.")
         if sys.stdout.isatty() if launch is None else launch:
             webbrowser.open(page.url)
         page.wait()

@@ -14,6 +14,8 @@ from arborvec.loader.store.tree_reader import read_tree
 from arborvec.review_page.mirror import Mirror
 
 _DOUBTS = 200
+# In a larger tree, duplicates and misplaced nodes are looked for only when they are asked for.
+_QUICKLY_SEARCHED = 3_000
 
 
 @dataclass
@@ -40,14 +42,21 @@ class Adviser:
 
     def _warm_up(self) -> None:
         # Whatever fails here fails again, with its message, when the user asks for it.
-        with suppress(ArborvecError):
-            placer = self.placer()
+        with suppress(Exception):
+            placer = self._placer_if_learnt()
             space = placer and placer.tree.space
             if encoder := space.encoder if space else vectors.encoder_of(self._mirror.record):
                 encoder.load()
+            if placer and len(placer.tree) <= _QUICKLY_SEARCHED:
+                for kind in {"duplicates", "misplaced"} - self.findings.keys():
+                    self.look_for(kind)
 
     def placer(self) -> Placer | None:
         """For the tree as it is now. None if it places newcomers by the paper's rule."""
+        self._warming.join()
+        return self._placer_if_learnt()
+
+    def _placer_if_learnt(self) -> Placer | None:
         if not is_learnt(self._mirror.record):
             return None
         with self._lock:

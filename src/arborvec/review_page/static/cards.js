@@ -1,6 +1,6 @@
 // What each queue shows of an item, and what its keys do.
 //
-// `queue.settle(saving)` moves on at once, and brings the item back if the change is refused.
+// `queue.settle(saving, item)` moves on at once, and brings the item back if the change is refused.
 import * as edits from "./edits.js";
 import { button, h, link, path, quoted, someChildren } from "./elements.js";
 import { state } from "./server.js";
@@ -50,12 +50,12 @@ function elsewhere(item, queue, verb) {
 
 function newcomer(item, queue) {
   const { node, twin } = item;
-  const reject = (parents) => parents.length && queue.drop(parents, edits.reject(node, parents));
+  const reject = (parents) => parents.length && queue.drop(parents, edits.reject(node, parents, parents.length === item.choices.length));
   const mergeTwin = () => queue.settle(edits.merge(node, twin), item);
   const warning = twin && h("div.warning", h("span", "It may be a duplicate of ", path(twin)), button("Merge into it", "G", mergeTwin));
   return {
     top: [heading(node, item), warning],
-    question: item.choices.length ? "Where does it go?" : "No suggestion is left. Search for its parent.",
+    question: item.choices.length ? "Where does it go?" : item.isSaving ? "Looking for more parents…" : "No suggestion is left. Search for its parent.",
     choices: item.choices.map((parent) => ({
       name: parent.name,
       lines: parentLines(parent, node),

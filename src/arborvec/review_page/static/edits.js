@@ -2,7 +2,7 @@
 import { ask, field, pickNode } from "./dialogs.js";
 import { button, counted, fill, h, named, path, quoted } from "./elements.js";
 import { complain, notify } from "./notices.js";
-import { change, read, saved, state } from "./server.js";
+import { change, changeAside, read, saved, state } from "./server.js";
 
 const ownStamps = new Set();
 const keysOf = (nodes) => nodes.map((node) => node.key);
@@ -16,8 +16,8 @@ export function report({ entry }, message, ...more) {
   notify(message, entry && button("Undo", "", () => undo(entry)), more);
 }
 
-export async function save(action, body, seen, message) {
-  const answer = await change(action, { ...body, expect: asSeen(seen) });
+export async function save(action, body, seen, message, send = change) {
+  const answer = await send(action, { ...body, expect: asSeen(seen) });
   report(answer, message);
   return answer;
 }
@@ -45,10 +45,12 @@ export function keepApart(node, other) {
   return attempt(save("keep_apart", { key: node.key, other: other.key }, [node, other], message));
 }
 
-export function reject(node, parents) {
+// When the last suggestions are rejected, the ranker is asked for more.
+export function reject(node, parents, areLast) {
   const which = parents.length === 1 ? quoted(parents[0].name) : counted(parents.length, "parent");
   const body = { key: node.key, keys: keysOf(parents) };
-  return attempt(save("reject", body, [node, ...parents], `Rejected ${which} for ${quoted(node.name)}.`));
+  const message = `Rejected ${which} for ${quoted(node.name)}.`;
+  return attempt(save("reject", body, [node, ...parents], message, areLast ? changeAside : change));
 }
 
 export function remove(nodes, verb = "Removed") {

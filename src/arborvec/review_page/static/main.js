@@ -75,7 +75,8 @@ addEventListener("keydown", (event) => {
 
 // After a click on a button, Enter should accept, and not press that button again.
 addEventListener("click", (event) => {
-  if (event.detail && event.target.closest("button") && !event.target.closest("dialog")) views.get(current)?.focus();
+  const isButton = event.detail && event.target.closest("button") && !event.target.closest("dialog");
+  if (isButton || event.target.closest("a")?.href === location.href) views.get(current)?.focus();
 });
 
 // A read that failed. Trouble with the connection has its banner already.

@@ -28,6 +28,7 @@ export class Queue {
   #order = new Map();
   // The items and choices that were decided, and that the server's last answer still has.
   #hidden = new Set();
+  #unsaved = new Set();
 
   constructor(kind, label) {
     Object.assign(this, { kind, label, list: h("ol.items"), card: h("div.card-area") });
@@ -40,7 +41,8 @@ export class Queue {
 
   get #item() {
     const item = this.#items.find((each) => each.id === this.#id);
-    return item && { ...item, choices: item.choices.filter((choice) => !this.#hidden.has(`${item.id}\0${choice.key}`)) };
+    const choices = item?.choices.filter((choice) => !this.#hidden.has(`${item.id}\0${choice.key}`));
+    return item && { ...item, choices, isSaving: !choices.length && item.choices.length > 0 };
   }
 
   get choice() {
@@ -62,7 +64,7 @@ export class Queue {
     for (const { id } of answer.items) if (!this.#order.has(id)) this.#order.set(id, this.#order.size);
     answer.items.sort((a, b) => this.#order.get(a.id) - this.#order.get(b.id));
     this.#answer = answer;
-    this.#hidden.clear();
+    this.#hidden = new Set(this.#unsaved);
     if (cause === "undo") this.#id = answer.items.find((item) => !before.has(item.id))?.id ?? this.#id;
     if (!this.#item) this.#id = this.#following();
     if (cause === "elsewhere" && JSON.stringify(this.#item) !== held) this.#deafUntil = performance.now() + SURPRISE_MS;
@@ -76,10 +78,12 @@ export class Queue {
   }
 
   async #hideWhile(marks, saving, id) {
-    for (const mark of marks) this.#hidden.add(mark);
+    for (const mark of marks) for (const set of [this.#hidden, this.#unsaved]) set.add(mark);
     if (!this.#item) this.#id = this.#following();
     this.#draw();
-    if (await saving) return;
+    const isSaved = await saving;
+    for (const mark of marks) this.#unsaved.delete(mark);
+    if (isSaved) return;
     for (const mark of marks) this.#hidden.delete(mark);
     if (this.#items.some((item) => item.id === id)) this.#id = id;
     this.#draw();

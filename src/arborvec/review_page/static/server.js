@@ -15,7 +15,7 @@ const NO_DATABASE = [
 export let state = null;
 const listeners = [];
 let changes = Promise.resolve();
-let [unsaved, started, inTrouble] = [0, 0, false];
+let [unsaved, unsavedAside, started, inTrouble] = [0, 0, 0, false];
 
 export const onChange = (listener) => listeners.push(listener);
 export const saved = () => changes;
@@ -53,7 +53,7 @@ export async function readSettled(...asked) {
 
 function adopt(next, cause) {
   const differs = JSON.stringify(next) !== JSON.stringify(state);
-  if (cause === "poll" && state && next.revision !== state.revision) {
+  if (cause === "poll" && state && !unsavedAside && next.revision !== state.revision) {
     cause = "elsewhere";
     const isNew = next.latest && next.latest.number >= (state.latest?.number ?? 0);
     notify(`The tree was changed elsewhere${isNew ? `: ${next.latest.action} ${next.latest.summary}` : ""}. The page is up to date.`);
@@ -69,7 +69,7 @@ function adopt(next, cause) {
 }
 
 function showSaving() {
-  byId("saving").textContent = unsaved ? "Saving…" : "";
+  byId("saving").textContent = unsaved || unsavedAside ? "Saving…" : "";
 }
 
 // Changes are sent one after another, so the user need not wait for one before making the next.
@@ -92,12 +92,20 @@ export function change(action, body) {
   return done;
 }
 
-// For a change that takes long, such as adding terms. No other waits behind it.
+// For a change that waits for the encoder or the ranker. No other change waits behind it.
 export async function changeAside(action, body) {
-  const answer = await read(`do/${action}`, {}, body);
-  started += 1;
-  if (answer.state) adopt(answer.state, action);
-  return answer;
+  unsavedAside += 1;
+  clearNotices();
+  showSaving();
+  try {
+    const answer = await changes.then(() => read(`do/${action}`, {}, body));
+    const next = (await readSettled("state").catch(() => null)) ?? state;
+    adopt(next, action);
+    return answer;
+  } finally {
+    unsavedAside -= 1;
+    showSaving();
+  }
 }
 
 export async function poll() {
