@@ -18,7 +18,7 @@ import arborvec
 from arborvec.exporters.tables import write_table
 from arborvec.exporters.writers import Export, write
 from arborvec.loader.options import TreeSettings
-from arborvec.loader.readers.pairs import read_pairs
+from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.readers.vectors import read_source
 from arborvec.loader.tree.hierarchy import Hierarchy
@@ -86,7 +86,7 @@ def test_skos(built):
     assert {tuple(map(str, row)) for row in rdflib.Graph().parse(path).query(asked)} == set(
         tree.edges()
     )
-    assert {pair[:2] for pair in read_pairs(path)} == set(tree.edges())
+    assert {pair[:2] for pair in pairs_from(path)} == set(tree.edges())
     assert set(arborvec.build(np.eye(len(AWKWARD)), names=AWKWARD, known=path).edges()) >= set(
         tree.edges()
     )

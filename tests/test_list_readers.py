@@ -3,7 +3,7 @@ import pytest
 from arborvec import InputError
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.links import read_links
-from arborvec.loader.readers.pairs import read_pairs
+from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.terms import read_terms
 
 
@@ -91,18 +91,18 @@ def test_broken_link_lists(write, content, cause):
     ],
 )
 def test_pair_files(write, name, content):
-    assert [p for p in read_pairs(write(name, content)) if p.true] == [Pair("sea cow", "animal")]
+    assert [p for p in pairs_from(write(name, content)) if p.true] == [Pair("sea cow", "animal")]
 
 
 @pytest.mark.parametrize("first", [("dog", "entity"), ("parent", "person"), ("genus", "group")])
 def test_a_first_pair_of_words_that_are_also_headings(write, first):
     path = write("p.tsv", "\t".join(first) + "\ncat\tanimal\nowl\tanimal\n")
-    assert [pair[:2] for pair in read_pairs(path)] == [first, ("cat", "animal"), ("owl", "animal")]
+    assert [pair[:2] for pair in pairs_from(path)] == [first, ("cat", "animal"), ("owl", "animal")]
 
 
 def test_triples_are_streamed(write):
     line = "<http://e.org/resource/A> <http://e.org/ns#type> <http://e.org/ontology/SoccerClub> .\n"
-    pairs = read_pairs(write("p.nt", line + "not a triple\n"))
+    pairs = pairs_from(write("p.nt", line + "not a triple\n"))
     assert next(pairs) == Pair("A", "Soccer Club")
     with pytest.raises(InputError, match="line 2"):
         next(pairs)
@@ -110,7 +110,7 @@ def test_triples_are_streamed(write):
 
 def test_public_files(data):
     def true_pairs(path):
-        return [pair for pair in read_pairs(data / path) if pair.true]
+        return [pair for pair in pairs_from(data / path) if pair.true]
 
     assert len(true_pairs("bless/BLESS.txt")) == 1337
     assert len(true_pairs("lhd/gs3-toDBpedia2014.nt")) == 1033

@@ -276,3 +276,21 @@ def test_publishers_files(data, file, nodes, edges):
 def test_a_hierarchy_that_only_codes_imply_is_refused(data, folder):
     with pytest.raises(InputError, match="only the codes imply"):
         read_taxonomy(next((data / "taxonomies" / folder / "raw").iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("text", "above_kitchen"),
+    [
+        ("Garden > Tools\nKitchen > Pans\n", []),
+        ("Level 1,Level 2\nGarden,Tools\nKitchen,Pans\n", []),
+        ("name,parent\nGarden,\nTools,Garden\nKitchen,\nPans,Kitchen\n", []),
+        ("child,parent\nTools,Garden\nPans,Kitchen\n", ["Tools", "Garden"]),
+    ],
+)
+def test_a_known_taxonomy_keeps_its_top_level_and_a_list_of_edges_has_none(
+    write, text, above_kitchen
+):
+    vectors = {"Garden": [1, 0.0], "Tools": [1, 1.0], "Kitchen": [0.99, 1], "Pans": [-1, 0.1]}
+    counts = dict(zip(vectors, (9, 8, 7, 6), strict=True))
+    tree = arborvec.build(vectors, counts=counts, known=write("known.txt", text))
+    assert tree.ancestors("Pans") == ["Kitchen", *above_kitchen]

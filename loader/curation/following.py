@@ -10,7 +10,7 @@ from arborvec.loader.curation import adding, importing, placing, rebuilding, upd
 from arborvec.loader.entities import Entities, read_pages, source_state
 from arborvec.loader.options import ANY_COLUMNS
 from arborvec.loader.pairs import Pair
-from arborvec.loader.readers.pairs import pairs_from
+from arborvec.loader.readers.pairs import known_edges
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.recipe import Reading, Recipe
 from arborvec.loader.store import vectors
@@ -118,4 +118,4 @@ def _known(recipe: Recipe, lang: str) -> Sequence[Pair]:
     if recipe.known and not Path(recipe.known).exists():
         log.warning("%s is gone, so only the known edges that the tree has are kept.", recipe.known)
         return []
-    return [pair for pair in pairs_from(recipe.known, lang=lang) if pair.true]
+    return known_edges(recipe.known, lang)

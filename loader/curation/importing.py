@@ -28,6 +28,12 @@ _MANY_MOVES = 1000
 def as_new_tree(taxonomy: Taxonomy, encoder: Encoder | None) -> Hierarchy:
     """Every imported edge is a decision."""
     tree = replace(taxonomy.tree, known=np.ones(len(taxonomy.tree), bool), clusters=None)
+    tops, further = int((tree.parents == ROOT).sum()), sum(map(len, tree.also_under))
+    log.info(
+        "The taxonomy has %s nodes, %s of them at the top, %s edges and %d levels.",
+        *(f"{count:,}" for count in (len(tree), tops, len(tree) - tops + further)),
+        tree.depth.max(),
+    )
     if encoder:
         return spaces.embedded(tree, encoder)
     return spaces.measured(tree) if tree.space else tree

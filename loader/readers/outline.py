@@ -45,6 +45,8 @@ class Outline:
     lang: str | None = None
     # What keeps the file from being a tree, though its pairs can still be used.
     faults: list[InputError] = field(default_factory=list)
+    # In a list of edges, a node with no parent is not thereby at the top.
+    is_edge_list: bool = False
     # Each node by its parent and its name.
     places: dict[tuple[int, str], int] = field(default_factory=dict)
 
@@ -89,8 +91,11 @@ class Outline:
             under = found
         return under
 
-    def pairs(self) -> Iterator[Pair]:
-        """Every edge, and first those to each node's nearest parent."""
+    def pairs(self, *, with_tops: bool = False) -> Iterator[Pair]:
+        """Every edge, and first those to each node's nearest parent.
+
+        `with_tops` adds an edge to the root, "", for each top node that has children.
+        """
         parents, order = self.nearest_parents({})
         keys = self.keys(parents, order, {})
         labels = [
@@ -103,6 +108,9 @@ class Outline:
                 yield Pair(label, labels[parent])
         for label, node, nearest in zip(labels, self.nodes, parents, strict=True):
             yield from (Pair(label, labels[up]) for up in node.parents if up != nearest)
+        if with_tops and not self.is_edge_list:
+            tops = sorted({up for up in parents if up >= 0 and parents[up] == ROOT})
+            yield from (Pair(labels[top], "") for top in tops)
 
     def nearest_parents(self, stored: Stored) -> tuple[list[int], list[int]]:
         """Each node's deepest parent, which no other implies; and the nodes from the top down.

@@ -9,9 +9,7 @@ from arborvec.loader.readers.headings import column_named
 from arborvec.loader.readers.layouts import TRUTH, Layout
 from arborvec.loader.readers.outline import Node, Outline, Stored
 from arborvec.loader.readers.path_tables import read_path_rows
-from arborvec.loader.readers.paths import (
-    split_path,
-)
+from arborvec.loader.readers.paths import split_path
 from arborvec.loader.readers.resaved import restore_text
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
 from arborvec.loader.tree.hierarchy import no_single_entity
@@ -26,8 +24,9 @@ _NO_PARENT = {"", "0", "-1", "-", "null", "none", "nan", "na", "n/a", "#n/a", "r
 def read_tree_table(table: Table, layout: Layout, stored: Stored, stamp: int | None) -> Outline:
     outline = Outline(table.source, table=table, used=layout.columns, format=stamp)
     if column_named(table.header, ["key", "parent_key"]) is not None:
-        stamps = set(table.texts(column_named(table.header, ["format"])))
-        outline.format = max((int(cell) for cell in stamps if cell.isdecimal()), default=stamp)
+        # The first row's: a row of totals may have summed the column.
+        stamps = table.texts(column_named(table.header, ["format"]))
+        outline.format = next((int(cell) for cell in stamps if cell.isdecimal()), stamp)
         check_format(table.source, outline.format or 1, EXPORT_FORMAT)
     if layout.has_parents:
         _ParentRows(outline, table, layout, stored).link()
@@ -63,6 +62,7 @@ class _ParentRows:
         self.keys_first = len(cells & self.by_key.keys()) > len(cells & self.by_name.keys())
         # With no row at the top, the rows are edges, and the top nodes are only ever parents.
         self.makes_parents = layout.is_edge_list or not any(map(self._is_top, self.rows))
+        outline.is_edge_list = self.makes_parents
         self.loose = {name.strip(): rows for name, rows in self.by_name.items()}
 
     def _add_nodes(self) -> dict[int, int]:

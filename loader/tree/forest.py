@@ -62,6 +62,8 @@ def fixed_edges(
     unplaced: dict[str, list[str]] = {"name no single entity": [], "clash with earlier ones": []}
     for pair in known:
         child, parent = found.row(pair.hyponym), found.row(pair.hypernym) if pair.hypernym else ROOT
+        if child is None and parent == ROOT and kind == "known":
+            continue  # The edges of its children are reported.
         if child is None or parent is None:
             unplaced["name no single entity"].append(f"{pair.hyponym} > {pair.hypernym}")
         elif forest.attach(child, parent):

@@ -15,7 +15,7 @@ from arborvec.loader.growing import Decisions, Grown, grow, grow_categories
 from arborvec.loader.options import ColumnOptions, TreeOptions, TreeSettings
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.matrices import Names
-from arborvec.loader.readers.pairs import Pairs, pairs_from
+from arborvec.loader.readers.pairs import Pairs, known_edges
 from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.recipe import Reading, Recipe
@@ -114,9 +114,7 @@ class Plan:
         )
 
     def known(self) -> list[Pair]:
-        return [
-            pair for pair in pairs_from(self.recipe.known, lang=self.settings.lang) if pair.true
-        ]
+        return known_edges(self.recipe.known, self.settings.lang)
 
     def grow(
         self, embeddings: Embeddings, known: Sequence[Pair], pins: Sequence[Pair] = ()
