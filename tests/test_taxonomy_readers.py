@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import arborvec
 from arborvec import InputError
 from arborvec.loader.options import ColumnChoice
 from arborvec.loader.readers import sheets
