@@ -12,9 +12,11 @@ from arborvec.loader.categories.continuity import former_members, inherit, leave
 from arborvec.loader.categories.decisions import Decisions, read_decisions
 from arborvec.loader.categories.evidence import are_sentences, gather_evidence
 from arborvec.loader.categories.filling import fill, own_categories
+from arborvec.loader.categories.headings import Headings, read_headings
 from arborvec.loader.categories.items import Items
 from arborvec.loader.categories.language import Language
 from arborvec.loader.categories.llm import LanguageModel
+from arborvec.loader.categories.messages import topics_of
 from arborvec.loader.categories.naming import ELLIPSIS
 from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
 from arborvec.loader.categories.options import CategoryOptions
@@ -39,6 +41,7 @@ def categorise(
     pins: Sequence[Pair] = (),
     rejected: Sequence[Pair] = (),
     earlier: Hierarchy | None = None,
+    headings: Headings | None = None,
 ) -> Hierarchy:
     """The items under a few levels of named categories, whatever the order of their rows.
 
@@ -49,7 +52,7 @@ def categorise(
     """
     model = LanguageModel(options.llm) if options.llm else None
     source, language = _in_fixed_order(embeddings, settings), Language(settings.lang)
-    nouns = NO_NOUNS if are_sentences(source.names) else read_nouns(settings.lang)
+    nouns = NO_NOUNS if are_sentences(source.names, language) else read_nouns(settings.lang)
     decisions = read_decisions(source, known, pins, earlier)
     groups = [[row] for row in range(len(source))]
     if options.fold:
@@ -58,10 +61,13 @@ def categorise(
     listed = items.embeddings
 
     sample = sample_of(listed.keys, settings.seed)
+    headings = headings or read_headings()
     encode = listed.encoder.encode if listed.encoder else None
     names = [listed.names[row] for row in sample]
-    evidence = gather_evidence(names, listed.vectors[sample], language, nouns, encode)
-    root = outline_of(evidence, options.depth, options.detail)
+    evidence = gather_evidence(names, listed.vectors[sample], language, nouns, headings, encode)
+    root = (topics_of if evidence.sentences else outline_of)(
+        evidence, options.depth, options.detail
+    )
     proxies = file_the_rest(root, sample, listed.vectors)
     _match_case(root, names)
 

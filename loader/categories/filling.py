@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from arborvec.loader.arrays import ROOT, Floats, Ints, spans
 from arborvec.loader.categories.decisions import Decisions
@@ -15,6 +16,7 @@ from arborvec.output import log
 
 _BAR = 0.5
 _MOST = 0.6
+_SYNONYM = 0.68
 
 
 def own_categories(items: Embeddings, decisions: Decisions) -> dict[int, Category]:
@@ -155,10 +157,14 @@ def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
         parts = [category.name, *re.split(r",|&|/| and ", category.name)]
         if found := [columns[stem(part)] for part in parts if stem(part) in columns]:
             holds[row] = vocabulary.held_by(found).max(axis=0)
-    if topics := evidence.topics:
+    if meanings := evidence.meanings:
         texts = [described(category.name, category.definition) for category in categories]
-        holds = np.maximum(holds, 0.8 * topics.chances_of(texts).T)
-        holds += 0.2 * topics.embed(texts) @ topics.items.T
+        vectors = meanings.embed(texts)
+        cosines = vectors @ evidence.points.T
+        # A name that means much the same as a heading is true of what the heading is.
+        synonyms = expit(25 * (vectors @ meanings.headings.T - _SYNONYM))
+        holds = np.maximum(holds, np.minimum(synonyms @ evidence.topics.best.T, 1))
+        holds = np.maximum(holds, 0.8 * expit(20 * (cosines - 0.4))) + 0.2 * cosines
     smoothed: Floats = 0.7 * holds + 0.3 * (evidence.neighbours @ holds.T).T
     return smoothed
 

@@ -1,5 +1,7 @@
 """Choosing nested groups, by fit, from all that the clusters and the names propose."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage
@@ -10,19 +12,24 @@ from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.outline import Category
 
 # The weights of a group's fit: its share of its items' neighbours, its tightness, and its name.
-_INSIDE, _TIGHT, _NAME, _KEY_PHRASE = 0.4, 0.3, 0.35, 0.1
+_INSIDE, _TIGHT, _NAME = 0.4, 0.3, 0.35
 # Groups wanted, over the square root of the number of items.
-_GROUPS = 4.5
+_GROUPS = 3.5
 _VERY_TRUE = 0.68
 # A group may lose or gain items to nest with the others, while it overlaps its old self this much.
 _LEAST_OVERLAP = 0.7
 _LARGEST_CHILD = 0.7
-_NEIGHBOURS_SAY = 0.55
+_NEIGHBOURS_SAY = 0.2, 0.55
 _LARGEST_SHARE = 0.7
 
 
 def smallest_group(count: int, detail: float) -> int:
     return max(2 if count < 30 else 3, round(count**0.75 / 33 / detail))
+
+
+def most_at_the_top(count: int, detail: float) -> int:
+    """Beyond so many categories at the top, broader ones are sought."""
+    return round(max(4, min(0.6 * math.sqrt(count), 14) * math.sqrt(detail)))
 
 
 def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
@@ -51,11 +58,16 @@ def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
     return family.outline(depth)
 
 
-def _clusters(evidence: Evidence) -> list[Ints]:
-    """Every cluster of Ward's linkage."""
+def ward(evidence: Evidence) -> Ints:
+    """The pairs that Ward's linkage joins, in order. Clusters are numbered after the items."""
     distances = np.sqrt(np.maximum(2 - 2 * squareform(evidence.smooth, checks=False), 0))
+    joined: Ints = linkage(distances, "ward")[:, :2].astype(np.int64)
+    return joined
+
+
+def _clusters(evidence: Evidence) -> list[Ints]:
     rows: list[Ints] = list(np.arange(len(evidence.smooth))[:, None])
-    for left, right in linkage(distances, "ward")[:, :2].astype(int):
+    for left, right in ward(evidence):
         rows.append(np.concatenate([rows[left], rows[right]]))
     return rows
 
@@ -63,9 +75,11 @@ def _clusters(evidence: Evidence) -> list[Ints]:
 def _named_sets(evidence: Evidence) -> list[Ints]:
     """For each hypernym, shared phrase and heading: its items, as their neighbours amend them."""
     holds = evidence.vocabulary.holds
-    amended = (1 - _NEIGHBOURS_SAY) * holds + _NEIGHBOURS_SAY * evidence.neighbours @ holds
-    chosen = sparse.csc_array(amended > 0.45)
-    return np.split(chosen.indices, chosen.indptr[1:-1])
+    around, sets = evidence.neighbours @ holds, []
+    for say in _NEIGHBOURS_SAY:
+        chosen = sparse.csc_array((1 - say) * holds + say * around > 0.45)
+        sets += np.split(chosen.indices, chosen.indptr[1:-1])
+    return sets
 
 
 def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Floats]:
@@ -85,11 +99,7 @@ def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Fl
         within = members.multiply(members @ evidence.smooth).sum(axis=1) / sizes**2
         inside = (inside - sizes / count) / (1 - sizes / count)
         truths[span] = vocabulary.truths(members).max(axis=1, initial=0)
-        fits[span] = (
-            _INSIDE * inside
-            + _TIGHT * within
-            + (_KEY_PHRASE if evidence.sentences else _NAME) * truths[span]
-        )
+        fits[span] = _INSIDE * inside + _TIGHT * within + _NAME * truths[span]
     return fits, truths
 
 

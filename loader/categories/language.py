@@ -31,15 +31,15 @@ _ENGLISH_ENDINGS = (
     ("men", "man"),
 )
 _FUNCTION_WORDS = """a about after again all already also am an and another any anything are aren't
-as at be because been before being but by can can't cannot could did didn't do does doesn't doing
-don't each else even ever except few for from get gets getting go going got had has hasn't have
-haven't having he hello help her here hi him his how i i'd i'll i'm i've if im in into is isn't it
-it's its just know let like long made make many may me might miscellaneous more most much must my
-need needed no not now of off ok on one only or other our out over please possible really related
-see seem seems she should so some something still such tell than thank thanks that the their them
-then there these they think this those though to too tried try trying up us use used using very
-want wanted was wasn't way we were what what's when where which while who why will with without
-won't would yet you your"""
+as at be because been before being but by came can can't cannot come could did didn't do does
+doesn't doing don't each else even ever except few for from get gets getting go going gone got had
+has hasn't have haven't having he hello help her here hi him his how i i'd i'll i'm i've if im in
+into is isn't it it's its just know let like long made make many may me might miscellaneous more
+most much must my need needed no not now of off ok on one only or other our out over please possible
+really related see seem seems she should so some something still such take takes taking tell than
+thank thanks that the their them then there these they think this those though to too tried try
+trying up us use used using very want wanted was wasn't way we were what what's when where which
+while who why will with without won't would yet you your"""
 
 
 def words_of(text: str) -> list[str]:
@@ -97,7 +97,7 @@ class Language:
         """The form under which two names count as the same."""
         return " ".join(self.singular(word) for word in words_of(text) if word != "and") or text
 
-    def plural(self, name: str, rarer: float = 1.05) -> str:
+    def plural(self, name: str, rarer: float = 1.3) -> str:
         """ "Herbs" of "herb", but "cheese" of "cheese": only a plural that people use."""
         start, space, word = name.rpartition(" ")
         if not self.is_english or not word.islower() or " of " in name:

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from arborvec.loader.arrays import Floats, smallest, unit
-from arborvec.loader.categories.headings import Topics
 from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.senses import Kinds
+from arborvec.loader.categories.topics import Topics
 
 # The weight of each source, where the items' own vectors have 1.
-_WORDS, _GLOSSES, _HEADINGS, _FIELDS = 0.2, 0.25, 0.25, 0.2
+_WORDS, _HEADINGS = 0.35, 0.5
 # Hypernyms weigh more in a list of which WordNet knows more.
-_HYPERNYMS, _HYPERNYMS_IF_ALL_KNOWN = 0.2, 1.4
+_HYPERNYMS = 1.6
 _NEIGHBOURS_OF_500 = 8
 _SMOOTHING_STEPS = 2
 
@@ -64,19 +64,17 @@ def combined_likeness(
         # A hypernym tells little if most of the list has it, or much of WordNet.
         narrowness = np.log(20_000 / np.array([nouns.sizes[synset] for synset in kinds.synsets]))
         weights = np.log((size + 1) / (held + 1)) * (held > 1.2) * np.clip(narrowness / 4, 0, 1)
-        weight = _HYPERNYMS + _HYPERNYMS_IF_ALL_KNOWN * kinds.known.mean() ** 2
+        weight = _HYPERNYMS * kinds.known.mean() ** 2
         # A term that WordNet lacks follows its neighbours.
         doubt = 1 - kinds.chances.max(axis=1).toarray()
         chances = kinds.chances + 0.8 * (near @ kinds.chances) * doubt[:, None]
         likeness += weight * _cosines(chances, np.sqrt(weights), 2)
-    if kinds.glosses is not None:
-        lengths = np.linalg.norm(kinds.glosses, axis=1, keepdims=True)
-        glosses = kinds.glosses - lengths * kinds.glosses.sum(axis=0) / lengths.sum()
-        likeness += _GLOSSES * glosses @ glosses.T
     if topics:
-        for weight, view in ((_HEADINGS, topics.narrow), (_FIELDS, topics.broad)):
-            spread = view - view.mean(axis=0)
-            likeness += weight * spread @ spread.T
+        held = topics.shares.sum(axis=0)
+        weights = np.sqrt(np.log((size + 1) / (held + 1)) * (held > 1.2))
+        likeness += _HEADINGS * _cosines(
+            sparse.csr_array(topics.shares * (topics.shares > 0.02)), weights, 1
+        )
     return _normalised(likeness)
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from arborvec.loader.categories.arranging import adopt, gather, gather_by_field, hoist
+from arborvec.loader.categories.arranging import adopt, gather, hoist
 from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.filing import file_strays, refile, rescue
-from arborvec.loader.categories.grouping import choose_groups, smallest_group
+from arborvec.loader.categories.filing import file_strays, follow_names, refile, rescue
+from arborvec.loader.categories.grouping import choose_groups, most_at_the_top, smallest_group
 from arborvec.loader.categories.naming import ELLIPSIS, Name, choose_names
 from arborvec.loader.categories.outline import Category
 
@@ -13,25 +13,21 @@ _LEAST_SCORE = 0.58
 _LEAST_OF_BEST = 0.8
 # At the top, the alternative to a weak name is "Other".
 _LENIENCE_AT_THE_TOP = 0.8
+_SHORT, _SCORE_IF_SHORT = 18, 1.0
 _LARGEST_CHILD = 0.85
 # The overlap of their items from which two names are synonyms.
 _SYNONYMS = 0.66
 
 
 def outline_of(evidence: Evidence, depth: int, detail: float) -> Category:
-    """The root. The items that fit nowhere are loose in it.
-
-    A sentence is often about a key phrase that it lacks, so names move sentences less than terms.
-    """
-    count, terms = len(evidence.texts), not evidence.sentences
+    """The root. The items that fit nowhere are loose in it."""
+    count = len(evidence.texts)
     root = choose_groups(evidence, depth, detail)
-    smallest = smallest_group(count, detail)
-    tops = round(max(4, min(0.6 * count**0.5, 14) * detail**0.5))
-    for _ in range(2 if terms else 1):
+    smallest, tops = smallest_group(count, detail), most_at_the_top(count, detail)
+    for _ in range(2):
         names = _named(root, evidence)
-        if terms:
-            hoist(root, names)
-            _tidy(root, smallest)
+        hoist(root, names, evidence)
+        _tidy(root, smallest)
         if depth > 1:
             adopt(root, names, evidence, tops)
         gather(root, names, evidence, tops)
@@ -41,16 +37,17 @@ def outline_of(evidence: Evidence, depth: int, detail: float) -> Category:
         _tidy(root, smallest)
     root.prune(depth)
     names = _named(root, evidence)
-    if terms:
-        hoist(root, names)
-        file_strays(root, names, evidence)
-        rescue(root, names, evidence, smallest)
-        _tidy(root, smallest)
-        adopt(root, names, evidence, tops)
+    hoist(root, names, evidence)
+    follow_names(root, names, evidence)
+    _tidy(root, smallest)
+    rescue(root, names, evidence, smallest)
+    hoist(root, names, evidence)
+    file_strays(root, names, evidence)
+    _tidy(root, smallest - 1)
+    adopt(root, names, evidence, tops)
+    gather(root, names, evidence, tops)
     for category, name in names.items():
         category.name = name.text
-    if terms and depth > 1 and len(root.children) > 1.3 * tops:
-        gather_by_field(root, evidence, tops)
     return root
 
 
@@ -74,14 +71,20 @@ def _earns_its_place(
         vague = not evidence.has_headings and len(parent.members()) > 40
         return not above or vague or bool(above.holds[members].mean() < 0.3)
     # "Meals & holidays" above "meals" and "holidays" adds little but a level.
-    halves = set(name.text.split(" & "))
-    if halves <= {names[c].text for c in child.children} and (above or name.score < 0.8):
+    halves = set(name.text.split(" & ")) if name.text not in evidence.vocabulary.headings else set()
+    stems = set(map(evidence.language.stem, halves))
+    if len(halves) > 1 and stems & {evidence.language.stem(names[c].text) for c in child.children}:
         return False
     lenience = 1.0 if above or (child.children and len(halves) > 1) else _LENIENCE_AT_THE_TOP
     if name.score < lenience * _LEAST_SCORE or name.of_best < lenience * _LEAST_OF_BEST:
         return False
     if not above:
         return True
+    # A short shelf with an everyday name needs no finer ones, such as "food fish".
+    headings = evidence.vocabulary.headings
+    short = above.text in headings and len(parent.members()) <= _SHORT
+    if short and name.text not in headings and name.score < _SCORE_IF_SHORT:
+        return False
     both, either = np.minimum(name.holds, above.holds), np.maximum(name.holds, above.holds)
     rest = np.setdiff1d(parent.members(), members)
     tells_apart = len(rest) and name.holds[members].mean() - name.holds[rest].mean() >= 0.25
@@ -102,5 +105,5 @@ def _tidy(root: Category, smallest: int) -> None:
         size = len(parent.members())
         largest = size if parent is root else min(_LARGEST_CHILD * size, size - 2)
         for child in list(parent.children):
-            if not smallest <= len(child.members()) <= largest:
+            if not max(smallest, 2) <= len(child.members()) <= largest:
                 parent.dissolve(child)

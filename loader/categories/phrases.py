@@ -10,8 +10,15 @@ from arborvec.loader.categories.language import Language, words_of
 
 _LONGEST = 3
 _WORDS_READ = 60
-_AFTER_ARTICLE = re.compile(r"\b(?:an?|the|my|your|our|this) (\w+)")
+_AFTER_ARTICLE = re.compile(r"\b(?:an?|the|my|your|our|this|any|for|of) (\w+)")
 _PARTICLES = {"up", "out", "off"}
+_HOW_LONG = "how long"
+_NOUN_ENDINGS = ("tion", "sion", "ment", "ance", "ence", "ity", "ness")
+# Of the function words within a phrase, links stay, these are skipped, and the others end it.
+_LINKS = {"of", "for", "by", "with", "in", "on", "at", "from", "into", "not"}
+_SKIPPED = frozenset(
+    "a an the my your our this is are was were be been has have got still".split()  # noqa: SIM905
+)
 
 
 class Phrase(NamedTuple):
@@ -28,7 +35,7 @@ def shared_words(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
     as_head: Counter[str] = Counter()
     for row, text in enumerate(texts):
         heads = set(language.heads(text))
-        for phrase in sorted({*_runs(text, language), *heads}):
+        for phrase in sorted({*runs_of(text, language), *heads}):
             stem = language.stem(phrase)
             rows[stem].append(row)
             forms[stem][phrase] += 1
@@ -38,7 +45,7 @@ def shared_words(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
         if len(found) > 1 and all(
             _is_content(w, language) for w in name.split()[::-1][:1] + name.split()[:1]
         ):
-            name = language.plural(name, rarer=0.5) if head_share > 0.5 else name
+            name = language.plural(name, rarer=1.3 if head_share > 0.5 else 0.8)
             yield Phrase(name, 0.62 + 0.3 * head_share, sorted(set(found)))
 
 
@@ -47,7 +54,7 @@ def _is_content(word: str, language: Language) -> bool:
     return long_enough and word not in language.function_words and not word[0].isdigit()
 
 
-def _runs(text: str, language: Language) -> Iterator[str]:
+def runs_of(text: str, language: Language) -> Iterator[str]:
     for clause in language.clauses(text):
         words = words_of(clause)[:_WORDS_READ]
         for start in range(len(words)):
@@ -57,53 +64,82 @@ def _runs(text: str, language: Language) -> Iterator[str]:
 
 
 def key_phrases(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
-    """Content words that come in a row, such as "cancel transfer" of "cancel my transfer".
+    """Runs of words, less articles and auxiliaries: "cancel transfer" of "cancel my transfer".
 
-    A phrase is true of every sentence that has its words, in any form and order.
+    A phrase is true of every sentence that has its content words, in any form and order.
     """
-    stem = _stemmer(language)
+    stem = stemmer(language)
     having: dict[str, set[int]] = defaultdict(set)
     forms: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    things = Counter(word for text in texts for word in _AFTER_ARTICLE.findall(text.lower()))
     for row, text in enumerate(texts):
-        for clause in language.clauses(text)[:12]:
-            words = _content_words(clause, language)
-            stems = [stem(word) for word in words]
+        for words in _stretches(text, language):
+            places = [at for at, word in enumerate(words) if _is_content(word, language)]
+            stems = [stem(words[at]) for at in places]
             for start, first in enumerate(stems):
                 having[first].add(row)
-                for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
-                    if len(run := frozenset(stems[start:end])) == end - start:
-                        forms[run][language.joiner.join(words[start:end])] += 1
-    least = 2 if len(texts) < 1000 else 3
+                for end in range(start + 1, min(start + _LONGEST, len(stems)) + 1):
+                    phrase = words[places[start] : places[end - 1] + 1]
+                    if len(run := frozenset(stems[start:end])) == end - start >= len(phrase) - 2:
+                        forms[run][language.joiner.join(phrase)] += 1
+    things, least = _things(texts, language), 2 if len(texts) < 1000 else 3
     for run, written in forms.items():
         if written.total() >= least:
-            text = written.most_common(1)[0][0]
-            # A lone word reads well if it is a thing, which "my" or "the" before it shows.
-            is_thing = 4 * things[text] > written[text] or " " in text or not language.is_english
-            appeal = 1.0 if len(run) > 1 else 0.9 if is_thing else 0.7
-            rows = set.intersection(*(having[part] for part in run))
-            yield Phrase(
-                language.plural(text, rarer=0.6) if len(run) == 1 and is_thing else text,
-                appeal,
-                sorted(rows),
-            )
+            appeal = {text: _appeal(text, len(run), things, language) for text in written}
+            text = max(written, key=lambda text: (appeal[text] * written[text] ** 0.2, text))
+            rows = sorted(set.intersection(*(having[part] for part in run)))
+            plural = language.plural(text, rarer=0.8) if len(run) == 1 and text in things else text
+            yield Phrase(plural, appeal[text], rows)
 
 
-def _content_words(clause: str, language: Language) -> list[str]:
-    """A verb and its particle are one word: "top up"."""
-    found: list[str] = []
-    words = words_of(clause)[:_WORDS_READ]
-    if not language.joiner:
-        words = [word[at : at + 2] for word in words for at in range(0, len(word) - 1)]
-    for before, word in zip(["", *words], words, strict=False):
-        if language.is_english and word in _PARTICLES and found[-1:] == [before]:
-            found[-1] += f" {word}"
-        elif _is_content(word, language):
-            found.append(word.removesuffix("'s"))
-    return found
+def _things(texts: Sequence[str], language: Language) -> set[str]:
+    """The words that are nouns here, which "my" or "the" before them shows."""
+    uses = Counter(word for text in texts for word in words_of(text))
+    after = Counter(word for text in texts for word in _AFTER_ARTICLE.findall(text.lower()))
+    things = {word for word in after if 7 * after[word] > uses[word]}
+    return {word for word in uses if language.singular(word) in things or word in things}
 
 
-def _stemmer(language: Language) -> Callable[[str], str]:
+def _appeal(text: str, size: int, things: set[str], language: Language) -> float:
+    """A title ends in a noun or a participle: "transfer declined", but not "transfer take"."""
+    if not language.is_english:
+        return 1.0 if size > 1 else 0.9
+    if text == _HOW_LONG:
+        return 1.0
+    *_, before, last = ["", *text.split()]
+    if last in things or last in _PARTICLES or last.endswith(_NOUN_ENDINGS):
+        return 1.0 if size > 1 else 0.9
+    if last.endswith(("ed", "ing", "en")) or before == "not":
+        return 1.0 if size > 1 else 0.7
+    return 0.8 if size > 1 else 0.7
+
+
+def _stretches(text: str, language: Language) -> Iterator[list[str]]:
+    """The parts of a text that a phrase may not leave. A verb and its particle are one word."""
+    for clause in language.clauses(text)[:12]:
+        words = words_of(clause)[:_WORDS_READ]
+        if not language.joiner:
+            yield from ([word[at : at + 2]] for word in words for at in range(len(word) - 1))
+            continue
+        if not language.is_english:
+            yield words
+            continue
+        found: list[str] = []
+        for before, word in zip(["", *words], words, strict=False):
+            if word in _PARTICLES and found[-1:] == [before] and _is_content(before, language):
+                found[-1] += f" {word}"
+            elif (before, word) == ("how", "long"):
+                yield [_HOW_LONG]
+            elif word.endswith("n't"):
+                found.append("not")
+            elif _is_content(word, language) or word in _LINKS:
+                found.append(word.removesuffix("'s"))
+            elif word not in _SKIPPED:
+                yield found
+                found = []
+        yield found
+
+
+def stemmer(language: Language) -> Callable[[str], str]:
     from nltk.stem.snowball import SnowballStemmer
 
     names = {

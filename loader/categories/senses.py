@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.arrays import Floats, Ints, unit
 from arborvec.loader.categories.language import Language, words_of
 from arborvec.loader.categories.nouns import Nouns
-
-Encode = Callable[[Sequence[str]], Floats]
+from arborvec.loader.categories.topics import Encode
 
 # A sense's log odds: the cosines of its gloss to the item, its neighbours and the whole list,
 # and the logs of its share of the word's uses and of how crowded its hypernyms are.
@@ -54,6 +53,7 @@ def choose_senses(
     neighbours: sparse.csr_array,
     nouns: Nouns,
     encode: Encode | None,
+    plausibility: Callable[[Ints, Floats], Floats],
 ) -> Kinds:
     """`vectors` have unit length. Each row of `neighbours` holds weights that add up to 1."""
     count = len(senses)
@@ -72,7 +72,7 @@ def choose_senses(
     shares = np.array([share for found in senses for share in found.shares.values()])
     evidence, glosses = _USES * np.log(shares + 0.02), None
     whole = np.array([found.whole for found in senses])[items]
-    trust = np.where(whole, 1.0, 0.6)
+    trust, plausible = np.where(whole, 1.0, 0.6), np.ones(len(items))
     if encode:
         glosses = unit(encode([_described(synset, nouns) for synset in options]))
         around = unit(neighbours @ vectors)
@@ -80,11 +80,13 @@ def choose_senses(
         evidence += np.einsum("ij,ij->i", glosses, context[items])
         fit = np.einsum("ij,ij->i", glosses, (vectors + around)[items]) / 2
         trust = 1 / (1 + np.exp(15 * (np.where(whole, 0.3, 0.45) - fit)))
+        plausible = plausibility(items, glosses)
+        evidence += np.log(plausible)
 
     scores, vouched = evidence, np.zeros(len(options))
     for _ in range(_ROUNDS + 1):
         odds = np.exp(scores - scores.max())
-        chances = np.maximum(trust, vouched) * odds / np.bincount(items, odds)[items]
+        chances = plausible * np.maximum(trust, vouched) * odds / np.bincount(items, odds)[items]
         chosen = sparse.csr_array((chances, (items, np.arange(len(items)))), (count, len(items)))
         kinds = chosen @ ancestors
         # A sense is likely if the other items, and the near ones above all, crowd its hypernyms.

@@ -118,10 +118,11 @@ def _plurals(
         if language.is_english:
             single = [*parts[:-1], *map(language.singular, parts[-1:])]
             if single != parts and _joined(single) in by_form:
-                # "Glasses" and "shorts" are words of their own.
+                # "Glasses" and "shorts" are words of their own. So is "shoes", but seldom.
                 own = nouns.senses.get(" ".join(parts), {}).keys()
                 shared = own & nouns.senses.get(" ".join(single), {}).keys()
-                yield form, _joined(single), not own or bool(shared)
+                close = _are_close(points, rows[0], by_form[_joined(single)][0])
+                yield form, _joined(single), not own or bool(shared) or close
             continue
         for other in {form.removesuffix(ending) for ending in _ENDINGS} - {form}:
             if len(other) > 3 and other in by_form:

@@ -2,23 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import ROOT, Floats, unit
-from arborvec.loader.categories.headings import Topics, read_headings
+from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.categories.headings import Headings
 from arborvec.loader.categories.language import Language, words_of
 from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.phrases import Phrase
 from arborvec.loader.categories.senses import Kinds
+from arborvec.loader.categories.topics import Meanings, Topics
 
 _LEAST_ITEMS = 1.7
+_SUBJECT, _SYNONYM = 0.7, 0.75
 _WORDS_A_SYNSET = 3
+_GAP, _PENALTY = 0.12, 2.2
 _OFFENSIVE = re.compile(
     r"offensive (term|name)|slur|disparag|derogat|obscene|non-white|\w+oid race"
 )
@@ -38,6 +41,8 @@ class Vocabulary:
     holds: sparse.csr_array
     # How well each would read on a menu, from 0 to 1.
     appeal: Floats
+    # The number of the heading that has each name, where one has it.
+    headings: dict[str, int]
 
     @cached_property
     def totals(self) -> Floats:
@@ -70,59 +75,103 @@ def truth(shared: Floats, size: Floats | int, held: Floats, count: int) -> Float
     return measure
 
 
+def is_subject(holds: Floats) -> bool:
+    """Whether a name is true of most of the list, and so of no use within it."""
+    return bool((holds > 0.3).mean() > _SUBJECT)
+
+
 class _Entry(NamedTuple):
     name: str
     appeal: float
     rows: list[int]
     chances: Floats
-    from_wordnet: bool = False
 
 
 def vocabulary_of(
     texts: Sequence[str],
     phrases: Iterable[Phrase],
     kinds: Kinds,
-    topics: Topics | None,
     language: Language,
     nouns: Nouns,
+    headings: Headings,
+    topics: Topics,
+    meanings: Meanings | None,
+    points: Floats,
     sentences: bool,
 ) -> Vocabulary:
     """Entries that differ only by a plural are one name, true of whatever any is true of."""
     entries = [_Entry(*phrase, np.ones(len(phrase.rows))) for phrase in phrases]
     entries += _hypernyms(kinds, language, nouns)
-    if topics and entries:
-        entries = list(_understood(entries, topics))
+    if meanings and entries and not sentences:
+        entries = list(_understood(entries, meanings, topics, points))
     listed = {language.stem(text) for text in texts}
     by_stem = defaultdict(list)
     for entry in entries:
         by_stem[language.stem(entry.name)].append(entry)
-    if language.is_english:
-        for entry in list(_headings(by_stem, listed, kinds, topics, language)):
-            by_stem[language.stem(entry.name)] = [
-                entry._replace(appeal=entry.appeal * (0.8 if sentences else 1))
-            ]
+    numbers = {name: number for number, name in enumerate(headings.names_in(language.code))}
+    # A word that an item shares with a heading counts only if no other heading is sure of it.
+    narrow = headings.under.sum(axis=0) < 5
+    unsure = 1 - 0.8 * topics.holds[:, narrow].max(axis=1, initial=0)
+    for name, number in numbers.items():
+        holds, alike = topics.holds[:, number], by_stem[language.stem(name)]
+        field = topics.leaning[:, headings.under[number].argmax()]
+        holds = np.maximum(holds, _held(alike, len(texts)) * unsure * np.minimum(1, 0.3 + field))
+        rows = np.flatnonzero(holds > 0.05)
+        alike[:] = [_Entry(name, 0.8 if sentences else 1, rows.tolist(), holds[rows])]
     empty = set(re.split(r",\s", _EMPTY_NAMES)) if language.is_english else set()
-    empty |= {language.stem(topics.subject)} if topics and topics.subject else set()
     names, appeal, columns = [], [], [sparse.csr_array((0, len(texts)), dtype=np.float32)]
     for stem, alike in sorted(by_stem.items()):
         held = _held(alike, len(texts))
-        if held.sum() >= _LEAST_ITEMS and stem not in empty:
+        if held.sum() >= _LEAST_ITEMS and not is_subject(held) and stem not in empty:
             best = max(alike, key=lambda entry: entry.appeal)
             columns.append(sparse.csr_array(held[None]))
             names.append(best.name)
             appeal.append(best.appeal + 0.03 * (stem in listed))
-    return Vocabulary(names, sparse.csr_array(sparse.vstack(columns).T), np.array(appeal))
+    vocabulary = Vocabulary(
+        names, sparse.csr_array(sparse.vstack(columns).T), np.array(appeal), numbers
+    )
+    return vocabulary if sentences else _without_synonyms(vocabulary, listed, language)
 
 
-def _understood(entries: Sequence[_Entry], topics: Topics) -> Iterator[_Entry]:
-    """A name loses appeal if it brings its items to mind less than the best heading does.
+def _without_synonyms(vocabulary: Vocabulary, listed: set[str], language: Language) -> Vocabulary:
+    """Beside the heading "fruit", "edible fruits" says nothing new. A term of the list may stay."""
+    names, totals = vocabulary.names, vocabulary.totals
+    is_heading = np.isin(names, list(vocabulary.headings))
+    held = vocabulary.held_by(np.flatnonzero(is_heading).tolist())
+    shared = (held > 0.4) @ vocabulary.holds
+    overlap = 2 * shared / ((held > 0.4).sum(axis=1)[:, None] + totals)
+    appeal = vocabulary.appeal.copy()
+    for column in np.flatnonzero(~is_heading & (overlap.max(axis=0, initial=0) > _SYNONYM)):
+        appeal[column] = (
+            1.05
+            if language.stem(names[column]) in listed
+            and _names_it(
+                names[column], np.array(names)[is_heading][overlap[:, column].argmax()], language
+            )
+            else 0.6 * appeal[column]
+        )
+    return replace(vocabulary, appeal=appeal)
+
+
+def _names_it(term: str, heading: str, language: Language) -> bool:
+    return language.stem(term) in map(language.stem, heading.split(" & "))
+
+
+def _understood(
+    entries: Sequence[_Entry], meanings: Meanings, topics: Topics, points: Floats
+) -> Iterator[_Entry]:
+    """A name loses appeal if it brings its items to mind much less than the best heading does.
 
     "Cuts" is true of steak and brisket, but nobody who reads it alone expects them.
     """
-    centres = unit(np.array([entry.chances @ topics.items[entry.rows] for entry in entries]))
-    cosines = np.einsum("ij,ij->i", topics.embed([entry.name for entry in entries]), centres)
-    gaps = (centres @ topics.headings.T).max(axis=1) - cosines
-    for entry, factor in zip(entries, 1 - 2.2 * np.maximum(gaps - 0.05, 0), strict=True):
+    centres = unit(np.array([entry.chances @ points[entry.rows] for entry in entries]))
+    cosines = np.einsum("ij,ij->i", meanings.embed([entry.name for entry in entries]), centres)
+    # Among snakes no heading is a rival, and "elapids" is the best that there is.
+    rivals = topics.holds * [not is_subject(holds) for holds in topics.leaning.T]
+    headed = rivals.max(axis=1)
+    gaps = (centres @ meanings.headings.T).max(axis=1) - cosines
+    for entry, gap in zip(entries, np.maximum(gaps - _GAP, 0).tolist(), strict=True):
+        factor = 1 - _PENALTY * gap * max(0.3, float(headed[entry.rows].mean()))
         if factor > 0.55:
             yield entry._replace(appeal=entry.appeal * factor)
 
@@ -134,70 +183,27 @@ def _held(entries: Iterable[_Entry], count: int) -> Floats:
     return held
 
 
-def _headings(
-    by_stem: Mapping[str, list[_Entry]],
-    listed: set[str],
-    kinds: Kinds,
-    topics: Topics | None,
-    language: Language,
-) -> Iterator[_Entry]:
-    """Each heading, with all that is known of it. A broad one takes in its narrower ones."""
-    headings, count = read_headings(), kinds.chances.shape[0]
-    alike = [by_stem.get(language.stem(name), []) for name in headings.names]
-    held = np.array([_held(entries, count) for entries in alike])
-    narrower = held
-    if topics:
-        # Where WordNet knows both the item and the heading, a mere likeness counts for little.
-        kinds_held = [_held((e for e in entries if e.from_wordnet), count) for entries in alike]
-        known = np.outer(np.sum(kinds_held, axis=1) >= 0.6, kinds.known)
-        # It counts least for a heading that is an item too: lemonade is like coffee, but is none.
-        vetoes = [0.8 if language.stem(name) in listed else 0.35 for name in headings.names]
-        guessed = topics.chances.T * (1 - np.array(vetoes)[:, None] * known)
-        # A word can be shared by chance, as by a "dog leash" and a "hot dog".
-        narrower = np.maximum(guessed, held * topics.fields.T[headings.broad])
-        held = np.maximum(held, guessed)
-    below: dict[str, Floats] = defaultdict(lambda: np.zeros(count))
-    for number, parent in reversed(list(enumerate(headings.parents))):
-        name = headings.names[number]
-        below[name] = np.maximum(below[name], narrower[number])
-        if parent != ROOT:
-            above = headings.names[parent]
-            below[above] = np.maximum(below[above], 0.95 * below[name])
-    by_name = {
-        name: np.maximum(own, below[name]) for name, own in zip(headings.names, held, strict=True)
-    }
-    for name, chances in by_name.items():
-        if len(rows := np.flatnonzero(chances > 0.1)):
-            yield _Entry(name, 1, rows.tolist(), chances[rows])
-
-
 def _hypernyms(kinds: Kinds, language: Language, nouns: Nouns) -> Iterator[_Entry]:
     """Each synset under its most everyday words: those often used, and mostly in this sense."""
     by_synset = kinds.chances.tocsc()
-    headings = {language.stem(name) for name in read_headings().names}
     totals = by_synset.sum(axis=0)
-    for column in np.flatnonzero(totals >= 0.6):
+    for column in np.flatnonzero(totals >= _LEAST_ITEMS):
         synset, span = kinds.synsets[column], slice(*by_synset.indptr[column : column + 2])
         rows, chances = by_synset.indices[span].tolist(), by_synset.data[span]
         if _OFFENSIVE.search(nouns.glosses[synset]):
             continue
         entries = []
-        for place, word in enumerate(nouns.lemmas[synset]):
-            # A synset's further words may be slang. With one item, it only informs a heading.
-            unusual = totals[column] < _LEAST_ITEMS or (place and language.is_english)
-            if unusual and language.stem(word) not in headings:
-                continue
+        # In English, a synset's further words may be slang.
+        for place, word in enumerate(nouns.lemmas[synset][: 1 if language.is_english else None]):
             parts = words_of(word)
             shares = nouns.senses[" ".join(parts)]
             share = shares[synset] / sum(shares.values())
             common = min(map(language.zipf, parts), default=0) - (len(parts) - 1)
             everyday = np.clip((common + np.log10(share + 0.01) - 1.5) / 2, 0, 1)
-            appeal = 0.45 + 0.35 * everyday + 0.05 * (not place)
+            appeal = 0.58 + 0.22 * everyday + 0.05 * (not place)
             appeal *= 0.5 if nouns.sizes[synset] > 2500 else 1
             appeal *= 1 if word.islower() else 0.85
             # Nobody reads "birds" as meat.
             meant = chances * (1 if share > 0.06 else 0.6)
-            entries.append(_Entry(language.plural(word), appeal, rows, meant, True))
-            if len(parts) > 1 and language.stem(parts[-1]) in headings and " of " not in word:
-                yield _Entry(parts[-1], appeal, rows, 0.9 * chances, True)
+            entries.append(_Entry(language.plural(word), appeal, rows, meant))
         yield from sorted(entries, key=lambda entry: -entry.appeal)[:_WORDS_A_SYNSET]

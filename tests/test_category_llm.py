@@ -1,0 +1,116 @@
+"""The real client against a server on loopback, whose answers each test chooses."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from category_checks import check_shape
+
+import arborvec
+from arborvec.loader.categories import building, llm
+from arborvec.loader.categories.nouns import NO_NOUNS
+
+NAMES = [f"{a} {b}" for b in ("saw", "cake", "hat", "boat") for a in ("red", "old", "big", "toy")]
+VECTORS = np.eye(4).repeat(4, axis=0) + 0.01 * np.random.default_rng(0).normal(size=(16, 4))
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
+        answer = self.server.answer(json.loads(request["messages"][-1]["content"]))
+        if answer is None:
+            return
+        status = answer if isinstance(answer, int) else 200
+        reply = {"choices": [{"message": {"role": "assistant", "content": answer}}]}
+        body = answer if isinstance(answer, bytes) else json.dumps(reply).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests = []
+        server.answer = lambda asked: f"Fine {asked['items'][0].split()[-1]} things"
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+        monkeypatch.setenv("ARBORVEC_CACHE", str(tmp_path))
+        monkeypatch.setattr(building, "read_nouns", lambda lang: NO_NOUNS)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def category_names(**options):
+    tree = arborvec.build(VECTORS, names=NAMES, categories=True, **options)
+    check_shape(tree, NAMES)
+    return sorted(np.array(tree.names)[tree.categories])
+
+
+def test_the_model_names_and_its_answers_are_cached(server):
+    named = category_names(llm="small")
+    assert named == [f"Fine {kind} things" for kind in ("boat", "cake", "hat", "saw")]
+    assert [request["model"] for request in server.requests] == ["small"] * 4
+    assert category_names(llm="small") == named and len(server.requests) == 4
+
+
+def test_nothing_is_sent_without_the_flag(server):
+    assert len(category_names()) == 4 and server.requests == []
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        429,
+        500,
+        b"not json",
+        b'{"choices": []}',
+        "",
+        "I'm sorry, but I can't help with that.",
+        "Sorry",
+        "<script>alert(1)</script>",
+        "=HYPERLINK(1)",
+        "Tools\nCakes",
+        "A > B",
+        "very " * 50,
+    ],
+)
+def test_a_failure_or_nonsense_leaves_the_built_in_names(server, answer, caplog):
+    server.answer = lambda asked: answer
+    assert category_names(llm="small") == category_names()
+    assert "named 0 of 4 categories, and 4 keep their built-in names" in caplog.text
+
+
+def test_a_time_out_is_counted_and_not_cached(server, monkeypatch, caplog):
+    monkeypatch.setattr(llm, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(llm, "_FAILURES_IN_A_ROW", 1)
+    usual, done = server.answer, threading.Event()
+    server.answer = lambda asked: done.wait(30) and None
+    assert category_names(llm="small") == category_names()
+    assert "APITimeoutError (4)" in caplog.text
+    done.set()
+    monkeypatch.setattr(llm, "TIMEOUT_SECONDS", 30)
+    server.answer = usual
+    assert "Fine hat things" in category_names(llm="small")
+
+
+def test_one_name_for_all_is_used_once(server, caplog):
+    server.answer = lambda asked: '"Goods".'
+    assert category_names(llm="small").count("Goods") == 1
+    assert "a name already in use (3)" in caplog.text
+
+
+def test_the_flag_needs_a_server(server, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    with pytest.raises(arborvec.InputError, match="OPENAI_BASE_URL"):
+        category_names(llm="small")
