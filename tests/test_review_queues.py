@@ -22,7 +22,8 @@ def test_accept_reject_skip_and_undo_by_keyboard(shop, review, page):
     expect(in_hand(page)).to_have_text(first["name"])
     parents = [each["parent"] for each in first["suggestions"]]
     expect(page.locator(".choice .path strong")).to_have_text(parents)
-    expect(page.locator(".choice", has_text="Food › Tea").first).to_be_visible()
+    path = arborvec.read(db=shop).ancestors(parents[0])[::-1]
+    expect(page.locator(".choice .path").first).to_have_text(" › ".join([*path, parents[0]]))
     # No key waits for the one before it to be saved.
     press(page, "Enter", "s", "r", "2")
     says(page, f"Filed “{third['name']}”")
@@ -69,7 +70,9 @@ def test_paste_terms_and_accept_all_above_a_score(shop, review, page):
     page.get_by_label("Terms, one a line").fill(
         "name\tdefinition\nWhite tea\tA pale tea\nGreen teas\ttea"
     )
-    press(page, "Control+Enter")
+    page.keyboard.type("s")
+    expect(page.get_by_label("Terms, one a line")).to_have_value(re.compile("\tteas$"))
+    press(page, "Backspace", "Control+Enter")
     says(page, "2 terms wait for review")
     page.get_by_role("link", name="White tea").click()
     expect(page.get_by_text("A pale tea")).to_be_visible()

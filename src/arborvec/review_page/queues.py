@@ -83,17 +83,18 @@ def duplicates(outline: Outline, found: Iterable[Duplicate], apart: Pairs) -> li
         for key in sorted(outline.waiting)
         if (twin := _twin(outline, key, apart))
     ]
-    return waiting + [
-        Item(
-            f"{pair.key}\n{pair.other}",
-            pair.key,
-            [(pair.other, pair.likeness), (pair.key, None)],
-            twin=pair.other,
-        )
-        for pair in found
+    pairs = [
+        Item(f"{pair.key}\n{pair.other}", pair.key, [(pair.other, None), (pair.key, None)], twin=pair.other)
+        for pair in sorted(found, key=lambda pair: _steps_between(outline, pair.key, pair.other))
         if {pair.key, pair.other} <= outline.entities.keys()
         and frozenset((pair.key, pair.other)) not in apart
     ]
+    return waiting + pairs
+
+
+def _steps_between(outline: Outline, key: str, other: str) -> int:
+    """Like names in far branches, such as shampoo for hair and for pets, are seldom one thing."""
+    return len(set(outline.ancestors(key)) ^ set(outline.ancestors(other)))
 
 
 def misplaced(outline: Outline, found: Iterable[Misplaced]) -> list[Item]:

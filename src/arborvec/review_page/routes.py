@@ -100,10 +100,12 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
 
     @routes.get("/search")
     def search() -> list[Json]:
+        asked = request.args
         with mirror.current():
-            if not (text := request.args["text"]).strip() and "near" in request.args:
-                return views.nearby(mirror.outline, request.args["near"], _MATCHES)
-            return views.matches(mirror.outline, text, _MATCHES)
+            if asked["text"].strip() or "near" not in asked:
+                first = "parents" in asked
+                return views.matches(mirror.outline, asked["text"], _MATCHES, parents_first=first)
+            return views.nearby(mirror.outline, asked["near"], asked.getlist("recent"), _MATCHES)
 
     @routes.get("/history")
     def history() -> list[Json]:

@@ -4,7 +4,7 @@ from itertools import chain, islice
 from typing import Any
 
 from arborvec.review_page.outline import ROOT, Outline
-from arborvec.review_page.search import stems
+from arborvec.review_page.search import fold, stems
 
 Json = dict[str, Any]
 
@@ -62,21 +62,28 @@ def details(outline: Outline, key: str) -> Json:
     return placed(outline, key) | others | {"aliases": node.aliases}
 
 
-def nearby(outline: Outline, key: str, limit: int) -> list[Json]:
-    """A node, its children and those above it: where a search often ends."""
+def _holds(outline: Outline, key: str) -> bool:
+    return bool(outline.below[key]) or outline.entities[key].label == "Category"
+
+
+def nearby(outline: Outline, key: str, recent: list[str], limit: int) -> list[Json]:
+    """The `recent` parents, and a node with its children and ancestors: where searches end."""
     above = [key, *islice(outline.ancestors(key), 3)] if key in outline.entities else []
-    below = outline.children.get(key, [])[:limit]
-    holders = [k for k in below if outline.below[k] or outline.entities[k].label == "Category"]
-    return [placed(outline, each) for each in (*above[:1], *holders, *above[1:], ROOT)]
+    below = [child for child in outline.children.get(key, [])[:limit] if _holds(outline, child)]
+    recent = [each for each in recent if each in outline.entities]
+    keys = dict.fromkeys([*recent, *above[:1], *below, *above[1:], ROOT])
+    return [placed(outline, each) | {"recent": each in recent} for each in keys]
 
 
-def matches(outline: Outline, text: str, limit: int) -> list[Json]:
+def matches(outline: Outline, text: str, limit: int, *, parents_first: bool) -> list[Json]:
     """If nothing matches the whole text, the `loose` matches of one of its words."""
     found = outline.search(text, limit)
     if is_loose := not found:
         by_word = [outline.search(word, limit) for word in sorted(stems(text))[:8]]
         # A rare word says more than a common one.
         found = list(dict(chain.from_iterable(sorted(by_word, key=len))).items())[:limit]
+    if parents_first:
+        found.sort(key=lambda match: fold(match[1]) != fold(text) and not _holds(outline, match[0]))
     return [
         placed(outline, key)
         | {"alias": None if label == outline.entities[key].name else label, "loose": is_loose}

@@ -24,7 +24,7 @@ const FORMATS = {
 
 export async function addTerms() {
   const text = h("textarea", { rows: 9, required: true, spellcheck: false, placeholder: "Cat hammocks\nOat milk\nE-bike chargers" });
-  text.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && text.form.requestSubmit();
+  text.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && text.form.requestSubmit());
   const note = state.takes_terms
     ? "Each waits in the queue with its suggested parents. Cells from a spreadsheet work too, with the headings name and definition."
     : "This tree was built from your own vectors, so a term needs its parent. Paste cells with the headings name and parent, or run arborvec add with vectors.";

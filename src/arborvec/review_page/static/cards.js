@@ -2,7 +2,7 @@
 //
 // `queue.settle(saving, item)` moves on at once, and brings the item back if the change is refused.
 import * as edits from "./edits.js";
-import { button, h, link, path, quoted, someChildren } from "./elements.js";
+import { above, button, h, link, path, quoted, someChildren } from "./elements.js";
 import { state } from "./server.js";
 
 export function scoreText(score) {
@@ -52,7 +52,7 @@ function newcomer(item, queue) {
   const { node, twin } = item;
   const reject = (parents) => parents.length && queue.drop(parents, edits.reject(node, parents, parents.length === item.choices.length));
   const mergeTwin = () => queue.settle(edits.merge(node, twin), item);
-  const warning = twin && h("div.warning", h("span", "It may be a duplicate of ", path(twin)), button("Merge into it", "G", mergeTwin));
+  const warning = twin && h("div.warning", h("span", "It may be a duplicate of ", h("strong", twin.name), h("span.above.faint", above(twin))), button("Merge into it", "G", mergeTwin));
   return {
     top: [heading(node, item), warning],
     question: item.choices.length ? "Where does it go?" : item.isSaving ? "Looking for more parents…" : "No suggestion is left. Search for its parent.",

@@ -1,5 +1,5 @@
 // The panel that describes the selected node.
-import { above, address, button, counted, h, joined, link, number, path } from "./elements.js";
+import { above, address, button, counted, h, joined, link, number, path, withCode } from "./elements.js";
 import { notify } from "./notices.js";
 
 const NAMES_LISTED = 30;
@@ -32,7 +32,7 @@ export function details(node, buttons) {
     section(counted(node.children, "child", "children"), node.children ? [h("p", joined(node.some.map(link), ", "), more > 0 && ` and ${number(more)} more`)] : []),
     section("Also under", paths(node.also_under)),
     section("Rejected parents", paths(node.rejected)),
-    section("Predicted hypernyms", hypernyms),
+    section("Predicted hypernyms", hypernyms.length || node.category ? hypernyms : [h("p.faint", withCode("None yet. `arborvec predict` adds them."))]),
     h("div.links", button("Copy link", "", () => copyLink(node), ".link"), h("a", browser, "Open in Neo4j Browser")),
   ];
 }

@@ -39,8 +39,9 @@ export function ask(title, content, { action, submit = () => true, busy } = {}) 
 
 export const field = (label, input) => h("label.field", h("span", label), input);
 
-// `near` lists the nodes around one key while the box is empty, and `extra` adds a last option.
-export function finder({ label, onPick, near, allowed = () => true, extra = () => null }) {
+// `asking` has the search's further parameters: with "near", nodes are listed while the box is empty.
+// `extra` makes one more option of the text.
+export function finder({ label, onPick, asking = [], allowed = () => true, extra = () => null }) {
   const list = h("ul.matches", { id: `matches-${ids++}`, role: "listbox", ariaLabel: "Matches" });
   const none = h("p.faint", { role: "status" });
   const input = h("input", { role: "combobox", ariaLabel: label, placeholder: label, ariaAutoComplete: "list", ariaExpanded: false });
@@ -57,7 +58,7 @@ export function finder({ label, onPick, near, allowed = () => true, extra = () =
   function show(nodes, message = "") {
     const options = (found = nodes).map((node, place) => {
       const alias = node.alias && h("span.faint", ` (also called ${node.alias})`);
-      const content = node.label ? h("strong", node.label) : [h("strong", node.name), alias, h("span.above.faint", above(node))];
+      const content = node.label ? h("strong", node.label) : [h("strong", node.name), alias, h("span.above.faint", above(node)), node.recent && h("span.badge", "recent")];
       return h("li", { id: `${list.id}-${place}`, role: "option", onclick: () => onPick(node) }, content);
     });
     fill(list, options);
@@ -68,10 +69,10 @@ export function finder({ label, onPick, near, allowed = () => true, extra = () =
   async function search() {
     const text = input.value;
     try {
-      const nodes = (await read("search", near === undefined ? { text } : { text, near })).filter(allowed);
+      const nodes = (await read("search", [["text", text], ...asking])).filter(allowed);
       if (text !== input.value) return;
       const more = extra(text.trim()) || [];
-      if (!text.trim()) show(nodes, nodes.length ? "Nearby" : "");
+      if (!text.trim()) show(nodes, nodes.length ? "Nearby. Type to search the whole tree." : "");
       else if (nodes[0]?.loose) show([more, nodes].flat(), "Nothing matches every word. These match one.");
       else show([nodes, more].flat(), nodes.length ? "" : "No name or alias matches that.");
     } catch (error) {
@@ -89,7 +90,7 @@ export function finder({ label, onPick, near, allowed = () => true, extra = () =
     else if (found[at]) onPick(found[at]);
   };
   list.onmousedown = (event) => event.preventDefault();
-  if (near !== undefined) searching = search();
+  if (asking.length) searching = search();
   const clear = () => {
     input.value = "";
     show([]);

@@ -4,6 +4,8 @@ import { button, counted, fill, h, named, path, quoted } from "./elements.js";
 import { complain, notify } from "./notices.js";
 import { change, changeAside, read, saved, state } from "./server.js";
 
+const RECENT_PARENTS = 3;
+let recentParents = [];
 const ownStamps = new Set();
 const keysOf = (nodes) => nodes.map((node) => node.key);
 const under = (parent) => (parent.key ? `under ${quoted(parent.name)}` : "at the top level");
@@ -75,7 +77,7 @@ export async function nodeAt(key) {
 export function newCategory(parent, members = [], name = "") {
   const [input, definition, place] = [h("input", { value: name, required: true }), h("input"), h("span", path(parent))];
   const changePlace = async () => {
-    parent = (await pickNode("Where does the category go?", { near: parent.key })) ?? parent;
+    parent = (await pickNode("Where does the category go?", { asking: [["near", parent.key], ["parents", 1]] })) ?? parent;
     fill(place, path(parent));
     input.focus();
   };
@@ -94,10 +96,13 @@ export function newCategory(parent, members = [], name = "") {
 }
 
 // Gives a node, or {name} for a category that is yet to be made.
-export function pickParent(title, nodes, near) {
+export async function pickParent(title, nodes, near) {
   const own = new Set(keysOf(nodes));
   const extra = (name) => name && { name, label: `Make a new category ${quoted(name)}…` };
-  return pickNode(title, { near, extra, allowed: (node) => !own.has(node.key) });
+  const asking = [["near", near], ["parents", 1], ...recentParents.map((key) => ["recent", key])];
+  const parent = await pickNode(title, { asking, extra, allowed: (node) => !own.has(node.key) });
+  if (parent?.key) recentParents = [...new Set([parent.key, ...recentParents])].slice(0, RECENT_PARENTS);
+  return parent;
 }
 
 export function undo(entry) {

@@ -33,7 +33,7 @@ export const above = (node, show = plainName) => [node.deeper && "… › ", joi
 
 // "A › B › C", ending in the node's own name.
 export function path(node, show = plainName) {
-  return h("span.path", h("span.faint", above(node, show), node.path.length > 0 && " › "), h("strong", show(node)));
+  return h("span.path", h("span.faint", above(node, show), node.path.length > 0 && "\u00a0› "), h("strong", show(node)));
 }
 
 export function someChildren(node, except) {
@@ -42,6 +42,8 @@ export function someChildren(node, except) {
   return names.join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
 }
 
+export const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
 export function emptyState(title, advice, ...actions) {
-  return h("div.empty", h("h2", title), h("p.faint", advice), h("div.buttons", actions));
+  return h("div.empty", h("h2", title), h("p.faint", withCode(advice)), h("div.buttons", actions));
 }

@@ -9,7 +9,7 @@ const ITEMS_A_REQUEST = 100;
 // When a change from elsewhere replaces the card, a key that was meant for the old one is dropped.
 const SURPRISE_MS = 600;
 const EMPTY = {
-  newcomers: ["No newcomer is waiting", "Paste new terms here, or run arborvec add FILE --confidence 0.8. Each gets five suggested parents."],
+  newcomers: ["No newcomer is waiting", "Paste new terms here, or run `arborvec add FILE --confidence 0.8`. Each gets five suggested parents."],
   duplicates: ["No likely duplicate is left", "To merge two nodes yourself, select one in the tree and press G."],
   misplaced: ["Nothing looks misplaced", "To move a node yourself, drag it in the tree, or select it and press M."],
 };
@@ -140,10 +140,10 @@ export class Queue {
   }
 
   #drawList(items, total) {
-    const entries = items.map(({ id, node, choices: [best] }) => {
+    const entries = items.map(({ id, node, twin, choices: [best] }) => {
       const score = this.kind !== "duplicates" && typeof best?.score === "number" && scoreText(best.score);
       const properties = { href: address(this.kind, id), ariaCurrent: id === this.#id, tabIndex: -1 };
-      return h("li", h("a", properties, h("span", node.name), h("span.faint", score)));
+      return h("li", h("a", properties, h("span", node.name, this.kind === "duplicates" && h("span.faint", ` / ${twin.name}`)), h("span.faint", score)));
     });
     const more = total > items.length && h("li", button(`Show more of the ${number(total)}`, "", () => this.#loadMore()));
     fill(this.list, entries, more).parentElement.hidden = !items.length;
@@ -165,7 +165,7 @@ export class Queue {
       h("div.subject", { ariaLive: "polite" }, top),
       h("h3", question),
       h("ol.choices", { ariaLabel: "Choices" }, rows),
-      h("div.bar",
+      h("div.bar.commands",
         h("div.buttons", button("Skip", "S", () => this.#step(1)), labelled.map(({ label, keys, run }) => button(label, keys[0].toUpperCase(), run))),
         h("p.hints.faint", hints.filter(Boolean).map(([key, what]) => h("span", h("kbd", key), ` ${what}`)))));
   }

@@ -1,5 +1,5 @@
 // Talking to the server: reading, changing, and noticing what was changed elsewhere.
-import { byId, fill, h } from "./elements.js";
+import { byId, fill, h, withCode } from "./elements.js";
 import { clearNotices, notify } from "./notices.js";
 
 const POLL_MS = 1500;
@@ -26,8 +26,7 @@ const failure = (message, more) => Object.assign(new Error(message), { shown: tr
 function showTrouble(message) {
   inTrouble = Boolean(message);
   const banner = Object.assign(byId("trouble"), { hidden: !message });
-  const advice = message?.[1].split("`").map((part, at) => (at % 2 ? h("code", part) : part));
-  const content = message && h("span", h("strong", message[0]), " ", advice);
+  const content = message && h("span", h("strong", message[0]), " ", withCode(message[1]));
   if (banner.textContent !== content?.textContent) fill(banner, content);
 }
 
@@ -69,7 +68,8 @@ function adopt(next, cause) {
 }
 
 function showSaving() {
-  byId("saving").textContent = unsaved || unsavedAside ? "Saving…" : "";
+  const count = unsaved + unsavedAside;
+  byId("saving").textContent = count > 1 ? `Saving ${count} changes…` : count ? "Saving…" : "";
 }
 
 // Changes are sent one after another, so the user need not wait for one before making the next.

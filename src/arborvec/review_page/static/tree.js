@@ -135,7 +135,7 @@ export class TreePane {
   async #merge([node]) {
     const allowed = (other) => other.key && other.key !== node.key;
     const note = "Its name lives on as an alias, and its children move over.";
-    const into = await pickNode(`Merge ${named([node])} into…`, { allowed, near: node.parent }, note);
+    const into = await pickNode(`Merge ${named([node])} into…`, { allowed, asking: [["near", node.parent]] }, note);
     if (into) await this.#follow(edits.merge(node, into), into.key);
   }
 
