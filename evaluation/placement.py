@@ -65,6 +65,15 @@ class PlacementScores(Accuracy):
         return self.rows().to_pandas()
 
 
+def coverage_rows(confidence: Sequence[Coverage]) -> Rows:
+    """One row a threshold, and a column for each baseline."""
+    return Rows(
+        {"confidence": f"{row.confidence:g}", "coverage": row.coverage, "precision": row.precision}
+        | row.baselines
+        for row in confidence
+    )
+
+
 class Outcome(NamedTuple):
     """What one method made of each hidden leaf."""
 

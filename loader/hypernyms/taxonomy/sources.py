@@ -22,7 +22,7 @@ from arborvec.output import log
 Read = TypeVar("Read")
 
 
-def _read(taxonomy: Any, columns: ColumnChoice, lang: str | None) -> Hierarchy:
+def read_decided(taxonomy: Any, columns: ColumnChoice, lang: str | None) -> Hierarchy:
     tree = read_taxonomy(taxonomy, columns=columns, lang=lang or "eng").tree
     return replace(tree, known=np.ones(len(tree), bool))
 
@@ -35,7 +35,7 @@ def _embedded(tree: Hierarchy, encoder: str | None) -> Hierarchy:
 def read_alone(
     taxonomy: Any, columns: ColumnChoice, encoder: str | None, lang: str | None
 ) -> Hierarchy:
-    tree = _read(taxonomy, columns, lang)
+    tree = read_decided(taxonomy, columns, lang)
     return tree if tree.space and not encoder else _embedded(tree, encoder)
 
 
@@ -43,7 +43,7 @@ def read_both(
     taxonomy: Any, source: Any, reading: Reading, encoder: str | None, lang: str | None
 ) -> tuple[Hierarchy, Embeddings]:
     """Their own vectors are used if both have them, and no `encoder` is named."""
-    tree, unfit = _with_or_without(reading.columns, lambda each: _read(taxonomy, each, lang))
+    tree, unfit = _with_or_without(reading.columns, lambda each: read_decided(taxonomy, each, lang))
     space = None if encoder else tree.space
 
     def read(columns: ColumnChoice) -> Embeddings:

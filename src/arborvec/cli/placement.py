@@ -77,6 +77,8 @@ def placement(as_json: bool, **given: Any) -> None:
 
 
 def _scores(scores: "PlacementScores") -> str:
+    from arborvec.evaluation.placement import coverage_rows
+
     parts = [
         f"Hid {scores.hidden:,} leaves of {scores.nodes:,} nodes, and placed them again. Expect "
         f"{scores.first_guess:.0%} of first guesses to be right, give or take "
@@ -84,14 +86,7 @@ def _scores(scores: "PlacementScores") -> str:
         printing.table(scores.rows()),
         "First guesses that score at least `confidence`: their share, and how many are right.\n"
         "Each baseline's precision is on the same share, where it is surest.",
-        printing.table(
-            [
-                {"confidence": f"{row.confidence:g}", "coverage": row.coverage}
-                | {"precision": row.precision}
-                | row.baselines
-                for row in scores.confidence
-            ]
-        ),
+        printing.table(coverage_rows(scores.confidence)),
     ]
     lines = [
         printable(line)
