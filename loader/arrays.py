@@ -1,6 +1,7 @@
 """Array types and the few array chores that several algorithms share."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -19,6 +20,9 @@ NOBODY = -2
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# A job that has jobs of its own runs them itself, since the cores are already taken.
+_worker = threading.local()
 
 
 def spans(total: int, size: int, start: int = 0) -> Iterator[slice]:
@@ -62,8 +66,17 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def thread_count() -> int:
+    """The cores that this process may use, or fewer if OMP_NUM_THREADS says so."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores or 1, int(wanted))) if wanted.isdecimal() else cores or 1
+
+
 def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
     """Run jobs on all cores. BLAS gets one thread each, so the passes between products scale."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(cores) as pool:
+    if getattr(_worker, "inside", False):
+        return list(map(work, jobs))
+    pool = ThreadPoolExecutor(thread_count(), initializer=setattr, initargs=(_worker, "inside", True))
+    with _thread_pools().limit(limits=1, user_api="blas"), pool:
         return list(pool.map(work, jobs))

@@ -1,100 +1,139 @@
-"""Approximate search: each entity looks into a few cells, and always at the strongest entities."""
+"""Approximate search: each entity looks into a few cells, and always at the strongest entities.
 
-from collections.abc import Callable, Iterator
+A first look tells how near an entity's neighbours are. The further they are, the less a cell's
+landmark says about them, and so the more cells the entity goes on to visit.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, group_by, in_threads, smallest, spans
+from arborvec.loader.arrays import Floats, Ints, group_by, in_threads, spans
+from arborvec.loader.ranking import Ranking
 from arborvec.loader.search import exact
-from arborvec.loader.search.decide import Probe
-from arborvec.loader.search.kmeans import centre_costs, kmeans, nearest_centres
+from arborvec.loader.search.landmarks import Landmarks
 from arborvec.loader.search.problem import Problem
+from arborvec.loader.search.scans import scanner
 
-# Entities -> for each, the cells to look into; -1 is padding.
-Router = Callable[[Ints], Ints]
-
-_STRONGEST = 256
-_EXACT_UNTIL = 20_000
-_CHUNK = 128
-_VISITS_A_PROBE = 6_000_000
-_ROWS_A_PRODUCT = 512
-
-
-def probes(problem: Problem, effort: float, seed: int) -> Iterator[Probe]:
-    """Search in k-means cells, routed by one dense product."""
-    centres = centres_of(problem, 1.5, seed)
-    visits = visit_count(problem, centres, 2.7 * effort)
-
-    def route(rows: Ints) -> Ints:
-        def nearest(span: slice) -> Ints:
-            costs = centre_costs(problem.points[rows[span]], centres)
-            return smallest(costs, visits).astype(np.int32)
-
-        return np.concatenate(in_threads(nearest, spans(len(rows), 512)))
-
-    return probe_cells(problem, nearest_centres(problem.points, centres), route, visits)
+E=lambda k,d: float(os.environ.get(k,d))
+_STRONGEST = int(E("ST",256))
+_FIRST_CELLS = int(E("FC",6))
+# No entity visits more than this many times the mean number of cells.
+_MOST_VISITS = E("MV",4)
+_VISITS_AT_ONCE = 4_000_000
 
 
-def centres_of(problem: Problem, density: float, seed: int) -> Floats:
+@dataclass(frozen=True)
+class Routes:
+    """Which cells each entity visits."""
+
+    landmarks: Landmarks
+    # One row an entity: its own cell, and any others of its first look.
+    first: Ints
+    # (rows, how many cells each may visit) -> one row of cells for each, the nearest first.
+    further: Callable[[Ints, Ints], Ints]
+    mean_visits: int
+    # Before this row, looking at every earlier entity is about as fast as choosing among them.
+    early: int
+
+
+def dense_routes(problem: Problem, effort: float, seed: int) -> Routes:
+    """Routes by a dense product with all landmarks."""
+    landmarks = landmarks_of(problem, E("DE",2.2), seed)
+    visits = visit_count(problem, landmarks, E("RE",2.7) * effort)
+    first = visits if visits <= _FIRST_CELLS + 2 else _FIRST_CELLS
+    return Routes(
+        landmarks,
+        landmarks.nearest(problem.points, np.arange(problem.size), first),
+        lambda rows, counts: landmarks.nearest(problem.points, rows, int(counts.max())),
+        visits,
+        early=int(E("EA",10_000)),
+    )
+
+
+def landmarks_of(problem: Problem, density: float, seed: int) -> Landmarks:
     count = max(1, round(density * problem.size**0.5))
-    return kmeans(problem.points, count, seed, spherical=problem.metric == "cosine")
+    return Landmarks.fit(problem.points, count, seed, on_sphere=problem.metric == "cosine")
 
 
-def visit_count(problem: Problem, centres: Floats, reach: float) -> int:
+def visit_count(problem: Problem, landmarks: Landmarks, reach: float) -> int:
     # Small trees are cheap to search, so they get the visits of a larger one.
     visits = round(reach * max(problem.size, 100_000) ** 0.25)
-    return max(1, min(len(centres), visits))
+    return max(1, min(len(landmarks), visits))
 
 
-def probe_cells(problem: Problem, homes: Ints, route: Router, visits: int) -> Iterator[Probe]:
-    """`homes` is each entity's cell, and `route` names `visits` cells for each."""
-    strongest = min(_STRONGEST, problem.size)
-    chunks = exact.chunks_of(strongest, _CHUNK)
-    # Early entities have few candidates, far apart: cells serve them badly and save little.
-    early = min(problem.size, max(strongest, min(_EXACT_UNTIL, problem.size // 4)))
-    yield from exact.probes(problem, np.arange(early))
+def search(
+    problem: Problem, routes: Routes, ps: Sequence[float], count: int
+) -> Iterator[list[Ranking]]:
+    """For each batch of rows in turn, the `count` best candidates at each value of p."""
+    early = min(problem.size, max(_STRONGEST, min(routes.early, problem.size // 4)))
+    chunks = exact.chunks_of(early, 384)
+    scan = scanner(problem, chunks, routes.landmarks.mean, ps, count)(np.arange(early))
+    scan.visit(_everywhere(early, len(chunks)))
+    yield scan.rankings()
     if early == problem.size:
         return
-    cells = [cell + strongest for cell in group_by(homes[strongest:], int(homes.max()) + 1)]
-    # Only a heap of near-duplicates fills a cell this far. Its first members stand for it.
-    cells = [cell[: 20 * problem.size // len(cells) + 2048] for cell in cells]
+    always, cells = _groups(problem, routes)
     filled = [number for number, cell in enumerate(cells) if len(cell)]
-    groups = chunks + [cells[number] for number in filled]
-    # Empty cells and padding lead to group 0, which `_look_into` leaves at an infinite gap.
-    group_of = np.zeros(problem.size + 1, np.int32)
-    group_of[filled] = np.arange(len(chunks), len(groups))
-    for span in spans(problem.size, max(1024, _VISITS_A_PROBE // visits), start=early):
-        rows = np.arange(span.start, span.stop)
-        visited = group_of[route(rows)]
-        always = np.broadcast_to(np.arange(len(chunks), dtype=np.int32), (len(rows), len(chunks)))
-        closest = [
-            exact.sweep(problem, rows, _CHUNK, len(chunks)),
-            _look_into(problem, rows, visited, groups),
-        ]
-        yield Probe(rows, groups, np.hstack([always, visited]), np.hstack(closest))
+    scan_of = scanner(problem, always + [cells[n] for n in filled], routes.landmarks.mean, ps, count)
+    # The last entry is for padding.
+    group_of = np.full(len(cells) + 1, -1, np.int32)
+    group_of[filled] = len(always) + np.arange(len(filled))
+    batch = int(np.clip(_VISITS_AT_ONCE // routes.mean_visits, 1024, 100_000))
+    for span in spans(problem.size, batch, start=early):
+        rows, first = np.arange(span.start, span.stop), routes.first[span]
+        scan = scan_of(rows)
+        scan.visit(group_of[first[:, :1]])
+        nearest = scan.visit(np.hstack([group_of[first[:, 1:]], _everywhere(len(rows), len(always))]))
+        if routes.mean_visits > first.shape[1]:
+            scan.visit(group_of[_further(routes, rows, _visit_counts(routes, nearest))])
+        yield scan.rankings()
 
 
-def _look_into(problem: Problem, rows: Ints, visited: Ints, groups: list[Ints]) -> Floats:
-    """The gap from each row to the closest earlier member of each group that it visits."""
-    best = np.full(visited.size, -np.inf, np.float32)
-    half_norms = problem.half_norms.astype(np.float32)
-    visitors = group_by(visited.ravel(), len(groups))
+def _everywhere(rows: int, groups: int) -> Ints:
+    return np.broadcast_to(np.arange(groups, dtype=np.int32), (rows, groups))
 
-    def look(group: int) -> None:
-        slots, members = visitors[group], groups[group]
-        guests = rows[slots // visited.shape[1]]
-        seen = np.searchsorted(members, guests).astype(np.int32)
-        points = problem.points[members[: seen.max(initial=0)]]
-        places = np.arange(len(points), dtype=np.int32)[:, None]
-        # Guests ascend, so each slice of them needs only a prefix of the members.
-        for span in spans(len(guests), _ROWS_A_PRODUCT, start=int(np.searchsorted(seen, 1))):
-            least, most = seen[span.start], seen[span.stop - 1]
-            products = points[:most] @ problem.points.take(guests[span], axis=0).T
-            if problem.metric == "l2":
-                products -= half_norms[members[:most], None]
-            np.putmask(products[least:], places[least:most] >= seen[span], -np.inf)
-            best[slots[span]] = products.max(axis=0)
 
-    in_threads(look, range(1, len(groups)))
-    offset = half_norms[rows, None] if problem.metric == "l2" else np.float32(1)
-    return offset - best.reshape(visited.shape)
+def _groups(problem: Problem, routes: Routes) -> tuple[list[Ints], list[Ints]]:
+    """The groups that every entity visits, and the other entities by cell."""
+    # In descending order, the earliest are the most powerful.
+    strongest = np.argsort(-problem.weight, kind="stable")[:_STRONGEST]
+    always = np.union1d(strongest, np.arange(_STRONGEST))
+    others = np.delete(np.arange(problem.size), always)
+    cells = group_by(routes.first[others, 0], len(routes.landmarks))
+    # Only a heap of near-duplicates fills a cell this far. Its first members stand for it.
+    most = 20 * problem.size // len(cells) + 2048
+    return [always[span] for span in spans(len(always), 144)], [others[c[:most]] for c in cells]
+
+
+def _visit_counts(routes: Routes, nearest: Floats) -> Ints:
+    """Shares out the visits, by each row's least gap so far."""
+    everywhere = len(routes.landmarks)
+    typical = max(float(np.median(nearest)), 1e-30)
+    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** E("GA",2)
+    counts: Ints = np.ceil(shares * (routes.mean_visits / shares.mean())).astype(np.int32)
+    if routes.mean_visits == everywhere:
+        counts[:] = everywhere
+    return counts.clip(0, min(everywhere, int(_MOST_VISITS * routes.mean_visits)))
+
+
+def _further(routes: Routes, rows: Ints, counts: Ints) -> Ints:
+    """The cells that each row has yet to visit, up to its count in all, padded with -1."""
+    visits = np.full((len(rows), counts.max()), -1, np.int32)
+    going = np.flatnonzero(counts > routes.first.shape[1])
+
+    # Rows with like counts are routed together, so few cells are found only to be dropped.
+    going = going[np.argsort(counts[going], kind="stable")]
+
+    def fill(span: slice) -> None:
+        places = going[span]
+        cells = routes.further(rows[places], counts[places])
+        unwanted = np.arange(cells.shape[1]) >= counts[places, None]
+        for seen in routes.first[rows[places]].T:
+            unwanted |= cells == seen[:, None]
+        visits[places, : cells.shape[1]] = np.where(unwanted, -1, cells)
+
+    in_threads(fill, reversed(list(spans(len(going), 1024))))
+    return visits

@@ -8,7 +8,8 @@ from arborvec.errors import InputError
 from arborvec.loader.arrays import Ints
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.ranking import Ranking
-from arborvec.loader.search import annoy_search, cells, exact
+from arborvec.loader.search import cells, exact
+from arborvec.loader.search.annoy_search import annoy_routes
 from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem
 from arborvec.output import Advance, no_progress
@@ -26,14 +27,11 @@ def find_parents(
     advance: Advance = no_progress,
 ) -> list[Ranking]:
     """Every entity's `count` best candidates for each value of p, from one search."""
-    return decide_all(problem, probes_for(problem, settings), ps, count, advance)
-
-
-def probes_for(problem: Problem, settings: TreeSettings) -> Iterator[Probe]:
     if settings.search == "exact":
-        return _exact_probes(problem, settings.device)
-    search = annoy_search.probes if settings.search == "annoy" else cells.probes
-    return search(problem, settings.effort, settings.seed)
+        return decide_all(problem, _exact_probes(problem, settings.device), ps, count, advance)
+    route = annoy_routes if settings.search == "annoy" else cells.dense_routes
+    routes = route(problem, settings.effort, settings.seed)
+    return _joined(cells.search(problem, routes, ps, count), advance)
 
 
 def exact_parents(problem: Problem, rows: Ints, p: float, count: int = 1) -> Ranking:
@@ -54,10 +52,15 @@ def decide_all(
     count: int,
     advance: Advance = no_progress,
 ) -> list[Ranking]:
+    return _joined((decide(problem, probe, ps, count) for probe in probes), advance)
+
+
+def _joined(found: Iterator[list[Ranking]], advance: Advance) -> list[Ranking]:
+    """One ranking for each value of p, from those of each batch of rows."""
     batches = []
-    for probe in probes:
-        batches.append(decide(problem, probe, ps, count))
-        advance(len(probe.rows))
+    for rankings in found:
+        batches.append(rankings)
+        advance(len(rankings[0].parents))
     return [
         Ranking(np.vstack([r.parents for r in parts]), np.vstack([r.scores for r in parts]))
         for parts in zip(*batches, strict=True)

@@ -33,6 +33,8 @@ class Problem:
         self.half_norms = np.einsum("ij,ij->i", points, points, dtype=np.float64) / 2
         self.weight = np.log(power)
         self.visible = np.minimum(np.arange(self.size), self.size if horizon is None else horizon)
+        # The formula squares a ratio of distances. A Euclidean gap is a square already.
+        self.ratio_power = 2 if metric == "cosine" else 1
         self._root = root
         last = np.maximum(self.visible - 1, 0)
         self.root_weight = np.log(np.cumsum(power)[last] / (last + 1))
@@ -70,15 +72,20 @@ class Problem:
         gaps[parents == ROOT] = self.root_gaps(rows[parents == ROOT])
         return gaps if self.metric == "cosine" else np.sqrt(2 * gaps)
 
+    def weight_share(self, p: float, rows: Ints) -> Floats:
+        """What a unit of a candidate's weight adds to its score."""
+        share: Floats = (1 - p) * self._weight_scale[rows]
+        return share
+
     def scores(self, p: float, rows: Ints, nearest: Floats, gaps: Floats, weight: Floats) -> Floats:
         """The formula, for a matrix of `gaps`. `nearest` is each row's least gap, above zero."""
         nearest = nearest[:, None].astype(gaps.dtype)
         scores: Floats = np.maximum(gaps, nearest)
         np.divide(nearest, scores, out=scores)
-        if self.metric == "cosine":
+        if self.ratio_power == 2:
             scores *= scores
         scores *= p
-        share = ((1 - p) * self._weight_scale[rows, None]).astype(gaps.dtype)
+        share = self.weight_share(p, rows)[:, None].astype(gaps.dtype)
         scores += share * weight.astype(gaps.dtype)
         np.putmask(scores, gaps == np.inf, -np.inf)
         return scores
