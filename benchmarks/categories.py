@@ -12,7 +12,6 @@ import importlib.util
 import multiprocessing
 import resource
 import time
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -24,8 +23,8 @@ from scipy.cluster.hierarchy import linkage
 
 from arborvec.evaluation.categories import category_scores, groups_of, tree_groups, unplaced_share
 from arborvec.loader.arrays import smallest, unit
-from arborvec.loader.categories import arranging, headings, naming, vocabulary
 from arborvec.loader.categories.building import categorise
+from arborvec.loader.categories.headings import Headings
 from arborvec.loader.categories.options import CategoryOptions
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import default_encoder
@@ -82,12 +81,8 @@ def evoc(names, vectors):
 
 def without_headings(embeddings, settings):
     """With a list of headings that says nothing, so that WordNet and shared words name alone."""
-    blank = headings.Headings(["lorem", "ipsum"], [-1, -1], [0, 1])
-    with ExitStack() as stack:
-        for module in (arranging, headings, naming, vocabulary):
-            stack.enter_context(mock.patch.object(module, "read_headings", lambda: blank))
-        stack.enter_context(mock.patch.object(arranging, "_may_nest", lambda *_: True))
-        return categorise(embeddings, settings, CategoryOptions())
+    blank = Headings(["lorem", "ipsum"], [-1, -1], [["dolor"], ["amet"]])
+    return categorise(embeddings, settings, CategoryOptions(), headings=blank)
 
 
 def print_tree(tree):

@@ -77,6 +77,8 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resul
     """Run jobs on all cores. BLAS gets one thread each, so the passes between products scale."""
     if getattr(_worker, "inside", False):
         return list(map(work, jobs))
-    pool = ThreadPoolExecutor(thread_count(), initializer=setattr, initargs=(_worker, "inside", True))
+    pool = ThreadPoolExecutor(
+        thread_count(), initializer=setattr, initargs=(_worker, "inside", True)
+    )
     with _thread_pools().limit(limits=1, user_api="blas"), pool:
         return list(pool.map(work, jobs))

@@ -56,7 +56,9 @@ def knowledge_of(sources: Iterable[Source], encoder: Encoder) -> Knowledge:
         weights.append(np.bincount(parents)[parents] ** -0.5)
         everyone.append(vectors)
         breadth.append(sizes - sizes.mean())
-    below, above = (np.concatenate(v) * np.sqrt(np.concatenate(weights))[:, None] for v in (low, high))
+    below, above = (
+        np.concatenate(v) * np.sqrt(np.concatenate(weights))[:, None] for v in (low, high)
+    )
     to_parent = _ridge(below, above - below / 2) + np.eye(below.shape[1]) / 2
     fitted = to_parent, _ridge(np.concatenate(everyone), np.concatenate(breadth))
     return Knowledge(*(each.astype(np.float32) for each in fitted))
@@ -77,7 +79,9 @@ def lists_of(source: Hierarchy, count: int) -> Iterator[Hierarchy]:
             yield only(source, upper)
 
 
-def cases_of(tree: Hierarchy, lang: str, encoder: Encoder, knowledge: Knowledge, features: list[str]) -> Cases:
+def cases_of(
+    tree: Hierarchy, lang: str, encoder: Encoder, knowledge: Knowledge, features: list[str]
+) -> Cases:
     """An empty list of `features` is filled with all that there are."""
     terms = Embeddings(tree.names, encoder.encode(tree.names))
     scorer, graph = GeneralScorer(terms, lang, knowledge), graph_of(tree)

@@ -11,8 +11,8 @@ from arborvec.loader.encoder import ENGLISH, MULTILINGUAL
 from arborvec.loader.hypernyms.general.model import WEIGHTS, shipped_weights
 from arborvec.loader.hypernyms.guides import load_guide
 from arborvec.loader.hypernyms.locations import model_path
-from arborvec.loader.hypernyms.taxonomy import model as taxonomy
 from arborvec.loader.hypernyms.model_file import load_model
+from arborvec.loader.hypernyms.taxonomy import model as taxonomy
 
 TRUTH = {
     "guitar": "musical instrument",

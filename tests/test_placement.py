@@ -179,7 +179,9 @@ def test_duplicates_within_a_tree_leave_out_names_that_repeat_on_purpose():
     tree = sources.read_decided([*paths, "Dogs > Size 2"], ANY_COLUMNS, None)
     table = tree.to_pandas()[["key", "name", "parent_key"]]
     tree = tree_of(table.assign(vector=np.eye(len(table)).tolist()))
-    pairs = [{tree.names[tree.row(k)] for k in (d.key, d.other)} for d in Placer(tree).duplicates(9)]
+    pairs = [
+        {tree.names[tree.row(k)] for k in (d.key, d.other)} for d in Placer(tree).duplicates(9)
+    ]
     assert pairs == [{"Dog beds", "Dog-Bed"}]
 
 

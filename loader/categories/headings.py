@@ -41,7 +41,7 @@ class Headings:
         if lang not in languages:
             return []
         translated = {row[0]: row[1 + languages.index(lang)] for row in rows}
-        return [translated[name] for name in self.names]
+        return [translated.get(name, name) for name in self.names]
 
 
 @cache

@@ -4,7 +4,6 @@ A first look tells how near an entity's neighbours are. The further they are, th
 landmark says about them, and so the more cells the entity goes on to visit.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,11 +16,12 @@ from arborvec.loader.search.landmarks import Landmarks
 from arborvec.loader.search.problem import Problem
 from arborvec.loader.search.scans import scanner
 
-E=lambda k,d: float(os.environ.get(k,d))
-_STRONGEST = int(E("ST",256))
-_FIRST_CELLS = int(E("FC",6))
+_STRONGEST = 256
+_FIRST_CELLS = 6
+# Cells over the square root of the entities, and visits over their fourth root.
+_DENSITY, _REACH = 2.2, 2.0
 # No entity visits more than this many times the mean number of cells.
-_MOST_VISITS = E("MV",4)
+_MOST_VISITS = 4
 _VISITS_AT_ONCE = 4_000_000
 
 
@@ -41,15 +41,15 @@ class Routes:
 
 def dense_routes(problem: Problem, effort: float, seed: int) -> Routes:
     """Routes by a dense product with all landmarks."""
-    landmarks = landmarks_of(problem, E("DE",2.2), seed)
-    visits = visit_count(problem, landmarks, E("RE",2.7) * effort)
+    landmarks = landmarks_of(problem, _DENSITY, seed)
+    visits = visit_count(problem, landmarks, _REACH * effort)
     first = visits if visits <= _FIRST_CELLS + 2 else _FIRST_CELLS
     return Routes(
         landmarks,
         landmarks.nearest(problem.points, np.arange(problem.size), first),
         lambda rows, counts: landmarks.nearest(problem.points, rows, int(counts.max())),
         visits,
-        early=int(E("EA",10_000)),
+        early=10_000,
     )
 
 
@@ -77,7 +77,9 @@ def search(
         return
     always, cells = _groups(problem, routes)
     filled = [number for number, cell in enumerate(cells) if len(cell)]
-    scan_of = scanner(problem, always + [cells[n] for n in filled], routes.landmarks.mean, ps, count)
+    scan_of = scanner(
+        problem, always + [cells[n] for n in filled], routes.landmarks.mean, ps, count
+    )
     # The last entry is for padding.
     group_of = np.full(len(cells) + 1, -1, np.int32)
     group_of[filled] = len(always) + np.arange(len(filled))
@@ -86,7 +88,9 @@ def search(
         rows, first = np.arange(span.start, span.stop), routes.first[span]
         scan = scan_of(rows)
         scan.visit(group_of[first[:, :1]])
-        nearest = scan.visit(np.hstack([group_of[first[:, 1:]], _everywhere(len(rows), len(always))]))
+        nearest = scan.visit(
+            np.hstack([group_of[first[:, 1:]], _everywhere(len(rows), len(always))])
+        )
         if routes.mean_visits > first.shape[1]:
             scan.visit(group_of[_further(routes, rows, _visit_counts(routes, nearest))])
         yield scan.rankings()
@@ -112,7 +116,7 @@ def _visit_counts(routes: Routes, nearest: Floats) -> Ints:
     """Shares out the visits, by each row's least gap so far."""
     everywhere = len(routes.landmarks)
     typical = max(float(np.median(nearest)), 1e-30)
-    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** E("GA",2)
+    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** 2
     counts: Ints = np.ceil(shares * (routes.mean_visits / shares.mean())).astype(np.int32)
     if routes.mean_visits == everywhere:
         counts[:] = everywhere

@@ -1,14 +1,13 @@
 """Landmarks that cut a space into cells, and finding the nearest of them."""
 
-import os
 import numpy as np
 
 from arborvec.loader.arrays import Floats, Ints, group_by, in_threads, spans, unit
 from arborvec.loader.search import processor
 from arborvec.loader.search.kmeans import centre_costs
 
-_ROUNDS = int(os.environ.get("RO",3))
-_POINTS_A_LANDMARK = int(os.environ.get("PP",32))
+_ROUNDS = 3
+_POINTS_A_LANDMARK = 32
 # In fewer dimensions, directions would cut the space into long, thin wedges.
 _WIDTH_FOR_DIRECTIONS = 32
 _SHORT_LIST = 8

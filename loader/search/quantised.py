@@ -116,7 +116,9 @@ class Shortlists:
         self._parts = list(spans(len(rows), size))
 
         def encode(part: slice) -> None:
-            self._codes[part], self._queries["scale"][part] = groups.encode(self._points, rows[part])
+            self._codes[part], self._queries["scale"][part] = groups.encode(
+                self._points, rows[part]
+            )
 
         in_threads(encode, self._parts)
 

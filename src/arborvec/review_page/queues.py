@@ -84,7 +84,12 @@ def duplicates(outline: Outline, found: Iterable[Duplicate], apart: Pairs) -> li
         if (twin := _twin(outline, key, apart))
     ]
     pairs = [
-        Item(f"{pair.key}\n{pair.other}", pair.key, [(pair.other, None), (pair.key, None)], twin=pair.other)
+        Item(
+            f"{pair.key}\n{pair.other}",
+            pair.key,
+            [(pair.other, None), (pair.key, None)],
+            twin=pair.other,
+        )
         for pair in sorted(found, key=lambda pair: _steps_between(outline, pair.key, pair.other))
         if {pair.key, pair.other} <= outline.entities.keys()
         and frozenset((pair.key, pair.other)) not in apart
