@@ -35,10 +35,10 @@ def test_categories_are_stored_and_take_newcomers(stored, db):
     assert paths(tree) == paths(built)
     labelled = cypher(db, "MATCH (c:Entity:Category) RETURN count(c) AS n")
     assert labelled == [{"n": built.categories.sum()}]
-    added = arborvec.add(["gouda", "haddock", "oyster", "tomatos"], db=db)
+    added = arborvec.add(["gouda", "swordfish", "oyster", "tomatos"], db=db)
     assert added == {"added": 3, "skipped": 1}
     tree = check_whole(db, "tags")
-    assert tree.ancestors("gouda")[0] == "cheese" and "seafood" in tree.ancestors("haddock")
+    assert tree.ancestors("gouda")[0] == "cheese" and "seafood" in tree.ancestors("swordfish")
 
 
 def test_a_rebuild_keeps_keys_names_and_decisions(stored, db):

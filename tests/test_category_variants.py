@@ -37,6 +37,7 @@ def test_spellings_fold_under_the_best(spellings, data):
     "pair",
     [
         "pear, peas",
+        "rose, rosé",
         "AA batteries, AAA batteries",
         "iPhone 14, iPhone 15",
         "C, C++",

@@ -128,7 +128,7 @@ def exported(tmp_path, kind, tree=None, **options):
 
 def test_later_columns_stand_after_those_of_format_1(tmp_path):
     path = exported(tmp_path, "csv", origins=list("abcde"))
-    assert path.read_bytes().startswith(b"\xef\xbb\xbfname,")
+    assert path.read_bytes().startswith(b"name,")
     sheet = pd.read_csv(path, dtype=str, keep_default_na=False)
     assert (
         " ".join(sheet.columns[9:])

@@ -56,7 +56,7 @@ def test_a_replacement_cut_off_after_each_of_its_writes(db, monkeypatch):
                 pass
         seen.append(states.index(parents_of(arborvec.read("t", db=db))))
     assert seen == sorted(seen) and set(seen) == {0, 1}
-    left = "MATCH (n) WHERE NOT (n:Change OR n:ChangePart OR n:VectorBlock) RETURN count(n) AS n"
+    left = "MATCH (n) WHERE NOT n:Change|ChangePart|VectorBlock|ArborvecWriter RETURN count(n) AS n"
     assert cypher(db, left) == [{"n": 7}]
 
 

@@ -134,7 +134,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch, fi
 
 
 def test_a_placer_follows_a_change_without_learning_again(fits):
-    table, new, parents = split()
+    table, new, parents = split(groups=30, size=6)
     placer, hub = Placer(tree_of(table), cached=False).ready(), parents[new.names[0]]
     other = table.name[2]
     assert other != hub

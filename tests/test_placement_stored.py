@@ -33,7 +33,7 @@ def stored(db):
 def test_add_files_the_sure_ones_and_a_rejected_parent_is_not_offered_again(db, stored):
     new, parents = stored
     asked = dict(zip(new.names, new.vectors, strict=True))
-    asked["between"] = new.vectors[:3].mean(axis=0)
+    asked["between"] = new.vectors.mean(axis=0)
     suggested = firsts(arborvec.suggest(asked, db=db))
     sure = {name for name, row in suggested.items() if row["score"] >= 0.9}
     assert sure and "between" not in sure

@@ -58,6 +58,10 @@ class Evidence:
             return holds
         return np.maximum(holds, self.topics.leaning[:, number] * bool(self.meanings))
 
+    def inside(self, members: Sequence[int]) -> float:
+        """The share of these items' neighbours that are among them."""
+        return float(self.neighbours[members][:, members].sum() / len(members))
+
     def centre(self, members: Sequence[int]) -> Floats:
         centre: Floats = unit(self.points[members].mean(axis=0)[None])[0]
         return centre

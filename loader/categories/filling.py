@@ -163,8 +163,10 @@ def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
         cosines = vectors @ evidence.points.T
         # A name that means much the same as a heading is true of what the heading is.
         synonyms = expit(25 * (vectors @ meanings.headings.T - _SYNONYM))
+        # Cosines only stand in where nothing else tells: "carrot" is near "fruit", and none.
+        unknown = holds.max(axis=1, keepdims=True) < _BAR
         holds = np.maximum(holds, np.minimum(synonyms @ evidence.topics.best.T, 1))
-        holds = np.maximum(holds, 0.8 * expit(20 * (cosines - 0.4))) + 0.2 * cosines
+        holds = np.maximum(holds, 0.8 * unknown * expit(20 * (cosines - 0.4))) + 0.2 * cosines
     smoothed: Floats = 0.7 * holds + 0.3 * (evidence.neighbours @ holds.T).T
     return smoothed
 
@@ -180,5 +182,7 @@ def _like_examples(
         inside = members & mine
         if inside and len(inside) >= 0.75 * len(members & examples):
             spread = not any(inside <= computed[child] for child in group.children)
-            found |= members if spread else set()
+            # Tomato and cucumber under "Salad" say nothing of the root vegetables beside them.
+            others = [computed[child] for child in group.children if not computed[child] & mine]
+            found |= members.difference(*others) if spread else set()
     return sorted(found)

@@ -30,14 +30,20 @@ _ENGLISH_ENDINGS = (
     *((ending + "es", ending) for ending in ("s", "x", "z", "ch", "sh")),
     ("men", "man"),
 )
+_ENDINGS = {
+    ENGLISH: _ENGLISH_ENDINGS,
+    "fra": (("s", ""), ("x", ""), ("aux", "al")),
+    "spa": (("s", ""), ("es", "")),
+    "por": (("s", ""), ("es", "")),
+}
 _FUNCTION_WORDS = """a about after again all already also am an and another any anything are aren't
 as at be because been before being but by came can can't cannot come could did didn't do does
 doesn't doing don't each else even ever except few for from get gets getting go going gone got had
 has hasn't have haven't having he hello help her here hi him his how i i'd i'll i'm i've if im in
-into is isn't it it's its just know let like long made make many may me might miscellaneous more
-most much must my need needed no not now of off ok on one only or other our out over please possible
-really related see seem seems she should so some something still such take takes taking tell than
-thank thanks that the their them then there these they think this those though to too tried try
+into is isn't it it's its just know let like long made make many may me might misc miscellaneous
+more most much must my need needed no not now of off ok on one only or other our out over please
+possible really related see seem seems she should so some something still such take takes taking tell
+than thank thanks that the their them then there these they think this those though to too tried try
 trying up us use used using very want wanted was wasn't way we were what what's when where which
 while who why will with without won't would yet you your"""
 
@@ -48,7 +54,7 @@ def words_of(text: str) -> list[str]:
 
 
 class Language:
-    """`code` is that of `--lang`. Rules for plurals exist for English only."""
+    """`code` is that of `--lang`. Plurals are read in a few languages, and made in English only."""
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -82,11 +88,11 @@ class Language:
         return 9 + math.log10(share) if share else 0.0
 
     def _singular(self, word: str) -> str:
-        if not self.is_english or len(word) < 4 or word.endswith(("ss", "us", "sis", "'s")):
+        if len(word) < 4 or word.endswith(("ss", "us", "sis", "'s")):
             return word
         forms = [
             word.removesuffix(plural) + single
-            for plural, single in _ENGLISH_ENDINGS
+            for plural, single in _ENDINGS.get(self.code, ())
             if word.endswith(plural)
         ]
         # "shoes" is not of "sho", but "planes" is not of "plan": the endings rule that out.

@@ -20,6 +20,8 @@ _CLOSENESS, _USUAL_COSINE = 0.3, 0.55
 _CLOSENESS_OF_A_PHRASE = 0.9
 _PAIR_APPEAL = 0.78
 _LONGEST_EXAMPLE = 24
+# A group with this share of its items' neighbours inside it is a cluster of its own.
+_APART = 0.9
 
 
 class Name(NamedTuple):
@@ -56,8 +58,7 @@ def choose_names(
                     ),
                 )
             )
-        # In a short list, or beside headings, a parent with such a name is worse than none.
-        if not category.children or (len(evidence.texts) > 150 and not evidence.has_headings):
+        if _may_go_by_examples(category, evidence):
             offers += [(category, name) for name in _by_examples(members, evidence)]
     used = {_gist(text, evidence) for text in (OTHER, *(name.text for name in chosen.values()))}
     best: dict[Category, float] = {}
@@ -68,6 +69,18 @@ def choose_names(
             chosen[category] = name._replace(of_best=name.score / best[category])
             used.add(words)
     return chosen
+
+
+def _may_go_by_examples(category: Category, evidence: Evidence) -> bool:
+    """In a short list, or beside headings, a parent with such a name is worse than none.
+
+    That is unless it is one cluster, which its children only cut up.
+    """
+    if not category.children:
+        return True
+    cut_up = all(evidence.inside(child.members()) < _APART for child in category.children)
+    whole = cut_up and evidence.inside(category.members()) >= _APART
+    return not evidence.has_headings and (whole or len(evidence.texts) > 150)
 
 
 def _gist(name: str, evidence: Evidence) -> frozenset[str]:
@@ -139,7 +152,7 @@ def _nearest_heading(members: list[int], evidence: Evidence) -> Iterator[Name]:
 def _by_examples(members: list[int], evidence: Evidence) -> Iterator[Name]:
     """The last resort for a group that holds together: two typical terms, or a typical message."""
     likeness = evidence.likeness[np.ix_(members, members)]
-    inside = evidence.neighbours[members][:, members].sum() / len(members)
+    inside = evidence.inside(members)
     tightness = (likeness.sum() - len(members)) / max(1, len(members) * (len(members) - 1))
     if not evidence.sentences and (
         inside < 0.35 or tightness < 0.05 + 0.15 * evidence.has_headings

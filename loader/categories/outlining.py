@@ -44,6 +44,8 @@ def outline_of(evidence: Evidence, depth: int, detail: float) -> Category:
     hoist(root, names, evidence)
     file_strays(root, names, evidence)
     _tidy(root, smallest - 1)
+    _broaden(root, smallest / detail if detail < 1 else 0)
+    _clear_out_fillers(root, evidence)
     adopt(root, names, evidence, tops)
     gather(root, names, evidence, tops)
     for category, name in names.items():
@@ -80,6 +82,9 @@ def _earns_its_place(
         return False
     if not above:
         return True
+    # "Pasta & noodles" is no part of "pasta".
+    if evidence.language.stem(above.text) in map(evidence.language.stem, name.text.split(" & ")):
+        return False
     # A short shelf with an everyday name needs no finer ones, such as "food fish".
     headings = evidence.vocabulary.headings
     short = above.text in headings and len(parent.members()) <= _SHORT
@@ -107,3 +112,22 @@ def _tidy(root: Category, smallest: int) -> None:
         for child in list(parent.children):
             if not max(smallest, 2) <= len(child.members()) <= largest:
                 parent.dissolve(child)
+
+
+def _broaden(root: Category, smallest: float) -> None:
+    """Dissolve small subcategories. Those at the top stay, or their items would have no home."""
+    for parent in root.upwards()[:-1]:
+        for child in [child for child in parent.children if len(child.members()) < smallest]:
+            parent.dissolve(child)
+
+
+def _clear_out_fillers(root: Category, evidence: Evidence) -> None:
+    """Terms such as "misc" and "to do" have neighbours too, but belong nowhere."""
+    language = evidence.language
+    fillers = {
+        row
+        for row, text in enumerate(evidence.texts)
+        if language.is_english and text.islower() and set(text.split()) <= language.function_words
+    }
+    root.discard(fillers)
+    root.items += sorted(fillers)

@@ -17,7 +17,7 @@ _SEPARATOR = re.compile(r"^#(?=[^\W\d])|(?<=[^\W\d])[\s_-]+(?=[^\W_])|(?<=\d)[\s
 _SHORTEST_TYPO = 5
 # On the Zipf scale: a typo is rarer than this, and rarer than its word by this much.
 _TYPO_FREQUENCY, _TYPO_GAP = 2.6, 1.1
-_WORD_FREQUENCY = 2.3
+_WORD_FREQUENCY, _COMMON_FREQUENCY = 2.3, 3.2
 # Outside English, a plural is known by such an ending together with a close vector.
 _ENDINGS = ("s", "es", "x", "e", "n", "en", "er")
 _CLOSE = 0.85
@@ -45,7 +45,7 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
     def find(form: str) -> str:
         return form if home[form] == form else find(home[form])
 
-    links = [*_plurals(by_form, words, points, language, nouns)]
+    links = [*_plurals(by_form, words, points, language, nouns), *_accents(by_form, language)]
     for wrong, right, sure in _typos(by_form, words, language, nouns):
         links.append((wrong, right, sure))
         misspelt.update(by_form[wrong] if sure else ())
@@ -56,16 +56,22 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
         if find(first) != find(second):
             doubtful.append((by_form[first][0], by_form[second][0]))
 
-    def preference(row: int) -> tuple[bool, float, bool, bool, bool, float, int]:
+    def style(row: int) -> tuple[bool, bool]:
+        plural = any(language.singular(word) != word for word in words[row][-1:])
+        return names[row] != names[row].lower(), plural
+
+    def preference(row: int) -> tuple[object, ...]:
         rarest = min(map(language.zipf, words[row]), default=0)
         odd = names[row].startswith("#") or "_" in names[row]
         spaced = " ".join(words[row])
         listed = spaced in nouns.senses or language.stem(spaced) in nouns.senses
-        lower = names[row] == names[row].lower()
         uses = 0 if source.counts is None else source.counts[row]
-        return row in misspelt, -uses, odd, not listed, lower != mostly_lower, -rarest, row
+        unusual = [own != most for own, most in zip(style(row), usual, strict=True)]
+        return row in misspelt, -uses, odd, not listed, unusual, -rarest, row
 
-    mostly_lower = 2 * sum(name == name.lower() for name in names) > len(names)
+    # The spelling that stays has the case and the number that most of the list has.
+    styles = [style(row) for row in range(0, len(names), 1 + len(names) // 2000)]
+    usual = [2 * sum(each) > len(each) for each in zip(*styles, strict=True)]
     groups = defaultdict(list)
     for form, rows in by_form.items():
         groups[find(form)] += rows
@@ -127,6 +133,15 @@ def _plurals(
         for other in {form.removesuffix(ending) for ending in _ENDINGS} - {form}:
             if len(other) > 3 and other in by_form:
                 yield form, other, _are_close(points, rows[0], by_form[other][0])
+
+
+def _accents(by_form: dict[str, list[int]], language: Language) -> Iterator[tuple[str, str, bool]]:
+    """(accented, bare, whether it is sure). "Rosé" is no "rose", and "péché" no "pêche"."""
+    for form in by_form:
+        letters = () if form.isascii() else unicodedata.normalize("NFD", form)
+        bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        if bare and bare.isascii() and bare in by_form:
+            yield form, bare, language.is_english and language.zipf(bare) < _COMMON_FREQUENCY
 
 
 def _typos(

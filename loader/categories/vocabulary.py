@@ -22,6 +22,7 @@ _LEAST_ITEMS = 1.7
 _SUBJECT, _SYNONYM = 0.7, 0.75
 _WORDS_A_SYNSET = 3
 _GAP, _PENALTY = 0.12, 2.2
+_BREADTH = 0.04
 _OFFENSIVE = re.compile(
     r"offensive (term|name)|slur|disparag|derogat|obscene|non-white|\w+oid race"
 )
@@ -117,7 +118,9 @@ def vocabulary_of(
         field = topics.leaning[:, headings.under[number].argmax()]
         holds = np.maximum(holds, _held(alike, len(texts)) * unsure * np.minimum(1, 0.3 + field))
         rows = np.flatnonzero(holds > 0.05)
-        alike[:] = [_Entry(name, 0.8 if sentences else 1, rows.tolist(), holds[rows])]
+        # With no cosines to tell them apart, "birds" must still come before "animals".
+        breadth = 0 if meanings else _BREADTH * np.log(headings.under[:, number].sum())
+        alike[:] = [_Entry(name, (0.8 if sentences else 1) - breadth, rows.tolist(), holds[rows])]
     empty = set(re.split(r",\s", _EMPTY_NAMES)) if language.is_english else set()
     names, appeal, columns = [], [], [sparse.csr_array((0, len(texts)), dtype=np.float32)]
     for stem, alike in sorted(by_stem.items()):

@@ -63,7 +63,19 @@ def add_newcomers(
         if draft.tree["width"] and not np.isnan(new.vectors[row, 0]):
             draft.embed([key], new.vectors[row : row + 1])
     _set_depths(draft, edges)
+    _warn_of_duplicates(draft, {key: proposals[key] for key in edges if key in proposals})
     return waiting
+
+
+def _warn_of_duplicates(draft: Draft, filed: Mapping[str, Proposal]) -> None:
+    twins = {key: each.duplicate for key, each in filed.items() if each.duplicate}
+    draft.load(twins.values())
+    if twins:
+        log.warning(
+            "%d were filed, but look like nodes that the tree has. If one is, `merge` it: %s.",
+            len(twins),
+            some([f"{draft[key].name} = {draft[twin].name}" for key, twin in twins.items()], 10),
+        )
 
 
 def _proposals(

@@ -26,7 +26,7 @@ def read_tree_table(table: Table, layout: Layout, stored: Stored, stamp: int | N
     if column_named(table.header, ["key", "parent_key"]) is not None:
         # The first row's: a row of totals may have summed the column.
         stamps = table.texts(column_named(table.header, ["format"]))
-        outline.format = next((int(cell) for cell in stamps if cell.isdecimal()), stamp)
+        outline.format = max((int(cell) for cell in set(stamps) if cell.isdecimal()), default=stamp)
         check_format(table.source, outline.format or 1, EXPORT_FORMAT)
     if layout.has_parents:
         _ParentRows(outline, table, layout, stored).link()

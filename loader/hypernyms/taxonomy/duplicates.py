@@ -14,6 +14,7 @@ from arborvec.loader.tree.hierarchy import Hierarchy
 # On a scale where unrelated terms of the taxonomy have 0.
 THRESHOLD = 0.88
 _NEAREST = 4
+_SAMPLE = 200
 _FILLERS = frozenset(["and", "of", "the", "s"])
 
 
@@ -47,6 +48,11 @@ class DuplicateFinder:
                 self._by_spelling[spelling].append(owner)
         mean = nodes.label_vectors.sum(axis=0) / (len(self._labels) + 2)
         self._floor = min(float(mean @ mean), 0.95)
+        # Where most nodes are very like their nearest, a duplicate must be nearer still.
+        sample = np.arange(0, len(self._labels), 1 + len(self._labels) // _SAMPLE)
+        index = NearestIndex(nodes.label_vectors, exact=True)
+        usual = np.median(index.search(nodes.label_vectors[sample], 1, sample).closeness)
+        self._threshold = max(THRESHOLD, 1 - (1 - usual) / (1 - self._floor) / 2.5)
 
     def find(self, new: Descriptions) -> Twins:
         """If `new` is the nodes themselves, none is its own twin."""
@@ -62,7 +68,7 @@ class DuplicateFinder:
             found = [
                 (float(alike), int(self._owners[other]))
                 for other, alike in zip(near[place], likeness[place], strict=True)
-                if alike >= THRESHOLD and _may_be_one(label, self._labels[other])
+                if alike >= self._threshold and _may_be_one(label, self._labels[other])
             ]
             for spelling in _spellings(label):
                 found += [(1.0, row) for row in self._by_spelling.get(spelling, ())[:2]]

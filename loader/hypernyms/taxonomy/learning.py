@@ -14,6 +14,7 @@ from arborvec.loader.hypernyms.taxonomy.graph import Graph
 from arborvec.loader.hypernyms.taxonomy.model import TaxonomyModel, TaxonomyScorer
 from arborvec.loader.hypernyms.taxonomy.network import Cases
 from arborvec.loader.hypernyms.taxonomy.views import Views
+from arborvec.loader.tree import shape
 from arborvec.output import progress
 
 # With fewer leaves to learn from, the shipped weights are used as they are.
@@ -22,12 +23,28 @@ _MOST_CASES = 4_000
 _FOLDS = 8
 # Newcomers often come without the definitions that the taxonomy's own nodes have.
 _UNDEFINED = 0.15
+# Leaves whose whole branch is hidden teach that a newcomer may fit nowhere.
+_STRANGERS, _HIDDEN_BRANCHES = 0.04, 1 / 6
+_FEWEST_STRANGERS = 12
 
 
 def folds(examples: Ints, most: int, seed: int) -> list[Ints]:
     """Up to `most` of the examples, in ascending groups that each hide an eighth at most."""
     chosen = np.random.default_rng(seed).permutation(examples)[:most]
     return [np.sort(chosen[span]) for span in spans(len(chosen), -(-len(examples) // _FOLDS) or 1)]
+
+
+def hidden_branches(graph: Graph, examples: Ints, seed: int) -> tuple[Ints, Ints]:
+    """The nodes of a few of the highest branches, and some of the examples among them."""
+    random, sizes = np.random.default_rng(seed), shape.subtree_sizes(graph.parents)
+    small = sizes <= _HIDDEN_BRANCHES * len(graph)
+    highest = small & ~np.append(small, False)[graph.parents] & (sizes > 1)
+    heads = random.permutation(np.flatnonzero(highest))
+    heads = heads[np.cumsum(sizes[heads]) <= _HIDDEN_BRANCHES * len(graph)]
+    tops = shape.tops(graph.parents, np.isin(np.arange(len(graph)), heads))
+    gone = np.flatnonzero(np.isin(tops, heads))
+    wanted = max(_FEWEST_STRANGERS, round(_STRANGERS * min(len(examples), _MOST_CASES)))
+    return gone, np.sort(random.permutation(np.intersect1d(gone, examples))[:wanted])
 
 
 def hidden_cases(
@@ -58,6 +75,10 @@ def learn(
         for hidden in folds(examples, _MOST_CASES, seed=0):
             parts.append(hidden_cases(terms, likeness, graph, hidden, start.features))
             advance(len(hidden))
+        gone, strangers = hidden_branches(graph, examples, seed=0)
+        if len(strangers):
+            rest = graph.without(gone)
+            parts.append(hidden_cases(terms, likeness, rest, strangers, start.features))
         cases = Cases.joined(parts)
         parts.clear()
         steps = 20 + len(cases.right) // 6
