@@ -56,7 +56,7 @@ def tree_groups(tree: Hierarchy, items: Iterable[str]) -> Groups:
 
 def unplaced_share(tree: Hierarchy) -> float:
     """The share of the items that are in "Other" or loose at the top."""
-    others = [row for row in np.flatnonzero(tree.categories) if tree.names[row] == OTHER]
+    others = [row for row in np.flatnonzero(tree.categories).tolist() if tree.names[row] == OTHER]
     return float(np.isin(tree.parents[~tree.categories], [ROOT, *others]).mean())
 
 

@@ -104,7 +104,7 @@ def _judge(
             f"The tree is {height:,} levels deep, and Cypher scores common ancestors "
             f"up to {MAX_HEIGHT:,}. Build it with a lower --p."
         )
-    answers = trees and [_answers(tree, pairs) for tree in trees]
+    answers = [_answers(tree, pairs) for tree in trees or ()]
 
     def judge(span: slice) -> list[Row]:
         places: dict[str, int] = {}
@@ -114,7 +114,7 @@ def _judge(
             tree=truth.tree.name,
             keys=list(places),
             pairs=placed,
-            answers=answers and [each[span] for each in answers],
+            answers=[each[span] for each in answers] or None,
         )
         return [
             {**group, "pair": span.start + number, "outcomes": outcomes}
@@ -124,7 +124,7 @@ def _judge(
 
     size = min(_BATCH, _PATH_STEPS_A_BATCH // height)
     rows = in_batches("Judging pairs", len(pairs), judge, size=size, threads=2)
-    verdicts: list[list[Row]] = [[] for _ in trees or [None]]
+    verdicts: list[list[Row]] = [[] for _ in range(len(answers) or 1)]
     for row in sorted(rows, key=itemgetter("pair")):
         row["a"], row["b"] = pairs[row.pop("pair")]
         for found, (lca, strict, relaxed) in zip(verdicts, row.pop("outcomes"), strict=True):

@@ -1,7 +1,7 @@
 """Fit the weights of `--guide general`, one file in loader/hypernyms/general for each encoder.
 
 It needs the public taxonomies in ARBORVEC_DATA, and about ten minutes of one core. SOC, MeSH, IAB
-and UAT are not among its sources, so benchmarks/general.py scores the very weights that are shipped.
+and UAT are not among its sources, so benchmarks/general.py scores the shipped weights themselves.
 """
 
 import sys

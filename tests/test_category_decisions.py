@@ -47,7 +47,7 @@ def test_a_rebuild_keeps_keys_names_and_decisions(stored, db):
     arborvec.rename("root vegetables", "Roots", db=db)
     arborvec.move("tomato", "fruit", db=db)
     arborvec.reject("brie", "cheese", db=db)
-    arborvec.category("Pulses", db=db)
+    arborvec.category("Legumes", db=db)
     kept = [tag for tag in TAGS if tag != "turnip"]
     stored.write_text("\n".join([*kept, "yam", "celeriac", "gouda"]))
     arborvec.update(rebuild=True, db=db)
@@ -55,7 +55,7 @@ def test_a_rebuild_keeps_keys_names_and_decisions(stored, db):
     assert tree.keys[tree.row("Roots")] == key
     assert items_under(tree, "Roots") >= {"carrot", "yam"}
     assert tree.ancestors("tomato")[0] == "fruit" and tree.ancestors("brie")[0] != "cheese"
-    assert items_under(tree, "Pulses") >= {"lentils", "chickpeas"}
+    assert items_under(tree, "Legumes") >= {"lentils", "chickpeas"}
 
 
 def test_a_rebuild_of_the_same_list_changes_nothing(stored, db):

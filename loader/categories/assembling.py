@@ -108,7 +108,7 @@ def _vectors_and_power(
         if parents[row] != ROOT:
             power[parents[row]] += power[row]
     length = np.linalg.norm(source.vectors[:4096], axis=1).mean()
-    for row in made:
+    for row in made.tolist():
         category = entries[row]
         assert isinstance(category, Category)
         members = category.members() + [c.row for c in category.walk() if c.row is not None]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.arrays import Floats, Ints, unit
 from arborvec.loader.categories.headings import Headings
 from arborvec.loader.categories.language import Language, words_of
 from arborvec.loader.categories.likeness import (
@@ -101,7 +101,7 @@ def gather_evidence(
 
     topics = topics_with(worded)
 
-    def plausibility(items: Sequence[int], glosses: Floats) -> Floats:
+    def plausibility(items: Ints, glosses: Floats) -> Floats:
         """Whether each gloss is of its item's field: among frameworks, "flask" is no bottle."""
         assert meanings
         fields = headings.under[:, headings.tops]

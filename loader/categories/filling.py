@@ -90,7 +90,8 @@ def fill(
             parent.dissolve(child)
     for node, category in own.items():
         if node not in decisions.parents:
-            held = set(category.members())
+            # The top of the user's own tree of categories stays at the top.
+            held = set() if any(c.kept for c in category.children) else set(category.members())
             around = [g for g in hosts if len(held & computed[g]) > _MOST * len(held) > 0]
             smaller = (g for g in reversed(around) if len(held) < 0.75 * len(computed[g]))
             next(smaller, root).children.append(category)

@@ -42,10 +42,10 @@ doesn't doing don't each else even ever except few for from get gets getting go 
 has hasn't have haven't having he hello help her here hi him his how i i'd i'll i'm i've if im in
 into is isn't it it's its just know let like long made make many may me might misc miscellaneous
 more most much must my need needed no not now of off ok on one only or other our out over please
-possible really related see seem seems she should so some something still such take takes taking tell
-than thank thanks that the their them then there these they think this those though to too tried try
-trying up us use used using very want wanted was wasn't way we were what what's when where which
-while who why will with without won't would yet you your"""
+possible really related see seem seems she should so some something still such take takes taking
+tell than thank thanks that the their them then there these they think this those though to too
+tried try trying up us use used using very want wanted was wasn't way we were what what's when
+where which while who why will with without won't would yet you your"""
 
 
 def words_of(text: str) -> list[str]:

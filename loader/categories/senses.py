@@ -72,7 +72,8 @@ def choose_senses(
     shares = np.array([share for found in senses for share in found.shares.values()])
     evidence, glosses = _USES * np.log(shares + 0.02), None
     whole = np.array([found.whole for found in senses])[items]
-    trust, plausible = np.where(whole, 1.0, 0.6), np.ones(len(items))
+    trust = np.where(whole, 1.0, 0.6)
+    plausible: Floats = np.ones(len(items))
     if encode:
         glosses = unit(encode([_described(synset, nouns) for synset in options]))
         around = unit(neighbours @ vectors)
@@ -98,7 +99,8 @@ def choose_senses(
         # That also vouches for a rare word, which the encoder does not know.
         vouched = whole / (1 + (_CROWDED / density) ** 3)
     blended = None if glosses is None else (chosen @ glosses).astype(np.float32)
-    return Kinds(synsets, kinds, blended, np.bincount(items, chances * whole, count))
+    known = np.bincount(items, chances * whole, count).astype(np.float64)
+    return Kinds(synsets, kinds, blended, known)
 
 
 def _described(synset: int, nouns: Nouns) -> str:

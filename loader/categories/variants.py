@@ -39,7 +39,7 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
     doubtful = []
     for row, parts in enumerate(words):
         by_form[_joined(parts)].append(row)
-    misspelt = set()
+    misspelt: set[int] = set()
     home = {form: form for form in by_form}
 
     def find(form: str) -> str:
@@ -72,10 +72,10 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
     # The spelling that stays has the case and the number that most of the list has.
     styles = [style(row) for row in range(0, len(names), 1 + len(names) // 2000)]
     usual = [2 * sum(each) > len(each) for each in zip(*styles, strict=True)]
-    groups = defaultdict(list)
+    groups: dict[str, list[int]] = defaultdict(list)
     for form, rows in by_form.items():
         groups[find(form)] += rows
-    ordered = []
+    ordered: list[list[int]] = []
     for rows in groups.values():
         meanings = _by_meaning(sorted(rows, key=preference), source) if rows[1:] else [rows]
         doubtful += [(meanings[0][0], other[0]) for other in meanings[1:]]

@@ -69,7 +69,7 @@ class ListFeatures:
         """The mean vector of each row's nearest neighbours."""
         near = self._near[rows, :size]
         shares = np.full(near.size, 1 / near.shape[1], np.float32)
-        starts = np.arange(0, near.size + 1, near.shape[1], np.int32)
+        starts = np.arange(0, near.size + 1, near.shape[1], dtype=np.int32)
         means = sparse.csr_array((shares, near.ravel(), starts), (len(rows), len(self._vectors)))
         found: Floats = means @ self._vectors
         return found

@@ -95,9 +95,8 @@ class EnsembleFeatures:
     @torch.no_grad()
     def _candidate_vectors(self, rows: Ints) -> Floats:
         given = torch.from_numpy(self._points[rows]), torch.from_numpy(self._slots[rows])
-        return torch.cat([n.candidates(*given) for n in self._networks], -1).numpy() / len(
-            self._networks
-        )
+        joined: Floats = torch.cat([n.candidates(*given) for n in self._networks], -1).numpy()
+        return joined / len(self._networks)
 
     @cached_property
     def _all_candidates(self) -> Floats:

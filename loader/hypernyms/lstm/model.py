@@ -62,7 +62,8 @@ class LstmModel(Model):
     def trained_on(self, names: Sequence[str]) -> Flags:
         unfair = set(self.unfair_names)
         known = [ensemble.graph.has_hyponyms(names) for ensemble in self.ensembles]
-        found: Flags = np.any([*known, [folded(name) in unfair for name in names]], axis=0)
+        known.append(np.array([folded(name) in unfair for name in names], bool))
+        found: Flags = np.any(known, axis=0)
         return found
 
     def in_own_space(self, terms: Embeddings) -> Embeddings:

@@ -29,7 +29,8 @@ class Families:
 
     def members(self, alike: Floats) -> Floats:
         """From a matrix of newcomers by nodes, one value a member of a family."""
-        return alike.ravel()[self._cells]
+        values: Floats = alike.ravel()[self._cells]
+        return values
 
     def _each(self, reduction: np.ufunc, values: Floats) -> Floats:
         return np.append(np.float32(0), reduction.reduceat(values, self._starts))
@@ -38,7 +39,8 @@ class Families:
         return self._each(np.add, values)
 
     def mean(self, values: Floats) -> Floats:
-        return self.total(values) / np.append(1, self._sizes)
+        means: Floats = self.total(values) / np.append(1, self._sizes)
+        return means
 
     def best(self, values: Floats) -> Floats:
         return self._each(np.maximum, values)

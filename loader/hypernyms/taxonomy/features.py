@@ -59,7 +59,7 @@ class Comparison:
         self._to_branches = self._to_centres(views.branch_centres)
 
     def _by_neighbour(self, weights: Floats) -> Sparse:
-        starts = np.arange(0, weights.size + 1, weights.shape[1], np.int32)
+        starts = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
         entries = weights.ravel(), self._neighbours.ravel().astype(np.int32), starts
         return sparse.csr_array(entries, shape=(len(self._new), len(self._graph)), copy=True)
 

@@ -66,7 +66,8 @@ class Graph:
     @cached_property
     def children(self) -> Ints:
         """How many children each node has."""
-        return np.diff(self.down.indptr)
+        counts: Ints = np.diff(self.down.indptr)
+        return counts
 
     @cached_property
     def depth(self) -> Ints:

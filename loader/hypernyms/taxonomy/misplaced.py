@@ -35,7 +35,7 @@ def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
             keys = [tree.keys[each] for each in (suspects[row], parents[row, 0], guesses[row, 0])]
             why = reason(views, tree.names, new, row, guesses[row, 0])
             stays, moves = float(scores[row] @ right[row]), float(scores[row, 0])
-            found.append((doubts[row], Misplaced(*keys[:2], stays, keys[2], moves, why)))
+            found.append((doubts[row], Misplaced(keys[0], keys[1], stays, keys[2], moves, why)))
     return [each for _, each in sorted(found, key=lambda pair: -pair[0])[:count]]
 
 

@@ -60,7 +60,7 @@ def describe(terms: Embeddings, encoder: Encoder | None, lang: str) -> Descripti
     missing = np.flatnonzero(np.isnan(vectors[:, 0]))
     if encoder and len(missing):
         vectors[missing] = encoder.encode(
-            [described(terms.names[r], definitions[r]) for r in missing]
+            [described(terms.names[r], definitions[r]) for r in missing.tolist()]
         )
     by_label = np.repeat(vectors, [len(each) for each in labels], axis=0)
     unlike_text = [

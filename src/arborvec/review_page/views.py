@@ -81,7 +81,8 @@ def matches(outline: Outline, text: str, limit: int, *, parents_first: bool) -> 
     if is_loose := not found:
         by_word = [outline.search(word, limit) for word in sorted(stems(text))[:8]]
         # A rare word says more than a common one.
-        found = list(dict(chain.from_iterable(sorted(by_word, key=len))).items())[:limit]
+        by_word.sort(key=len)
+        found = list(dict(chain.from_iterable(by_word)).items())[:limit]
     if parents_first:
         found.sort(key=lambda match: fold(match[1]) != fold(text) and not _holds(outline, match[0]))
     return [
