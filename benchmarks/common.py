@@ -17,8 +17,9 @@ import psutil
 
 import arborvec
 from arborvec.cli.printing import table
-from arborvec.loader.arrays import spans
+from arborvec.loader.arrays import spans, thread_count
 from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.search.processor import byte_instructions
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -30,6 +31,17 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def data(path: str = "") -> Path:
     folder = os.environ.get("ARBORVEC_DATA") or sys.exit("Set ARBORVEC_DATA: see CONTRIBUTING.md.")
     return Path(folder, path)
+
+
+def processor() -> str:
+    """Its name, the features that arborvec and its peers use, and the threads. Linux only."""
+    facts = dict(re.findall(r"(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    wanted = ("avx2", "avx512f", "avx512_vnni", "avx512_bf16", "amx_bf16")
+    features = [name if name in facts["flags"].split() else f"no {name}" for name in wanted]
+    return (
+        f"{facts['model name']} ({', '.join(features)}), {thread_count()} threads. "
+        f"8-bit kernel: {byte_instructions()}"
+    )
 
 
 def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:

@@ -1,22 +1,36 @@
-"""First writes beside plain batched MERGE, scoring on a warm server, `add`, and `--help`."""
+"""First writes beside plain batched MERGE, and `show`, `load`, `add` and `--help` as commands."""
 
+import subprocess
+import sys
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from statistics import median
 
-from common import command, data, save, scratch_home, show, synthetic, timed
+from common import command, data, processor, save, scratch_home, show, synthetic, timed
 
 import arborvec
-from arborvec.loader.arrays import spans
+from arborvec.cypher.failures import Deadlock
 from arborvec.loader.lexicon import Lexicon
 from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.tree_writer import write_entities
 from arborvec.loader.store.wordnet import write_wordnet
 from arborvec.loader.tree.hierarchy import Hierarchy
 
+# MERGE is timed with each, and its best counts.
+THREADS = deque([2, 1])
+
 
 def merge(db: arborvec.Database, text: str, rows: list) -> None:
-    for span in spans(len(rows), 10_000):
-        db.run_text(f"UNWIND $rows AS row {text}", {"rows": rows[span]}, write=True)
+    """A batch that deadlocks is run again."""
+
+    def write(span: slice) -> list:
+        while True:
+            with suppress(Deadlock):
+                return db.run_text(f"UNWIND $rows AS row {text}", {"rows": rows[span]}, write=True)
+
+    in_batches("Merging", len(rows), write, threads=THREADS[0])
 
 
 def merge_tree(db: arborvec.Database, tree: Hierarchy) -> None:
@@ -53,7 +67,7 @@ def merge_tree(db: arborvec.Database, tree: Hierarchy) -> None:
 def merge_wordnet(db: arborvec.Database, lexicon: Lexicon) -> None:
     # MERGE needs this index and arborvec does not, so it exists only meanwhile.
     db.run_text("CREATE INDEX merging FOR (s:Synset) ON (s.name)", {}, write=True)
-    db.read("admin/await_indexes")
+    db.run_text("CALL db.awaitIndexes()", {}, write=True)
     merge(
         db,
         "MERGE (s:Synset {name: row[0]}) "
@@ -85,13 +99,14 @@ def merge_wordnet(db: arborvec.Database, lexicon: Lexicon) -> None:
 
 
 def race(db: arborvec.Database, what: str, plain: Callable, own: Callable) -> dict:
-    """The best of three laps each, in turn, into an empty database."""
+    """The best of four laps each, in turn, into an empty database. arborvec has two threads."""
     times: dict[Callable, list[float]] = {plain: [], own: []}
-    for write in [plain, own] * 3:
+    for write in [plain, own] * 4:
         db.run_text(
             "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS", {}, write=True
         )
         times[write].append(timed(write)[1])
+        THREADS.rotate(write is plain)
     return {
         "write": what,
         "merge": min(times[plain]),
@@ -101,6 +116,7 @@ def race(db: arborvec.Database, what: str, plain: Callable, own: Callable) -> di
 
 
 if __name__ == "__main__":
+    print(processor())
     entities, wordnet = synthetic(100_000, 300), read_wordnet()
     built = arborvec.build(entities, search="cells", effort=0.2)
     with scratch_home() as home, arborvec.connect() as neo:
@@ -121,10 +137,14 @@ if __name__ == "__main__":
         ]
         show("Seconds", writes)
         arborvec.load(data("words/en-10k.npz"), "en")
-        runs = {
-            name: [command("evaluate", name, "--tree", "en") for _ in range(2)][-1]
-            for name in ("edges", "lca")
-        }
+        driver = [sys.executable, "-c", "import neo4j"]
+        laps = [
+            (command("show", "banana")["seconds"], timed(subprocess.run, driver)[1])
+            for _ in range(11)
+        ]
+        showing, importing = map(median, zip(*laps, strict=True))
+        show("Seconds", {"show": showing, "the driver": importing, "ratio": showing / importing})
+        runs = {}
         runs["load 100,000"] = command("load", save(entities, home / "all.npz"), "--tree", "big")
         for lap in (1, 2, 3):
             runs[f"add 100, lap {lap}"] = command(

@@ -4,7 +4,7 @@ The server has its default memory. WordNet's words name the first entities, so t
 has work.
 """
 
-from common import command, save, scratch_home, show, synthetic
+from common import command, processor, save, scratch_home, show, synthetic
 
 import arborvec
 from arborvec.loader.readers.wordnet import read_wordnet
@@ -34,3 +34,4 @@ if __name__ == "__main__":
             run = command(*arguments)
             show(name, run | {"matrices": run["peak_mb"] * 1e6 / (4 * SIZE * WIDTH)})
         show("Stored", arborvec.trees())
+        print(processor())

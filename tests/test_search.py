@@ -9,9 +9,14 @@ import arborvec
 from arborvec.loader.arrays import unit
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.options import TreeSettings
-from arborvec.loader.search import nearest, neighbours, torch_sweep
+from arborvec.loader.search import nearest, neighbours, processor, torch_sweep
 from arborvec.loader.search.parents import decide_all, exact_parents
 from arborvec.loader.tree.builder import Builder
+
+
+@pytest.fixture(params=["", "vnni", "avx2"], ids=["fastest", "avx2", "numpy"])
+def kernel(request, monkeypatch):
+    monkeypatch.setenv(processor.SWITCH, request.param)
 
 
 def naive_scores(vectors, power, p, metric):
@@ -73,6 +78,7 @@ def test_exact_search_across_many_tiles(metric):
 
 @pytest.mark.parametrize("search", ["exact", "annoy", "cells"])
 @pytest.mark.parametrize("metric", ["cosine", "l2"])
+@pytest.mark.usefixtures("kernel")
 def test_ties_go_to_the_earliest_and_the_root_loses_them(search, metric):
     tree = tree_of(np.tile([0.3, 0.7, 0.1], (1500, 1)), np.ones(1500), search=search, metric=metric)
     assert tree.parents.tolist() == [-1] + [0] * 1499
@@ -98,6 +104,7 @@ def test_one_search_serves_a_sweep_of_p():
 
 
 @pytest.mark.parametrize("search", ["annoy", "cells"])
+@pytest.mark.usefixtures("kernel")
 def test_approximate_search_on_the_sample(search):
     exact = arborvec.build(arborvec.sample_path(), search="exact")
     found = arborvec.build(arborvec.sample_path(), search=search, seed=3)
@@ -110,6 +117,7 @@ def test_approximate_search_on_the_sample(search):
 
 @pytest.mark.parametrize("search", ["annoy", "cells"])
 @pytest.mark.parametrize("metric", ["cosine", "l2"])
+@pytest.mark.usefixtures("kernel")
 def test_effort_buys_agreement(search, metric, caplog):
     data = blob(4000, width=40)
     low = arborvec.build(data, search=search, metric=metric, p=1, effort=0.03)
@@ -120,6 +128,25 @@ def test_effort_buys_agreement(search, metric, caplog):
         < 0.99
         < arborvec.build(data, search=search, metric=metric, p=1, effort=4).agreement
     )
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    size=st.sampled_from([3, 17, 300, 700]),
+    width=st.sampled_from([2, 5, 33, 130]),
+    p=st.sampled_from([0.3, 0.6, 1]),
+    metric=st.sampled_from(["cosine", "l2"]),
+    scale=st.sampled_from([1e-6, 1, 1e6]),
+    search=st.sampled_from(["annoy", "cells"]),
+)
+def test_a_search_of_every_cell_scores_as_exact_search(seed, size, width, p, metric, scale, search):
+    random = np.random.default_rng(seed)
+    vectors, power = scale * (3 + random.normal(size=(size, width))), random.pareto(1, size)
+    exact, found = (
+        tree_of(vectors, power, p=p, metric=metric, **options)
+        for options in ({}, {"search": search, "effort": 50})
+    )
+    assert np.mean(np.isclose(found.score, exact.score, atol=1e-3)) >= 0.98
 
 
 @pytest.mark.parametrize("low", [False, True], ids=["float32", "bfloat16"])

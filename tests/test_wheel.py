@@ -11,12 +11,13 @@ from pathlib import Path
 import pytest
 
 import arborvec
+from arborvec.loader.search.processor import byte_instructions
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGES = {"src/arborvec": "arborvec"} | {
     n: f"arborvec/{n}" for n in ("loader", "cypher", "evaluation")
 }
-LITTER = shutil.ignore_patterns("__pycache__", "*.egg-info")
+LITTER = shutil.ignore_patterns("__pycache__", "*.egg-info", "*.so")
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +46,10 @@ def test_the_wheel_is_whole_and_the_sample_small(installed):
         for name in names
         if "__pycache__" not in folder
     }
-    assert {
-        f.relative_to(installed) for f in installed.glob("arborvec/**/*") if f.is_file()
-    } == expected
+    found = {f.relative_to(installed) for f in installed.glob("arborvec/**/*") if f.is_file()}
+    assert {path for path in found ^ expected if path.suffix not in (".c", ".h", ".so")} == set()
+    if byte_instructions():
+        assert any(path.suffix == ".so" for path in found)
     assert len(list(installed.iterdir())) == 2
     assert sum(file.stat().st_size for file in installed.glob("arborvec/sample/*")) < 8_000_000
 
