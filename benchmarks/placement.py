@@ -2,6 +2,7 @@
 
     python benchmarks/placement.py                    the public sets
     python benchmarks/placement.py --validation       other leaves, with the test terms taken out
+    python benchmarks/placement.py photos marketplace the model-labelled tags; try --no-glosses
     python benchmarks/placement.py my-taxonomy.csv    any file that `import tree` reads
     python benchmarks/placement.py --speed            Shopify's, or a file's, with nothing cached
 
@@ -18,12 +19,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas
+from category_sets import TAGS, tag_lines
 from common import show
 from taxonomies import own_test_rows, public_tree
 
 from arborvec.evaluation import placement
 from arborvec.loader.encoder import Encoder, default_encoder
-from arborvec.loader.hypernyms.taxonomy import nodes, sources
+from arborvec.loader.hypernyms.taxonomy import nodes, ranker, sources
 from arborvec.loader.hypernyms.taxonomy.placing import Placer
 from arborvec.loader.options import ANY_COLUMNS
 from arborvec.loader.tree import spaces
@@ -39,9 +42,21 @@ def read(name: str, options: argparse.Namespace) -> Hierarchy:
     """A public set by its folder's name, or a file. It has no vectors, unless the file has."""
     if Path(name).is_file():
         return sources.read_decided(name, ANY_COLUMNS, options.lang)
-    tree = public_tree(name)
+    tree = tag_tree(name) if (TAGS / f"{name}.txt").exists() else public_tree(name)
     lang = options.lang or ("deu" if name.endswith("-de") else "eng")
     return replace(tree, settings=replace(tree.settings, lang=lang))
+
+
+def tag_tree(name: str) -> Hierarchy:
+    """Each tag's first spelling as an item, under the categories that it is labelled with."""
+    paths = [
+        " > ".join([*path, spellings[0]])
+        for path, tags in tag_lines(name)
+        for spellings in tags
+        if path and spellings[0].lower() not in map(str.lower, path)
+    ]
+    tree = sources.read_decided(pandas.DataFrame({"path": paths}), ANY_COLUMNS, "eng")
+    return replace(tree, categories=np.isin(np.arange(len(tree)), tree.parents))
 
 
 def encoder_for(tree: Hierarchy, options: argparse.Namespace) -> Encoder:
@@ -110,9 +125,12 @@ def main() -> None:
     parser.add_argument("taxonomies", nargs="*", help="Files, or folders under taxonomies/.")
     parser.add_argument("--validation", action="store_true")
     parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--no-glosses", action="store_true")
     parser.add_argument("--encoder")
     parser.add_argument("--lang")
     options = parser.parse_args()
+    if options.no_glosses:
+        ranker.wants_glosses = lambda *_: False
     if options.speed:
         speed((options.taxonomies or ["shopify-en"])[0], options)
     else:

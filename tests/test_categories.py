@@ -78,6 +78,12 @@ def test_a_term_that_names_a_category_becomes_it(tags):
     assert items_under(tags, "fruit") >= {"apple", "lemon", "strawberry"}
 
 
+def test_a_rare_newcomer_is_read_with_its_gloss(tags):
+    newcomers = {"haddock": "fish", "emmental": "cheese", "tangelo": "citrus fruit"}
+    rows = arborvec.suggest(list(newcomers), taxonomy=tags, top=1)
+    assert {row["name"]: row["parent"] for row in rows} == newcomers
+
+
 def test_the_order_of_the_rows_changes_nothing(tags):
     again = build(random.Random(1).sample(TAGS, len(TAGS)))
     assert (again.keys, again.edges()) == (tags.keys, tags.edges())

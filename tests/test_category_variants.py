@@ -25,6 +25,7 @@ def variants(names, **fields):
         "mountain, mountian",
         "gluten free, gluten-free, Gluten_Free, #glutenfree",
         "jalapeno, jalapeño",
+        "yogurt, yoghurt",
     ],
 )
 def test_spellings_fold_under_the_best(spellings, data):
@@ -51,7 +52,7 @@ def test_spellings_fold_under_the_best(spellings, data):
         "hyperthermia, hypothermia",
         "alkane, alkene",
         "Austria, Australia",
-        "rose, rosé",
+        "heroin, heroine",
     ],
 )
 def test_look_alikes_stay_apart(pair, data):

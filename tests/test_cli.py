@@ -22,6 +22,14 @@ def test_every_export_can_be_imported():
     assert all(callable(getattr(arborvec, name)) for name in arborvec.__all__)
 
 
+def test_an_export_into_standard_output_holds_nothing_else(tmp_path):
+    vectors = save(pets(), tmp_path / "v.npz")
+    done = run("build", vectors, "--out", "/dev/stdout", "--format", "csv", "--p", "1")
+    rows = csv.DictReader(done.stdout.splitlines())
+    assert {row["name"]: row["parent"] for row in rows} == PET_PARENTS
+    assert "root_edges" in done.stderr
+
+
 def test_build_needs_no_database(tmp_path):
     env, out = {"ARBORVEC_HOME": str(tmp_path / "unused")}, tmp_path / "tree.csv"
     done = run("build", save(pets(), tmp_path / "v.npz"), "--out", out, "--p", "1", env=env)

@@ -106,6 +106,19 @@ def test_duplicates_are_merged_or_kept_apart_for_good(shop, review, page, write)
     expect(page.get_by_role("heading", name="No likely duplicate is left")).to_be_visible()
 
 
+def test_a_duplicate_may_merge_into_any_node_of_that_name(db, bag_of_words, review, page, write):
+    paths = "Food > Tea > Hand saws\nFood > Tea > Mint tea\nTools > Saws > Hand saws\n"
+    arborvec.import_tree(write("t.txt", paths), "shop", encoder=bag_of_words, db=db)
+    arborvec.add(["handsaws"], confidence=1, db=db)
+    review(db, "duplicates")
+    expect(page.locator(".choice")).to_have_count(2)
+    page.locator(".choice", has_text="Tools").get_by_role("button").click()
+    says(page, "Merged")
+    tree = arborvec.read(db=db)
+    [row] = [row for row, aliases in enumerate(tree.aliases) if aliases]
+    assert tree.names[tree.parents[row]] == "Saws"
+
+
 def test_misplaced_nodes_are_moved_or_kept(db, bag_of_words, review, page, write):
     paths = [f"Food > Tea > {kind} tea" for kind in ("Green", "Black", "Mint", "White")]
     paths += [f"Tools > Saws > {kind} saws" for kind in ("Hand", "Chain", "Band")]

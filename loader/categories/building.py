@@ -20,7 +20,7 @@ from arborvec.loader.categories.messages import topics_of
 from arborvec.loader.categories.naming import ELLIPSIS
 from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
 from arborvec.loader.categories.options import CategoryOptions
-from arborvec.loader.categories.outline import KEY_PREFIX, OTHER, Category
+from arborvec.loader.categories.outline import OTHER, OTHER_KEY, Category
 from arborvec.loader.categories.outlining import outline_of
 from arborvec.loader.categories.sampling import file_the_rest, sample_of
 from arborvec.loader.categories.variants import find_variants
@@ -90,7 +90,7 @@ def categorise(
         model.rename(root, lambda category: _typical_first(category, listed))
     _part_namesakes(root, listed.names)
     # "Other" is the same category whatever it holds, so its key is free again.
-    used_keys = set(earlier.keys if earlier else ()) - {KEY_PREFIX + OTHER.lower()}
+    used_keys = set(earlier.keys if earlier else ()) - {OTHER_KEY}
     tree = assemble(root, items, own, decisions, settings, used_keys)
     _report(root, len(listed), len(source))
     return tree

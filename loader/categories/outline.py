@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 OTHER = "Other"
 # The key of a category that arborvec made is this and its first name.
 KEY_PREFIX = "category:"
+OTHER_KEY = KEY_PREFIX + OTHER.lower()
 
 
 @dataclass(eq=False)

@@ -162,7 +162,11 @@ def _typos(
             wrong, right = sorted(pair, key=language.zipf)
             rare, common = language.zipf(wrong), language.zipf(right)
             listed = wrong in nouns.senses or language.singular(wrong) in nouns.senses
-            if common >= _WORD_FREQUENCY and rare < min(common, _TYPO_FREQUENCY) and not listed:
+            senses, others = (nouns.senses.get(word, {}).keys() for word in (wrong, right))
+            if senses and senses <= others and _is_plain_slip(wrong, right) is not None:
+                # Two accepted spellings, such as "yoghurt" and "yogurt".
+                mends[wrong][right] = True
+            elif common >= _WORD_FREQUENCY and rare < min(common, _TYPO_FREQUENCY) and not listed:
                 plain = _is_plain_slip(wrong, right)
                 if plain is not None:
                     mends[wrong][right] = plain and common - rare >= _TYPO_GAP

@@ -3,6 +3,7 @@
 import numpy as np
 
 from arborvec.loader.arrays import NOBODY, ROOT, Flags, Ints, unit
+from arborvec.loader.categories.outline import OTHER_KEY
 from arborvec.loader.hypernyms.ranking import rank
 from arborvec.loader.hypernyms.taxonomy.model import TaxonomyScorer
 from arborvec.loader.hypernyms.taxonomy.placing import Misplaced
@@ -18,7 +19,7 @@ _HIDDEN_AT_ONCE = 1 / 8
 def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
     """By the expected Wu-Palmer distance from a node's parent to where the ranker would put it."""
     tree, graph, found = ranker.tree, ranker.graph, []
-    depth = np.append(tree.depth, 0)
+    depth, other = np.append(tree.depth, 0), ranker.rows.get(OTHER_KEY, NOBODY)
     for suspects, hidden in _folds(graph.parents, _suspects(ranker.views)):
         views = Views(ranker.likeness, graph.without(hidden))
         new = ranker.likeness.nodes.take(suspects)
@@ -30,7 +31,8 @@ def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
         far = (scores * ~right * (1 - 2 * shared / (depth[guesses] + depth[parents]))).sum(axis=1)
         # One clear alternative is worth more of a person's time than many faint ones.
         doubts = far * np.sqrt(scores[:, 0])
-        wrong = ~right[:, 0] & (ranking.parents[:, 0] != NOBODY)
+        # A move to "Other" would mend nothing.
+        wrong = ~right[:, 0] & ~np.isin(ranking.parents[:, 0], [NOBODY, other])
         for row in np.argsort(-doubts * wrong)[: min(count, wrong.sum())].tolist():
             keys = [tree.keys[each] for each in (suspects[row], parents[row, 0], guesses[row, 0])]
             why = reason(views, tree.names, new, row, guesses[row, 0])

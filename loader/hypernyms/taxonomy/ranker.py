@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from arborvec.loader.arrays import NOBODY, nullable, unit
+from arborvec.loader.arrays import NOBODY, Floats, nullable, unit
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.hypernyms.ranking import rank
 from arborvec.loader.hypernyms.taxonomy import cache, nodes
 from arborvec.loader.hypernyms.taxonomy.descriptions import Descriptions, Likeness
 from arborvec.loader.hypernyms.taxonomy.duplicates import DuplicateFinder
+from arborvec.loader.hypernyms.taxonomy.glosses import wants_glosses, with_glosses
 from arborvec.loader.hypernyms.taxonomy.learning import FEWEST_EXAMPLES, learn
 from arborvec.loader.hypernyms.taxonomy.model import TaxonomyModel, TaxonomyScorer, shipped
 from arborvec.loader.hypernyms.taxonomy.reasons import reason
@@ -27,6 +28,8 @@ class Ranker:
     def __init__(self, tree: Hierarchy, cached: bool, earlier: "Ranker | None" = None) -> None:
         self.tree, self.terms, self.graph = tree, nodes.entities_of(tree), nodes.graph_of(tree)
         self.rows = {key: row for row, key in enumerate(tree.keys)}
+        if earlier and (earlier._context is None) != (self._context is None):
+            earlier = None
         same_terms = earlier is not None and _same(earlier.terms, self.terms)
         self.likeness: Likeness = (
             earlier.likeness if earlier and same_terms else Likeness(self._described(self.terms))
@@ -34,7 +37,18 @@ class Ranker:
         self.model: TaxonomyModel = self._model(cached, earlier.model if earlier else None)
 
     def _described(self, terms: Embeddings) -> Descriptions:
-        return nodes.describe(terms, self.terms.encoder, self.tree.settings.lang)
+        encoder = self.terms.encoder
+        if encoder and self._context is not None:
+            terms = with_glosses(terms, encoder, self._context)
+        return nodes.describe(terms, encoder, self.tree.settings.lang)
+
+    @cached_property
+    def _context(self) -> Floats | None:
+        """The mean vector of a tree whose terms are read with their glosses."""
+        if not wants_glosses(self.tree, self.graph):
+            return None
+        mean: Floats = unit(np.nan_to_num(self.terms.vectors).mean(axis=0)[None])[0]
+        return mean
 
     def _model(self, cached: bool, earlier: TaxonomyModel | None) -> TaxonomyModel:
         start, examples = shipped().model, nodes.examples_of(self.tree, self.graph)

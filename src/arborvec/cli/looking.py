@@ -92,9 +92,8 @@ def browse(launch: bool, as_json: bool, **given: Any) -> None:
 )
 def export(out: str | None, **given: Any) -> None:
     """Write a tree as a table, paths, SKOS, synonyms, a picture or a page."""
-    click.echo(
-        f"Wrote {arborvec.export(out or 'tree' + FORMATS[given['format'] or 'csv'], **given)}."
-    )
+    path = arborvec.export(out or "tree" + FORMATS[given["format"] or "csv"], **given)
+    printing.emit(f"Wrote {path}.", False, str, out)
 
 
 COMMANDS = (query, show, browse, export)

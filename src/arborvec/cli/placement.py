@@ -39,7 +39,7 @@ def suggest(file: str, as_json: bool, **given: Any) -> None:
     """Suggest parents for new entities. The tree is not changed."""
     out = given["out"]
     text = (lambda rows: _summary(rows, out)) if out else _suggestions
-    printing.emit(arborvec.suggest(file, **given), as_json, text)
+    printing.emit(arborvec.suggest(file, **given), as_json, text, out)
 
 
 def _suggestions(rows: Sequence[dict[str, Any]]) -> str:

@@ -2,7 +2,10 @@
 
 import dataclasses
 import json
+import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -50,8 +53,19 @@ def table(rows: Sequence[Mapping[str, Any]] | Mapping[str, Any]) -> str:
     return str(tabulate(cells, list(rows[0]), disable_numparse=True, colalign=sides))
 
 
-def emit(result: Any, as_json: bool, text: Callable[[Any], str] = table) -> None:
-    click.echo(json.dumps(result, indent=2, default=_plain) if as_json else text(result))
+def emit(
+    result: Any, as_json: bool, text: Callable[[Any], str] = table, out: str | None = None
+) -> None:
+    """If the command's `out` file is standard output, the result goes to standard error."""
+    printed = json.dumps(result, indent=2, default=_plain) if as_json else text(result)
+    click.echo(printed, err=bool(out) and _is_standard_output(str(out)))
+
+
+def _is_standard_output(path: str) -> bool:
+    try:
+        return os.path.samestat(Path(path).stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
 
 
 def summary(tree: "Hierarchy") -> dict[str, Any]:

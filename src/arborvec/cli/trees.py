@@ -16,9 +16,8 @@ from arborvec.cli import options, printing
 @options.as_json
 def build(vectors: str, as_json: bool, **given: Any) -> None:
     """Build a tree and write it to a file. No database is needed."""
-    printing.emit(
-        printing.summary(arborvec.build(vectors, **given)) | {"out": given["out"]}, as_json
-    )
+    summary = printing.summary(arborvec.build(vectors, **given)) | {"out": given["out"]}
+    printing.emit(summary, as_json, out=given["out"])
 
 
 @click.command()

@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from arborvec.loader.categories.outline import OTHER_KEY
 from arborvec.loader.store.nodes import Node
 from arborvec.review_page.search import LabelIndex, fold
 
@@ -37,11 +38,12 @@ class Outline:
             (key, label) for key, node in self.entities.items() for label in _labels(node)
         )
 
-    def _order(self, key: str) -> tuple[bool, str, int, str]:
-        """Categories by name, and then items in the tree's own order."""
+    def _order(self, key: str) -> tuple[bool, bool, str, int, str]:
+        """Categories by name with "Other" last, and then items in the tree's own order."""
         node = self.entities[key]
         is_item = node.label != "Category"
-        return is_item, "" if is_item else fold(node.name or ""), node.rank or 0, key
+        name = "" if is_item else fold(node.name or "")
+        return is_item, key == OTHER_KEY, name, node.rank or 0, key
 
     def parent(self, key: str) -> str:
         return self.entities[key].parent or ROOT
@@ -78,6 +80,13 @@ class Outline:
         while key in self.entities:
             key = self.parent(key)
             self.below[key] += size
+
+    def namesakes(self, key: str) -> list[str]:
+        """It, and the other entities of the same name."""
+        name = self.entities[key].name
+        found = self._index.starting(fold(name or ""), _CANDIDATES)
+        others = {each for each in found if each in self.entities and each != key}
+        return [key, *sorted(each for each in others if self.entities[each].name == name)]
 
     def search(self, text: str, limit: int) -> list[tuple[str, str]]:
         """The best matches, as a key and the name or alias that matched.

@@ -77,9 +77,12 @@ def best_parents(outline: Outline, apart: Pairs) -> list[Json]:
 
 
 def duplicates(outline: Outline, found: Iterable[Duplicate], apart: Pairs) -> list[Item]:
-    """The choices are the nodes that may stay. A newcomer can only be merged into the tree."""
+    """The choices are the nodes that may stay. A newcomer can only be merged into the tree.
+
+    A taxonomy may have its twin's name in several places, and then each is a choice.
+    """
     waiting = [
-        Item(key, key, [(twin, None)], twin=twin)
+        Item(key, key, [(each, None) for each in outline.namesakes(twin)[:5]], twin=twin)
         for key in sorted(outline.waiting)
         if (twin := _twin(outline, key, apart))
     ]

@@ -3,10 +3,10 @@ import { CARDS, scoreText } from "./cards.js";
 import { address, button, emptyState, fill, h, number } from "./elements.js";
 import { acceptInBulk, addTerms } from "./batches.js";
 import { notify } from "./notices.js";
-import { poll, readSettled, state } from "./server.js";
+import { isSaving, poll, readSettled, saved, state } from "./server.js";
 
 const ITEMS_A_REQUEST = 100;
-// When a change from elsewhere replaces the card, a key that was meant for the old one is dropped.
+// When a refusal or a change from elsewhere replaces the card, a key that was meant for the old one is dropped.
 const SURPRISE_MS = 600;
 const EMPTY = {
   newcomers: ["No newcomer is waiting", "Paste new terms here, or run `arborvec add FILE --confidence 0.8`. Each gets five suggested parents."],
@@ -52,6 +52,12 @@ export class Queue {
   async open(id) {
     this.#id = id || this.#id;
     if (this.#item) this.#draw();
+    if (isSaving()) {
+      // What is being saved from another view may settle an item that this queue still lists.
+      this.#deafUntil = Infinity;
+      await saved();
+      this.#deafUntil = performance.now() + SURPRISE_MS;
+    }
     await this.refresh();
     this.focus();
   }
@@ -85,7 +91,10 @@ export class Queue {
     for (const mark of marks) this.#unsaved.delete(mark);
     if (isSaved) return;
     for (const mark of marks) this.#hidden.delete(mark);
-    if (this.#items.some((item) => item.id === id)) this.#id = id;
+    if (id !== this.#id && this.#items.some((item) => item.id === id)) {
+      this.#id = id;
+      this.#deafUntil = performance.now() + SURPRISE_MS;
+    }
     this.#draw();
   }
 

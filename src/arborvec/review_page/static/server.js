@@ -19,6 +19,7 @@ let [unsaved, unsavedAside, started, inTrouble] = [0, 0, 0, false];
 
 export const onChange = (listener) => listeners.push(listener);
 export const saved = () => changes;
+export const isSaving = () => unsaved > 0;
 
 // An error that has been put before the user, or that its catcher will show.
 const failure = (message, more) => Object.assign(new Error(message), { shown: true }, more);
