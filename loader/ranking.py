@@ -21,6 +21,8 @@ class Ranking:
     scores: Floats
     # Children by terms: the probability of being an ancestor at any height, if a model gives it.
     ancestors: Sparse | None = None
+    # In a whole tree, a child whose every parent scores less than this is left at the top.
+    least_score: float = 0.0
 
     @classmethod
     def of(

@@ -213,3 +213,9 @@ def test_a_full_root_is_warned_of(caplog):
     assert "hang from the root" not in caplog.text
     arborvec.build(dataclasses.replace(spread, vectors=spread.vectors + 5), p=1)
     assert "hang from the root" in caplog.text
+
+
+def test_a_term_with_no_likely_parent_is_left_at_the_top():
+    ranking = Ranking.of([{}, {0: 0.9}, {0: 0.05, 1: 0.04}])
+    assert guided_parents(ranking, {}).tolist() == [-1, 0, 0]
+    assert guided_parents(dataclasses.replace(ranking, least_score=0.1), {}).tolist() == [-1, 0, -1]

@@ -40,6 +40,8 @@ class Scorer(ABC):
     """A model or a baseline, set up for one vocabulary. Children and candidates are its rows."""
 
     shortlist_size = SHORTLIST
+    # See `Ranking.least_score`.
+    least_score = 0.0
 
     def __init__(self, terms: Embeddings) -> None:
         self.terms = terms

@@ -1,6 +1,7 @@
 """Shortlisting and ranking, for any model or baseline."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -59,11 +60,12 @@ def rank_for_tree(scorer: Scorer, children: Ints, allowed: int | None = None) ->
         if part.ancestors is not None:
             order.append(places)
             ancestors.append(part.ancestors)
+    ranking = replace(ranking, least_score=scorer.least_score)
     if not ancestors:
         return ranking
     stacked = sparse.vstack(ancestors, format="csr")
     ancestors.clear()
-    return Ranking(ranking.parents, ranking.scores, stacked[np.argsort(np.concatenate(order))])
+    return replace(ranking, ancestors=stacked[np.argsort(np.concatenate(order))])
 
 
 def _ranked_batches(

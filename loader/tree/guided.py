@@ -23,8 +23,6 @@ class Weights:
     great_grandparent: float = 0.1
     # The cost of one level of depth for one entity.
     depth: float = 0.002
-    # What hanging from the root is worth.
-    root: float = 0.0
     rounds: int = 4
 
 
@@ -80,7 +78,7 @@ class _HillClimber:
             as_great = own.get(third, 0) + sum(each.get(second, 0) for each in children)
             as_great += sum(each.get(parent, 0) for each in grandchildren)
             return (
-                (direct.get(parent, 0) if path else weights.root)
+                (direct.get(parent, 0) if path else self._ranking.least_score)
                 + weights.parent * own.get(parent, 0)
                 + weights.grandparent * as_grandparent
                 + weights.great_grandparent * as_great

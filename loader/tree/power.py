@@ -56,13 +56,18 @@ def given_power(embeddings: Embeddings) -> Floats:
     return counts
 
 
+def wordfreq_code(lang: str) -> str:
+    import langcodes
+
+    return {"cmn": "zh", "arb": "ar", "zsm": "ms"}.get(lang) or langcodes.standardize_tag(lang)
+
+
 def word_frequencies(names: Sequence[str], lang: str) -> Floats:
     """Uses per billion words, by the wordfreq package."""
-    import langcodes
     import wordfreq
 
     try:
-        code = {"cmn": "zh", "arb": "ar", "zsm": "ms"}.get(lang) or langcodes.standardize_tag(lang)
+        code = wordfreq_code(lang)
         listed = wordfreq.get_frequency_dict(code)
     except (LookupError, ValueError) as error:
         raise InputError(f"wordfreq has no language {lang!r}. Use --power hubness.") from error

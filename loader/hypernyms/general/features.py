@@ -12,6 +12,7 @@ from arborvec.loader.hypernyms.taxonomy import words
 from arborvec.loader.hypernyms.wording import Wording
 from arborvec.loader.ranking import Sparse
 from arborvec.loader.search.nearest import NearestIndex, worth_approximating
+from arborvec.loader.tree.power import wordfreq_code
 
 _NEIGHBOURS = 40
 _CENTRAL = 8
@@ -144,7 +145,7 @@ def _traits_of_names(names: list[str], lang: str) -> dict[str, Floats]:
 
     def frequency(word: str) -> float:
         try:
-            return float(zipf_frequency(word, lang))
+            return float(zipf_frequency(word, wordfreq_code(lang)))
         except (LookupError, ImportError, ValueError):
             # wordfreq lacks the language, or its tokenizer.
             return 3.0

@@ -64,6 +64,7 @@ class GeneralModel(Model):
 
 class GeneralScorer(Scorer):
     shortlist_size = SHORTLIST
+    least_score = 0.1
 
     def __init__(
         self, terms: Embeddings, lang: str, knowledge: Knowledge, model: GeneralModel | None = None
