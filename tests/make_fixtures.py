@@ -8,11 +8,41 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pandas
+from neo4j.time import DateTime
 from support import families, lexicon_of, snapshot
 
 import arborvec
 from arborvec.loader.store.records import FORMATS
 from arborvec.loader.store.wordnet import write_wordnet
+
+
+def as_json(value):
+    if isinstance(value, DateTime):
+        return {"datetime": value.iso_format()}
+    return {"bytes": base64.b64encode(value).decode()}
+
+
+def freeze_decisions(db, data, pairs, target):
+    """A taxonomy with one entry of each kind in its history, and a newcomer that waits."""
+    parents = dict(pairs)
+    table = pandas.DataFrame({"name": data.names, "vector": list(data.vectors)})
+    table["parent"] = [parents.get(name, "") for name in data.names]
+    arborvec.import_tree(table, "kept", db=db)
+    arborvec.export(target / "imported.csv", "kept", db=db)
+    arborvec.category("shelf", "top", "kept", definition="Made later.", members=["hub0"], db=db)
+    arborvec.move("m1x0", "hub2", "kept", db=db)
+    arborvec.rename("m2x0", "renamed", "kept", db=db)
+    arborvec.merge("m3x0", "m3x1", "kept", db=db)
+    arborvec.remove("m4x0", "kept", db=db)
+    arborvec.add({"newcomer": data.vectors[30] + 0.1}, "kept", confidence=1, db=db)
+    arborvec.reject("newcomer", "hub5", "kept", db=db)
+    for kind in ("csv", "json", "ttl", "xlsx"):
+        arborvec.export(target / f"kept.{kind}", "kept", db=db)
+    return {
+        "history": arborvec.history("kept", db=db),
+        "waiting": arborvec.waiting("kept", db=db),
+    }
 
 
 def freeze(db, home, target):
@@ -35,6 +65,7 @@ def freeze(db, home, target):
     }
     expected |= {"mrr": arborvec.evaluate_hypernyms(db=db).one_hop.mrr, "vector": vector}
     expected["parent"] = arborvec.suggest({"new": vector}, db=db)[0]["parent"]
+    expected |= freeze_decisions(db, data, pairs, target)
     (target / "expected.json").write_text(json.dumps(expected, indent=2) + "\n")
     nodes = snapshot(db)
     places = {node["id"]: place for place, node in enumerate(nodes)}
@@ -46,7 +77,7 @@ def freeze(db, home, target):
             for kind, values, end in n["out"]
         ],
     }
-    text = json.dumps(graph, default=lambda data: {"bytes": base64.b64encode(data).decode()})
+    text = json.dumps(graph, default=as_json)
     (target / "graph.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
 

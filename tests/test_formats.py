@@ -1,9 +1,10 @@
-"""What format 1 stored must open in every later release. Never make these fixtures anew."""
+"""What a release stored must open in every later release. Never make these fixtures anew."""
 
 import base64
 import gzip
 import json
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -17,15 +18,22 @@ from arborvec.loader.store.records import Record
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+SECOND = FIXTURES.with_name("format2")
 
 
 @pytest.fixture
 def stored(db, home):
+    return restored(db, home, FIXTURES)
+
+
+def restored(db, home, folder):
     def restore(value):
+        if "datetime" in value:
+            return datetime.fromisoformat(value["datetime"])
         return base64.b64decode(value["bytes"]) if "bytes" in value else value
 
     graph = json.loads(
-        gzip.decompress((FIXTURES / "graph.json.gz").read_bytes()), object_hook=restore
+        gzip.decompress((folder / "graph.json.gz").read_bytes()), object_hook=restore
     )
     made = cypher(
         db,
@@ -43,28 +51,52 @@ def stored(db, home):
         edges=[[made[a]["id"], made[b]["id"], *rest] for a, b, *rest in graph["edges"]],
     )
     (home / "models").mkdir(exist_ok=True)
-    shutil.copy(FIXTURES / "old.safetensors", home / "models")
+    shutil.copy(folder / "old.safetensors", home / "models")
     return db
 
 
-def test_a_format_1_graph_opens_whole(stored):
-    tree = arborvec.read("old", db=stored)
-    assert parents_of(tree) == parents_of(arborvec.read_csv(FIXTURES / "tree.csv"))
+@pytest.mark.parametrize("folder", [FIXTURES, SECOND], ids=lambda folder: folder.name)
+def test_a_stored_graph_opens_whole(db, home, folder):
+    restored(db, home, folder)
+    expected = json.loads((folder / "expected.json").read_text())
+    tree = arborvec.read("old", db=db)
+    assert parents_of(tree) == parents_of(arborvec.read_csv(folder / "tree.csv"))
     assert tree.pinned.sum() == 1 and tree.clusters and len(tree.runner_ups.children)
     for against in ("wordnet", "links"):
-        assert arborvec.evaluate_edges(against=against, db=stored).directed == pytest.approx(
-            EXPECTED[against]
-        )
-    assert arborvec.evaluate_hypernyms(db=stored).one_hop.mrr == pytest.approx(EXPECTED["mrr"])
-    arborvec.add({"new": EXPECTED["vector"]}, db=stored)
-    assert parents_of(arborvec.read(db=stored))["new"] == EXPECTED["parent"]
+        scores = arborvec.evaluate_edges("old", against=against, db=db)
+        assert scores.directed == pytest.approx(expected[against])
+    scores = arborvec.evaluate_hypernyms("old", "old", db=db)
+    assert scores.one_hop.mrr == pytest.approx(expected["mrr"])
+    arborvec.add({"new": expected["vector"]}, "old", db=db)
+    assert parents_of(arborvec.read("old", db=db))["new"] == expected["parent"]
 
 
-def test_a_format_1_model_predicts_as_it_did(stored):
+@pytest.mark.parametrize("folder", [FIXTURES, SECOND], ids=lambda folder: folder.name)
+def test_a_stored_model_predicts_as_it_did(db, home, folder):
+    restored(db, home, folder)
     asked = "MATCH (a)-[r:PREDICTED_HYPERNYM {rank: 1}]->() RETURN r.score AS score ORDER BY a.key"
-    before = [row["score"] for row in cypher(stored, asked)]
-    arborvec.predict("old", db=stored)
-    assert [row["score"] for row in cypher(stored, asked)] == pytest.approx(before, abs=0.01)
+    before = [row["score"] for row in cypher(db, asked)]
+    arborvec.predict("old", "old", db=db)
+    assert [row["score"] for row in cypher(db, asked)] == pytest.approx(before, abs=0.01)
+
+
+def test_the_history_of_format_2_is_read_and_undone(db, home):
+    restored(db, home, SECOND)
+    expected = json.loads((SECOND / "expected.json").read_text())
+    assert arborvec.history("kept", db=db) == expected["history"]
+    assert arborvec.waiting("kept", db=db) == expected["waiting"]
+    assert arborvec.diff(SECOND / "kept.csv", check_whole(db, "kept")) == []
+    for _ in expected["history"][:-1]:
+        arborvec.undo("kept", db=db)
+    assert arborvec.diff(SECOND / "imported.csv", check_whole(db, "kept")) == []
+    assert arborvec.waiting("kept", db=db) == []
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "ttl", "xlsx"])
+def test_an_export_of_format_2_gives_its_tree(db, home, kind):
+    restored(db, home, SECOND)
+    arborvec.import_tree(SECOND / f"kept.{kind}", "copy", db=db)
+    assert arborvec.diff("kept", "copy", db=db) == []
 
 
 def test_a_newer_tree_is_refused_by_name(stored):
