@@ -27,11 +27,16 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_xdist_setupnodes():
+    # The workers fill the cores, and torch is ten times slower when its threads wait for one.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory, pytestconfig):
-    """A temporary home. No test may reach a server that the environment names."""
+def home(tmp_path_factory, pytestconfig, worker_id):
+    """A temporary home for each worker. No test may reach a server that the environment names."""
     keep = pytestconfig.getoption("keep_server")
-    folder = pytestconfig.cache.mkdir("home") if keep else tmp_path_factory.mktemp("home")
+    folder = pytestconfig.cache.mkdir(worker_id) if keep else tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
