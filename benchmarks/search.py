@@ -41,11 +41,11 @@ def fast_scan(lists: int, probes: tuple[int, ...], k_factor: int) -> tuple[str, 
 # The best numbers of lists and of reranked candidates, with probes on both sides of the share.
 PEERS = {
     100_000: [
-        fast_scan(512, (64, 112), 8),
-        fast_scan(1024, (96, 160), 8),
+        fast_scan(256, (32, 56), 16),
+        fast_scan(512, (48, 80), 16),
         ("HNSW16", ["efConstruction=64,efSearch=48", "efConstruction=64,efSearch=128"]),
     ],
-    342_912: [fast_scan(1024, (64, 112), 8)],
+    342_912: [fast_scan(512, (24, 56), 16), fast_scan(1024, (40, 80), 16)],
     MILLION: [fast_scan(2048, (4, 16), 32)],
 }
 
