@@ -7,6 +7,7 @@ trees take turns, so both meet the same load.
 import shutil
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from statistics import median
 
 import numpy as np
@@ -25,7 +26,7 @@ def store(tree: str, size: int, parents: np.ndarray) -> None:
     above = ["" if row < 0 else nodes.names[row] for row in parents]
     table = pandas.DataFrame({"name": nodes.names, "parent": above, "vector": list(nodes.vectors)})
     arborvec.import_tree(table, tree)
-    arborvec.add(synthetic(60, WIDTH, seed=1), tree, confidence=1)
+    arborvec.add(replace(synthetic(60, WIDTH, seed=1), counts=None), tree, confidence=1)
 
 
 def until(page: Page, condition: str) -> None:

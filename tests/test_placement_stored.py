@@ -2,6 +2,8 @@
 
 import logging
 
+import numpy as np
+import pandas
 import pytest
 from openpyxl import load_workbook
 from support import check_whole, parents_in, run
@@ -45,6 +47,15 @@ def test_add_files_the_sure_ones_and_a_rejected_parent_is_not_offered_again(db, 
     again = arborvec.suggest({"between": asked["between"]}, top=20, db=db)
     assert again and refused not in [row["parent_key"] for row in again]
     check_whole(db, "own")
+
+
+def test_at_a_confidence_of_one_everyone_waits_even_with_one_parent_to_choose(db):
+    vectors = np.random.default_rng(0).normal(size=(3010, 16))
+    names = [f"item {row}" for row in range(len(vectors))]
+    star = {"name": names[:3000], "parent": ["", *names[:1] * 2999], "vector": list(vectors[:3000])}
+    arborvec.import_tree(pandas.DataFrame(star), "star", db=db)
+    new = dict(zip(names[3000:], vectors[3000:], strict=True))
+    assert arborvec.add(new, confidence=1, db=db)["waiting"] == len(new)
 
 
 def test_add_says_which_newcomers_look_like_existing_nodes(db, stored, caplog):

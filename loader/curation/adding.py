@@ -49,7 +49,7 @@ def add_newcomers(
     waiting = 0
     for row, key in enumerate(new.keys):
         node, proposal = _node(draft[key], new, row, made_by), proposals.get(key)
-        if proposal and confidence is not None and (proposal.scores[0] or 0) < confidence:
+        if proposal and confidence is not None and not _is_sure(proposal, confidence):
             draft.put(key, _waiting(node, proposal, new.vectors[row].astype("<f4").tobytes()))
             waiting += 1
             continue
@@ -180,6 +180,11 @@ def _set_depths(draft: Draft, edges: Mapping[str, Edge]) -> None:
                 "a parent too."
             )
         draft.set(keys[row], depth=parent.depth + 1)
+
+
+def _is_sure(proposal: Proposal, confidence: float) -> bool:
+    """A confidence of 1 asks to review everyone, and a score can round up to it."""
+    return confidence < 1 and (proposal.scores[0] or 0) >= confidence
 
 
 def _given_parents(draft: Draft, new: Embeddings) -> dict[str, str]:
