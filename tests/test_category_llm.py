@@ -1,7 +1,13 @@
-"""The real client against a server on loopback, whose answers each test chooses."""
+"""The real client against servers on loopback: one whose answers a test chooses, and a real one."""
 
 import json
+import logging
+import re
+import socket
+import subprocess
+import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -11,6 +17,7 @@ from category_checks import check_shape
 import arborvec
 from arborvec.loader.categories import building, llm
 from arborvec.loader.categories.nouns import NO_NOUNS
+from arborvec.server.launch import free_port
 
 NAMES = [f"{a} {b}" for b in ("saw", "cake", "hat", "boat") for a in ("red", "old", "big", "toy")]
 VECTORS = np.eye(4).repeat(4, axis=0) + 0.01 * np.random.default_rng(0).normal(size=(16, 4))
@@ -114,3 +121,37 @@ def test_the_flag_needs_a_server(server, monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL")
     with pytest.raises(arborvec.InputError, match="OPENAI_BASE_URL"):
         category_names(llm="small")
+
+
+@pytest.fixture
+def real_server(server, monkeypatch):
+    pytest.importorskip("accelerate", reason="needs `uv sync --group llm-server`")
+    port = free_port(0)
+    serve = ["-m", "transformers.cli.transformers", "serve", "--host", "127.0.0.1", "--port"]
+    with subprocess.Popen([sys.executable, *serve, str(port)]) as process:
+        try:
+            while not is_listening(port):
+                assert process.poll() is None
+                time.sleep(0.5)
+            monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
+            yield process
+        finally:
+            process.terminate()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_a_real_server_answers_and_is_not_needed_twice(real_server, monkeypatch, caplog):
+    # So small a model proves the protocol, and not the names.
+    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    monkeypatch.setattr(llm, "TIMEOUT_SECONDS", 300)
+    with caplog.at_level(logging.INFO):
+        named = category_names(llm=model)
+        real_server.terminate()
+        real_server.wait()
+        assert category_names(llm=model) == named
+    assert len(re.findall(f"{model} named", caplog.text)) == 2
+    assert "the server failed" not in caplog.text
