@@ -27,6 +27,12 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_configure():
+    # NLTK reads this when it is imported, which collecting the tests does.
+    if data := os.environ.get("ARBORVEC_DATA"):
+        os.environ["NLTK_DATA"] = str(Path(data, "nltk_data"))
+
+
 def pytest_xdist_setupnodes():
     # The workers fill the cores, and torch is ten times slower when its threads wait for one.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -43,8 +49,6 @@ def home(tmp_path_factory, pytestconfig, worker_id):
         patch.setenv("ARBORVEC_HOME", str(folder))
         # The tests' queries are small, and the optimising compiler would take most of the time.
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
-        if data := os.environ.get("ARBORVEC_DATA"):
-            patch.setenv("NLTK_DATA", str(Path(data, "nltk_data")))
         yield folder
         if not keep:
             arborvec.LocalServer(folder).stop()

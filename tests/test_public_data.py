@@ -1,7 +1,6 @@
 """The real WordNet and the published figures, on a server of their own."""
 
 import hashlib
-import os
 import runpy
 import tarfile
 from pathlib import Path
@@ -23,7 +22,7 @@ COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS relationships"
 
 def need_corpus(*names):
     """Skip unless NLTK has one of these corpora already, wherever it keeps them."""
-    folders = [*nltk.data.path, os.environ.get("NLTK_DATA", ""), settings.cache() / "nltk_data"]
+    folders = [*nltk.data.path, settings.cache() / "nltk_data"]
     copies = [f"corpora/{name}{ending}" for name in names for ending in ("", ".zip")]
     if not any(Path(folder, copy).exists() for folder in folders for copy in copies):
         pytest.skip(f"NLTK lacks {names[0]}: run `python -m nltk.downloader {names[0]}`")
