@@ -18,6 +18,12 @@ def test_help_imports_nothing_slow():
     assert "demo" in run("--help").stdout
 
 
+def test_a_quick_command_leaves_pandas_out_but_importable(loaded):
+    probe = "import sys, arborvec.cli as c; c.main(); print('pandas' in sys.modules); import pandas"
+    printed = subprocess.check_output([sys.executable, "-c", probe, "trees"], text=True)
+    assert printed.split()[-1] == "False"
+
+
 def test_every_export_can_be_imported():
     assert all(callable(getattr(arborvec, name)) for name in arborvec.__all__)
 

@@ -194,3 +194,12 @@ def test_nearest_points_are_found_in_order_among_heaps_of_duplicates(monkeypatch
         assert found.closeness == pytest.approx(-np.sort(-cosines)[:, :8], abs=1e-5)
         assert found.closeness == pytest.approx(cosines[rows[:, None], found.rows], abs=1e-5)
         assert all(len(set(row)) == 8 for row in found.rows.tolist())
+
+
+@pytest.mark.parametrize("size", [30, 1603])
+def test_the_nearest_to_some_rows_are_those_of_a_full_sort(size):
+    points = np.random.default_rng(0).normal(size=(size, 4)).astype(np.float32)
+    rows = np.arange(0, size, 3)
+    distances = np.linalg.norm(points[rows, None] - points, axis=2)
+    found = np.take_along_axis(distances, neighbours.nearest_to(points, rows, 20), axis=1)
+    assert np.allclose(np.sort(found), np.sort(distances)[:, 1:21], atol=1e-4)

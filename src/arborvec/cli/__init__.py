@@ -1,5 +1,8 @@
 """The command line. Each command is a thin call of a public function."""
 
+import atexit
+import gc
+import importlib
 import io
 import logging
 import os
@@ -35,6 +38,23 @@ _SECTIONS = {
     "Manage": ("drop", "db"),
 }
 
+# These take so little time that starting Python and the driver is much of it.
+_QUICK = {"trees", "show", "query", "evaluate", "waiting", *_SECTIONS["Correct it"]}
+
+
+def _start_quickly() -> None:
+    # By default, the collector would walk the imports and the rows again and again, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # The driver imports these to send their types, which no command does.
+    unwanted = {"pandas", "pyarrow"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
+    try:
+        importlib.import_module("neo4j")
+    finally:
+        for name in unwanted:
+            del sys.modules[name]
+
 
 class _Sectioned(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -54,6 +74,8 @@ class _Sectioned(click.Group):
 def arborvec(quiet: bool) -> None:
     """Turn flat embeddings into a hierarchy in Neo4j. Start with `arborvec demo`."""
     log.setLevel(logging.WARNING if quiet else logging.INFO)
+    if click.get_current_context().invoked_subcommand in _QUICK:
+        _start_quickly()
 
 
 _MODULES = demo, trees, edits, changes, placement, review, imports, evaluate, models, looking
