@@ -25,7 +25,7 @@ PAIRS = 10_000
 # Cypher walks both paths of every pair, which on a deeper tree takes many minutes.
 MAX_HEIGHT = 1_000
 # A statement holds the paths of all its pairs, so a deep tree gets smaller batches.
-_BATCH, _PATH_STEPS_A_BATCH = 10_000, 500_000
+_BATCH, _PATH_STEPS_A_BATCH = 5_000, 500_000
 _NEIGHBOURS = 20
 _EXAMPLES = 5
 
