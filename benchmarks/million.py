@@ -23,7 +23,7 @@ if __name__ == "__main__":
             "--search",
             "cells",
             "--effort",
-            0.1,
+            0.2,
         ]
         for name, arguments in {
             "load": load,

@@ -30,7 +30,7 @@ WANTED = {100_000: 0.975, 342_912: 0.95, MILLION: 0.9}
 OWN = {
     100_000: [("cells", 1), ("annoy", 1), ("exact", 1)],
     342_912: [("cells", 0.75), ("cells", 1), ("annoy", 1)],
-    MILLION: [("cells", 0.1), ("cells", 1)],
+    MILLION: [("cells", 0.2), ("cells", 1)],
 }
 
 
@@ -46,7 +46,7 @@ PEERS = {
         ("HNSW16", ["efConstruction=64,efSearch=48", "efConstruction=64,efSearch=128"]),
     ],
     342_912: [fast_scan(512, (24, 56), 16), fast_scan(1024, (40, 80), 16)],
-    MILLION: [fast_scan(2048, (4, 16), 32)],
+    MILLION: [fast_scan(1024, (1, 3), 32), fast_scan(2048, (1, 4), 32)],
 }
 
 
