@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 PAIRS = 10_000
 # Cypher walks both paths of every pair, which on a deeper tree takes many minutes.
 MAX_HEIGHT = 1_000
-# A statement holds the paths of all its pairs, so a deep tree gets smaller batches.
+# The default sample is two batches, one for each thread. A statement holds the paths of all its
+# pairs, so a deep tree gets smaller batches.
 _BATCH, _PATH_STEPS_A_BATCH = 5_000, 500_000
 _NEIGHBOURS = 20
 _EXAMPLES = 5

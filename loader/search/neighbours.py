@@ -6,7 +6,6 @@ from arborvec.loader.arrays import Floats, Ints, in_threads, smallest, spans
 from arborvec.loader.search.nearest import NearestIndex
 
 EXACT_UP_TO = 30_000
-_GROUP = 16
 
 
 def nearest_to(points: Floats, rows: Ints, count: int) -> Ints:
@@ -17,22 +16,10 @@ def nearest_to(points: Floats, rows: Ints, count: int) -> Ints:
         costs = points[rows[span]] @ points.T
         np.subtract(half_norms, costs, out=costs)
         costs[np.arange(len(costs)), rows[span]] = np.inf
-        return _smallest_of_many(costs, min(count, len(points) - 1)).astype(np.int32)
+        return smallest(costs, min(count, len(points) - 1)).astype(np.int32)
 
     batch = int(np.clip(8e6 // len(points), 32, 256))
     return np.concatenate(in_threads(nearest, spans(len(rows), batch)))
-
-
-def _smallest_of_many(costs: Floats, count: int) -> Ints:
-    """`smallest`, sooner: they lie in the `count` groups of columns with the smallest minima."""
-    groups = costs.shape[1] // _GROUP
-    if groups < 4 * count:
-        return smallest(costs, count)
-    minima = costs[:, : groups * _GROUP].reshape(len(costs), _GROUP, groups).min(axis=1)
-    members = smallest(minima, count)[:, :, None] + groups * np.arange(_GROUP)
-    ungrouped = np.tile(np.arange(groups * _GROUP, costs.shape[1]), (len(costs), 1))
-    columns = np.hstack([members.reshape(len(costs), -1), ungrouped])
-    return np.take_along_axis(columns, smallest(np.take_along_axis(costs, columns, 1), count), 1)
 
 
 def hubness(points: Floats, count: int, seed: int) -> Floats:
