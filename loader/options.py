@@ -40,11 +40,6 @@ class TreeSettings:
             ("effort", 0 < self.effort <= 100, "above 0 and at most 100"),
             ("parents", 1 <= self.parents <= MAX_PARENTS, f"from 1 to {MAX_PARENTS}"),
             ("seed", 0 <= self.seed < 2**32, "from 0 to 2^32 - 1"),
-            (
-                "device",
-                self.device == "cpu" or self.search == "exact",
-                "cpu unless search is exact",
-            ),
         ):
             if not valid:
                 raise InputError(f"{name} is {getattr(self, name)}, and must be {wanted}.")
@@ -98,4 +93,4 @@ class TreeOptions(TypedDict, total=False):
     parents: int
     seed: int
     lang: str
-    device: str
+    device: str | None

@@ -11,7 +11,8 @@ from arborvec import settings
 from arborvec.loader.arrays import Floats
 from arborvec.output import log
 
-FORMAT = 1
+# Format 1 may hold the vectors of a tokenizer with no vocabulary, so it is never read.
+FORMAT = 2
 _WAIT_SECONDS = 60
 
 

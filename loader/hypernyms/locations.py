@@ -13,8 +13,8 @@ from arborvec.loader.pairs import folded
 SUFFIX = ".safetensors"
 WORDNET_GUIDE = "wordnet"
 GENERAL_GUIDE = "general"
-# Raised whenever the WordNet guide is trained in another way.
-_GUIDE_CACHE_FORMAT = 2
+# Raised whenever the WordNet guide is trained in another way, or its vectors are in doubt.
+_GUIDE_CACHE_FORMAT = 3
 
 
 def is_path(model: settings.PathLike) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arborvec.errors import InputError
+from arborvec.loader import devices
 from arborvec.loader.arrays import Ints
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.ranking import Ranking
@@ -28,7 +28,8 @@ def find_parents(
 ) -> list[Ranking]:
     """Every entity's `count` best candidates for each value of p, from one search."""
     if settings.search == "exact":
-        return decide_all(problem, _exact_probes(problem, settings.device), ps, count, advance)
+        device = devices.named() or settings.device
+        return decide_all(problem, _exact_probes(problem, device), ps, count, advance)
     route = annoy_routes if settings.search == "annoy" else cells.dense_routes
     routes = route(problem, settings.effort, settings.seed)
     return _joined(cells.search(problem, routes, ps, count), advance)
@@ -76,8 +77,6 @@ def _exact_probes(problem: Problem, device: str) -> Iterator[Probe]:
     from arborvec.loader.search import torch_sweep
 
     if device != "cpu":
-        if not device.startswith("cuda") or not torch.cuda.is_available():
-            raise InputError(f"torch finds no device {device!r} here. Use --device cpu.")
         return torch_sweep.probes(problem, rows, torch.device(device), low=False)
     if torch_sweep.cpu_has_bfloat16() and problem.metric == "cosine":
         return torch_sweep.probes(problem, rows, torch.device("cpu"), low=True)

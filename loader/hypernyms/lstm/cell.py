@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from arborvec.loader import devices
+
 
 class CoupledLayer(nn.Module):
     """C = f * C_prev + (1 - f) * c, and h = o * tanh(C)."""
@@ -27,4 +29,4 @@ class CoupledLayer(nn.Module):
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch.device(devices.chosen())

@@ -77,7 +77,7 @@ class LstmModel(Model):
         if own and given and (own.name == given.name or own.pinned == given.revision):
             same_encoder = True
             # A copy of the encoder in another folder serves as well.
-            encoder = own if own.name == given.name else replace(given, prefix=own.prefix)
+            encoder = own if own.name == given.name else replace(given, pinned_prefix=own.prefix)
             unwanted = any(terms.definitions or ()) and not self.uses_definitions
             if unwanted or encoder.identity != given.identity:
                 texts = terms.texts if self.uses_definitions else terms.names

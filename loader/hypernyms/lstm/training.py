@@ -8,8 +8,10 @@ import numpy as np
 import torch
 
 from arborvec.errors import InputError
+from arborvec.loader import devices
 from arborvec.loader.arrays import Floats, Ints
 from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.hypernyms.lstm.cell import best_device
 from arborvec.loader.hypernyms.lstm.ensemble import Ensemble, EnsembleFeatures
 from arborvec.loader.hypernyms.lstm.model import LstmModel
 from arborvec.loader.hypernyms.lstm.neighbourhood import Neighbourhood
@@ -42,7 +44,9 @@ class Examples(NamedTuple):
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Seed torch, and give the caller's own random state back afterwards."""
-    with torch.random.fork_rng():
+    # By default, this would start every GPU.
+    gpus = [device] if (device := best_device()).type == "cuda" else []
+    with devices.memory_errors(), torch.random.fork_rng(gpus):
         torch.manual_seed(seed)
         yield
 

@@ -14,7 +14,8 @@ from arborvec.loader.hypernyms.model_file import load_model, save_model
 from arborvec.loader.hypernyms.taxonomy.model import TaxonomyModel, shipped
 from arborvec.output import log
 
-FORMAT = 1
+# Format 1 may have learnt from the vectors of a tokenizer with no vocabulary.
+FORMAT = 2
 _SAMPLE = 512
 # The share of edges that a tree must still have in common with the one that a model learnt from.
 _OVERLAP = 0.9
