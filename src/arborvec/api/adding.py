@@ -6,8 +6,10 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.loader.curation import adding, edits, placing
+from arborvec.loader.devices import takes_device
 from arborvec.loader.embeddings import some
 from arborvec.loader.hypernyms.taxonomy.placing import Placer
+from arborvec.loader.idle_options import refuse_idle
 from arborvec.loader.options import ColumnChoice, ColumnOptions
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source
@@ -17,6 +19,7 @@ from arborvec.loader.store.draft import editing
 from arborvec.rows import Rows
 
 
+@takes_device
 def add(
     source: Source | Nodes,
     tree: str | None = None,
@@ -25,6 +28,7 @@ def add(
     names: Names | None = None,
     counts: Counts | None = None,
     placer: Placer | None = None,
+    device: str | None = None,
     db: Database | None = None,
     **columns: Unpack[ColumnOptions],
 ) -> dict[str, int]:
@@ -39,11 +43,13 @@ def add(
         names: For an array or .npy, one name a row, or a file of them.
         counts: Counts by name, for a tree whose power came from counts.
         placer: What was learnt from the tree, for a caller that keeps it in memory.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         name_column, key_column, vector_column, count_column, definition_column:
             Which column of a table is which, where its header leaves a doubt.
     """
     _check_confidence(confidence)
     reading = Reading(names, counts, columns=ColumnChoice.checked(columns))
+    refuse_idle({"names": names, **columns}, nodes=isinstance(source, Nodes))
     with opened(db) as db:
         # Reading may mean encoding, which other writers need not wait for.
         seen = access.tree_record(db, tree)

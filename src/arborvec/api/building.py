@@ -8,19 +8,21 @@ from typing import Any, Unpack
 from arborvec import exporters
 from arborvec.errors import InputError
 from arborvec.loader.categories.options import CategoryOptions
+from arborvec.loader.devices import takes_device
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.entities import read_outside
 from arborvec.loader.growing import Decisions, Grown, grow, grow_categories
+from arborvec.loader.idle_options import COUNTED_POWERS, refuse_idle
 from arborvec.loader.options import ColumnOptions, TreeOptions, TreeSettings
 from arborvec.loader.pairs import Pair
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.pairs import Pairs, known_edges
 from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.vectors import Counts, Source
-from arborvec.loader.recipe import Reading, Recipe
+from arborvec.loader.recipe import Nodes, Reading, Recipe
 from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.loader.tree.power import GRAPH_POWERS
+from arborvec.loader.tree.power import GRAPH_POWERS, given_power
 from arborvec.output import refuse_overwriting
 from arborvec.settings import PathLike
 
@@ -64,7 +66,8 @@ OPTIONS_HELP = """
         order: "descending" (the default), "random" or "ascending", by power.
         search: "annoy" (the default), "cells" or "exact".
         effort: Above 1, an approximate search is slower and closer to exact.
-        device: "cuda" runs exact search on a GPU.
+        device: "cpu" or "cuda", for the encoder, a guide's training and exact search.
+            By default the first two take a GPU if one works.
         parents: Also keep this many, less one, as runners-up.
         known: A taxonomy, or (child, parent) pairs, whose edges are kept.
         guide: A model that picks the parents: "general", "wordnet", or one of your own.
@@ -95,8 +98,7 @@ class Plan:
         given: dict[str, Any] = dict(options)
         if unknown := given.keys() - BuildOptions.__optional_keys__:
             raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}.")
-        if given.get("exclude") is not None and not given.get("guide"):
-            raise InputError("--exclude goes with --guide wordnet.")
+        given["device"] = given.get("device") or TreeSettings.device
         settings = TreeSettings(
             **{name: given[name] for name in given.keys() & TreeOptions.__optional_keys__}
         )
@@ -104,6 +106,7 @@ class Plan:
             raise InputError(
                 f"{settings.power} power needs a link graph: use `arborvec load --graph NAME`."
             )
+        _refuse_idle(source, given)
         recipe = Recipe(source, Reading.of(given), given.get("known"), _categories(given))
         encoder = Encoder.named(given["encoder"]) if given.get("encoder") else None
         return cls(recipe, settings, encoder, given.get("guide"), given.get("exclude"))
@@ -120,6 +123,8 @@ class Plan:
         self, embeddings: Embeddings, known: Sequence[Pair], pins: Sequence[Pair] = ()
     ) -> Grown:
         if self.recipe.categories:
+            if self.settings.power == "given":
+                given_power(embeddings)  # Refuses input that has no counts.
             return grow_categories(
                 embeddings, self.settings, Decisions(pins, known), self.recipe.categories
             )
@@ -128,21 +133,35 @@ class Plan:
         )
 
 
+def _refuse_idle(source: Any, given: dict[str, Any]) -> None:
+    categories, power = bool(given.get("categories")), given.get("power")
+    if isinstance(source, Nodes):
+        own_vectors = source.vector_property != Nodes.vector_property
+        given = given | {"vector_property": own_vectors, "count_property": source.count_property}
+    # Categories do follow the counts that the input or a link graph gives.
+    uncounted = power not in (None, *COUNTED_POWERS)
+    refuse_idle(
+        given | {"power": uncounted, "fold": given.get("fold") is not None},
+        categories=categories,
+        no_categories=not categories,
+        guide=bool(given.get("guide")),
+        no_wordnet_guide=given.get("guide") != "wordnet",
+        exact=given.get("search") == "exact",
+        computed_power=power not in (None, "given"),
+        encoder=bool(given.get("encoder")),
+        nodes=isinstance(source, Nodes),
+        no_source=source is None,
+    )
+
+
 def _categories(given: dict[str, Any]) -> CategoryOptions | None:
     chosen = {
         f.name: given[f.name] for f in fields(CategoryOptions) if given.get(f.name) is not None
     }
-    if not given.get("categories"):
-        if chosen:
-            raise InputError(f"--{next(iter(chosen))} goes with --categories.")
-        return None
-    if given.get("guide"):
-        raise InputError(
-            "--guide hangs terms under each other, and --categories under new nodes. Choose one."
-        )
-    return CategoryOptions(**chosen)
+    return CategoryOptions(**chosen) if given.get("categories") else None
 
 
+@takes_device
 def build(
     source: Source,
     out: PathLike | None = None,
@@ -160,6 +179,7 @@ def build(
         out: A file to write the tree to.
         format: That file's format, if its suffix does not say.
     """
+    refuse_idle({"format": format}, no_out=not out)
     kind = out and exporters.format_for(out, format)
     plan = Plan.of(source, options)
     if out:

@@ -10,6 +10,7 @@ from arborvec.errors import InputError
 from arborvec.evaluation.hypernyms import TOP, HypernymScores, score_hypernyms
 from arborvec.evaluation.truth import WORDNET, choose_truth
 from arborvec.loader.arrays import NOBODY
+from arborvec.loader.devices import takes_device
 from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.hypernyms.locations import model_path, portable
 from arborvec.loader.hypernyms.lstm.background import background_for
@@ -18,6 +19,7 @@ from arborvec.loader.hypernyms.model import SHORTLIST
 from arborvec.loader.hypernyms.model_file import load_model, save_model
 from arborvec.loader.hypernyms.pairs.holdout import Holdout, SplitBy, with_vectors
 from arborvec.loader.hypernyms.ranking import rank
+from arborvec.loader.idle_options import refuse_idle
 from arborvec.loader.lexicon import Lexicon
 from arborvec.loader.pairs import without
 from arborvec.loader.readers.pairs import Pairs, pairs_from
@@ -31,6 +33,7 @@ from arborvec.output import log
 from arborvec.settings import PathLike
 
 
+@takes_device
 def train(
     model: PathLike,
     tree: str | None = None,
@@ -43,6 +46,7 @@ def train(
     networks: int = FOLDS,
     epochs: int = EPOCHS,
     seed: int = 0,
+    device: str | None = None,
     db: Database | None = None,
 ) -> dict[str, Any]:
     """Train a hypernym model on a stored tree's vectors, and save it.
@@ -58,6 +62,7 @@ def train(
         networks: How many LSTMs to train, from 1 to 5.
         epochs: The most for each. Training stops when validation stops improving.
         seed: Decides the held-out entities and the first weights.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
 
     Example:
@@ -73,11 +78,12 @@ def train(
     if split not in get_args(SplitBy):
         raise InputError(f"split is {split!r}. Choose from: {', '.join(get_args(SplitBy))}.")
     from_wordnet, by_synset = isinstance(pairs, str) and pairs == WORDNET, split == "synset"
+    refuse_idle({"split": by_synset}, no_holdout=not holdout)
     with opened(db) as db, access.reading(db, tree) as record:
         terms, lang = _entities(db, record), record["lang"]
         lexicon = _lexicon(db, lang, terms) if from_wordnet or by_synset else None
     held = Holdout.drawn(terms.names, holdout, seed, lexicon if by_synset else None)
-    given = lexicon.pairs(terms.names) if lexicon and from_wordnet else pairs_from(pairs)
+    given = lexicon.pairs(terms.names) if lexicon and from_wordnet else pairs_from(pairs, lang=lang)
     usable = held.training_pairs(without(with_vectors(given, terms), banned))
     consulted = None
     if background:
@@ -116,12 +122,14 @@ def _lexicon(db: Database, lang: str, terms: Embeddings) -> Lexicon:
     return read_wordnet(lang)
 
 
+@takes_device
 def predict(
     model: PathLike,
     tree: str | None = None,
     *,
     top: int = TOP,
     confidence: float = 0.0,
+    device: str | None = None,
     db: Database | None = None,
 ) -> dict[str, Any]:
     """Write each entity's likeliest hypernyms as PREDICTED_HYPERNYM edges, replacing the model's.
@@ -131,6 +139,7 @@ def predict(
         tree: The tree's name, unless the database has only one.
         top: How many hypernyms to write for each entity.
         confidence: The least score to write. A score is the probability of a direct hypernym.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
 
     Example:
@@ -158,11 +167,13 @@ def predict(
     }
 
 
+@takes_device
 def evaluate_hypernyms(
     model: PathLike | None = None,
     tree: str | None = None,
     *,
     gold: Pairs | None = None,
+    device: str | None = None,
     db: Database | None = None,
 ) -> HypernymScores:
     """Score a model's stored predictions on held-out entities, beside two baselines.
@@ -171,6 +182,7 @@ def evaluate_hypernyms(
         model: The model's name, unless only one has predicted for the tree.
         tree: The tree's name, unless the database has only one.
         gold: A file of true pairs, or (hyponym, hypernym) tuples, in place of WordNet.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
 
     Example:
@@ -188,7 +200,7 @@ def evaluate_hypernyms(
             prediction["identity"], "it predicted", f"Run `arborvec predict --model {name}` again."
         )
         terms = file.in_own_space(_entities(db, record))
-        pairs = None if gold is None else pairs_from(gold)
+        pairs = None if gold is None else pairs_from(gold, lang=record["lang"])
         scores = score_hypernyms(db, record.name, name, file.model, terms, pairs)
         access.check_unchanged(db, prediction)
         return scores

@@ -8,6 +8,7 @@ from arborvec.api.building import OPTIONS_HELP, BuildOptions, Plan
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
+from arborvec.loader.devices import takes_device
 from arborvec.loader.entities import Entities, read_entities, read_pages, source_state
 from arborvec.loader.hypernyms.locations import is_path, model_path
 from arborvec.loader.readers.vectors import Source
@@ -23,6 +24,7 @@ from arborvec.rows import Rows
 from arborvec.settings import PathLike
 
 
+@takes_device
 def load(
     source: Source | Nodes | None,
     tree: str,
@@ -44,9 +46,9 @@ def load(
         db: A connection to use.
     """
     records.check_name("tree", tree)
-    plan = Plan.of(source, options, graph)
     if source is None and graph is None:
         raise InputError("Name the vectors to load: a file, --graph NAME or --from-label LABEL.")
+    plan = Plan.of(source, options, graph)
     known, reading, lang = plan.known(), plan.recipe.reading, plan.settings.lang
     # A file that cannot be read should not start a server.
     entities = None if source is None or isinstance(source, Nodes) else Entities(plan.read())

@@ -6,6 +6,7 @@ from arborvec.errors import InputError
 from arborvec.evaluation.poster.data import read_pair_set
 from arborvec.evaluation.poster.table import PosterTable, poster_rows
 from arborvec.evaluation.truth import WORDNET
+from arborvec.loader.devices import takes_device
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.readers.vectors import Source, read_embeddings
 from arborvec.settings import PathLike
@@ -13,6 +14,7 @@ from arborvec.settings import PathLike
 MAX_TRAINING_PAIRS = 10_000
 
 
+@takes_device
 def poster(
     data: Sequence[PathLike],
     *,
@@ -20,6 +22,7 @@ def poster(
     encoder: str | None = None,
     max_pairs: int = MAX_TRAINING_PAIRS,
     epochs: int = 12,
+    device: str | None = None,
     seed: int = 0,
 ) -> PosterTable:
     """The table of Rodriguez's poster, on a random split and a split by term.
@@ -30,6 +33,7 @@ def poster(
         encoder: Embeds the terms of each set that `vectors` covers less than half of.
         max_pairs: The most pairs to train on.
         epochs: The most for each LSTM.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         seed: Decides the splits, the false pairs and the first weights.
 
     Example:

@@ -11,6 +11,7 @@ from arborvec.errors import InputError
 from arborvec.evaluation import lca
 from arborvec.evaluation.edges import EdgeScores, PathScores, score_edges, score_paths
 from arborvec.evaluation.truth import WORDNET, Truth, choose_truth
+from arborvec.loader.idle_options import refuse_idle
 from arborvec.loader.options import ColumnChoice, ColumnOptions
 from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.store import access, vectors
@@ -51,6 +52,7 @@ def evaluate_edges(
         >>> arborvec.evaluate_edges("tags", gold="taxonomy.ttl").f1["edge"]["f1"]
     """
     check_one_truth(tree, against, gold)
+    refuse_idle({"lang": lang, **columns}, no_gold=gold is None)
     if gold is None:
         assert not isinstance(tree, Hierarchy)
         with opened(db) as db, access.reading(db, tree) as record:
@@ -203,6 +205,7 @@ def report(
     from arborvec.api import reporting
 
     check_one_truth(tree, against, gold)
+    refuse_idle({"lang": lang, **columns}, no_gold=gold is None)
     page, table = reporting.output_paths(out, gold)
     if isinstance(tree, Hierarchy):
         assert gold is not None

@@ -9,19 +9,23 @@ from arborvec.api.exchange import read
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.loader.curation import following
+from arborvec.loader.devices import takes_device
+from arborvec.loader.idle_options import COUNTED_POWERS, refuse_idle
 from arborvec.loader.options import ColumnChoice, ColumnOptions
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.recipe import Nodes, Reading
-from arborvec.loader.store import access, journal
+from arborvec.loader.store import access, journal, vectors
 from arborvec.loader.store import history as entries
 from arborvec.loader.store.draft import editing, previewing
 from arborvec.loader.tree import differences
 from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.rows import Rows
+from arborvec.settings import PathLike
 
 
+@takes_device
 def update(
     source: Source | Nodes | None = None,
     tree: str | None = None,
@@ -31,6 +35,8 @@ def update(
     replace: bool = False,
     names: Names | None = None,
     counts: Counts | None = None,
+    encoder: PathLike | None = None,
+    device: str | None = None,
     db: Database | None = None,
     **columns: Unpack[ColumnOptions],
 ) -> dict[str, Any]:
@@ -45,6 +51,8 @@ def update(
         rebuild: Also compute all the undecided edges afresh, with the remembered options.
         dry_run: Write nothing.
         replace: Go on although the source has lost most of its rows.
+        encoder: The folder that the tree's encoder has moved to. Its files must be the same.
+        device: "cpu" or "cuda". By default, a GPU if one works.
         names, counts, name_column, key_column, vector_column, count_column, definition_column:
             As for `load`, in the place of the remembered ones.
     """
@@ -54,7 +62,21 @@ def update(
         previewing(db, tree) if dry_run else editing(db, tree, "updating a tree") as draft,
     ):
         recipe = following.revised_recipe(draft, source, given)
-        following.follow(draft, recipe, rebuild=rebuild, replace_most=replace or dry_run)
+        own = vectors.encoder_of(draft.tree)
+        refuse_idle(
+            {"names": names, "counts": counts, "encoder": encoder, **columns},
+            nodes=isinstance(recipe.source, Nodes),
+            taxonomy=recipe.is_taxonomy,
+            tree_without_counts=draft.tree["power"] not in COUNTED_POWERS,
+            tree_without_encoder=own is None,
+        )
+        refuse_idle({"names": names, **columns}, no_source=recipe.source is None)
+        if own and encoder:
+            moved = own.moved_to(encoder)
+            draft.note(encoder=moved.name, encoder_saved=moved.saved())
+        # A tree with no source to follow can still be told where its encoder is.
+        if not encoder or rebuild or recipe.source is not None or draft.tree["graph"]:
+            following.follow(draft, recipe, rebuild=rebuild, replace_most=replace or dry_run)
         changes = Rows(draft.differences())
         summary = recipe.describe() or "data in memory"
         totals = (
@@ -63,7 +85,7 @@ def update(
     return {"tree": draft.tree.name, **totals, "changes": changes}
 
 
-def diff(first: Any, second: Any, *, lang: str = "eng", db: Database | None = None) -> Rows:
+def diff(first: Any, second: Any, *, lang: str | None = None, db: Database | None = None) -> Rows:
     """What changes from the `first` tree to the `second`, by key. A moved subtree is one change.
 
     Each is a stored tree's name, a taxonomy's file, a DataFrame or a `Hierarchy`; `lang` picks
@@ -72,11 +94,16 @@ def diff(first: Any, second: Any, *, lang: str = "eng", db: Database | None = No
 
         arborvec.diff("last-month.csv", "shop")
     """
-    return Rows(differences.between(_side(first, lang, db), _side(second, lang, db)))
+    refuse_idle({"lang": lang}, stored_trees=_is_name(first) and _is_name(second))
+    return Rows(differences.between(*(_side(side, lang or "eng", db) for side in (first, second))))
+
+
+def _is_name(side: Any) -> bool:
+    return isinstance(side, str) and not os.path.isfile(side)  # noqa: PTH113 (any text may be one)
 
 
 def _side(side: Any, lang: str, db: Database | None) -> Hierarchy:
-    if not isinstance(side, str) or os.path.isfile(side):  # noqa: PTH113 (any text may be a name)
+    if not _is_name(side):
         return read_taxonomy(side, lang=lang).tree
     try:
         return read(side, db=db)

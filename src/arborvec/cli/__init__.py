@@ -29,7 +29,7 @@ from arborvec.errors import ArborvecError
 from arborvec.output import log, printable
 
 _SECTIONS = {
-    "Make a tree": ("demo", "build", "load", "import", "update"),
+    "Make a tree": ("demo", "sample", "build", "load", "import", "update"),
     "Place newcomers": ("suggest", "add", "waiting", "accept", "review"),
     "Correct it": ("move", "rename", "merge", "remove", "reject", "category", "history", "undo"),
     "Look at it": ("trees", "show", "query", "browse", "diff", "clusters", "export"),

@@ -8,6 +8,7 @@ import click
 
 import arborvec
 from arborvec.cli import options, printing
+from arborvec.loader.idle_options import refuse_idle
 
 _KINDS = ("added", "removed", "moved", "renamed")
 _limit = click.option(
@@ -51,6 +52,8 @@ def _describe(changes: list[dict[str, Any]], counts: Mapping[str, int], limit: i
 @options.counts
 @options.columns
 @options.own_nodes
+@click.option("--encoder", metavar="FOLDER", help="Where the tree's encoder has moved to.")
+@options.device
 @_limit
 @options.as_json
 def update(source: str | None, limit: int, as_json: bool, **given: Any) -> None:
@@ -60,6 +63,7 @@ def update(source: str | None, limit: int, as_json: bool, **given: Any) -> None:
         ending = "\n\nThis was a dry run: nothing was written." * given["dry_run"]
         return _describe(result["changes"], result, limit) + str(ending)
 
+    refuse_idle(options.typed({"limit": limit}), json=as_json)
     printing.emit(arborvec.update(options.source_of(source, given), **given), as_json, text)
 
 
@@ -75,7 +79,8 @@ def diff(limit: int, as_json: bool, **given: Any) -> None:
     def text(changes: list[dict[str, Any]]) -> str:
         return _describe(changes, Counter(row["change"] for row in changes), limit)
 
-    printing.emit(arborvec.diff(**given), as_json, text)
+    refuse_idle(options.typed({"limit": limit}), json=as_json)
+    printing.emit(arborvec.diff(**options.typed(given)), as_json, text)
 
 
 @click.command()
@@ -89,6 +94,7 @@ def history(as_json: bool, **given: Any) -> None:
     def text(entries: list[dict[str, Any]]) -> str:
         return "The history is cleared." if given["clear"] else printing.table(entries)
 
+    refuse_idle(given, clear=given["clear"])
     printing.emit(arborvec.history(**given), as_json, text)
 
 

@@ -31,6 +31,7 @@ _COLUMN = 48
     "--model/--no-model", default=True, help="Also train a model, and let it guide a tree."
 )
 @options.replace
+@options.device
 @options.as_json
 def demo(as_json: bool, **given: Any) -> None:
     """Run the whole job on 10,000 English words."""

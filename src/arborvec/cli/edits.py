@@ -20,6 +20,7 @@ _entity = click.argument("entity")
 @options.counts
 @options.columns
 @options.own_nodes
+@options.device
 @options.as_json
 def add(file: str | None, as_json: bool, **given: Any) -> None:
     """Place newcomers in a stored tree, moving nothing else."""

@@ -88,6 +88,7 @@ def lca(as_json: bool, **given: Any) -> None:
 @options.tree
 @click.option("--model", metavar="NAME", help="[default: the only one]")
 @_gold
+@options.device
 @options.as_json
 def hypernyms(as_json: bool, **given: Any) -> None:
     """A model's predicted edges, on the entities that it was not trained on."""

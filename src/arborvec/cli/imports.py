@@ -39,6 +39,7 @@ def links(as_json: bool, **given: Any) -> None:
 @click.option("--lang", help="The labels' language.  [default: eng]")
 @options.columns
 @options.replace
+@options.device
 @options.as_json
 def tree(as_json: bool, **given: Any) -> None:
     """A taxonomy in any usual shape, or an edited export."""

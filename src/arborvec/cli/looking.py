@@ -9,6 +9,7 @@ import arborvec
 from arborvec.cli import options, printing
 from arborvec.cypher.statements import stored_queries
 from arborvec.exporters import FORMATS
+from arborvec.loader.idle_options import refuse_idle
 
 
 def _parameter(text: str) -> tuple[str, Any]:
@@ -39,6 +40,7 @@ def query(
     as_json: bool,
 ) -> None:
     """Run a stored query or any Cypher. With no argument, list the stored ones."""
+    refuse_idle({"param": more or None, "tree": tree, "write": write}, no_query=text is None)
     if text is None:
         listed = [
             {"query": name, "parameters": list(stored.parameters[1:]), "purpose": stored.purpose}

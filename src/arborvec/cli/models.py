@@ -28,6 +28,7 @@ _model = click.option(
 @click.option("--networks", default=5, help="LSTMs to train, from 1 to 5.")
 @click.option("--epochs", default=40, help="The most; training stops early on validation.")
 @options.seed
+@options.device
 @options.as_json
 def train(as_json: bool, **given: Any) -> None:
     """Train a hypernym model on a stored tree's vectors."""
@@ -39,6 +40,7 @@ def train(as_json: bool, **given: Any) -> None:
 @_model
 @click.option("--top", "-k", default=15, help="Hypernyms to write for each entity.")
 @click.option("--confidence", default=0.0, help="Write only edges at least this likely.")
+@options.device
 @options.as_json
 def predict(as_json: bool, **given: Any) -> None:
     """Write a model's hypernyms as PREDICTED_HYPERNYM edges."""
@@ -52,6 +54,7 @@ def predict(as_json: bool, **given: Any) -> None:
 @click.option("--max-pairs", type=click.IntRange(100), default=10_000, help="The most to train on.")
 @click.option("--epochs", type=click.IntRange(1), default=12, help="The most for each LSTM.")
 @options.seed
+@options.device
 @options.as_json
 def poster(as_json: bool, **given: Any) -> None:
     """Print the table of Rodriguez's poster, for files of pairs or `wordnet`."""

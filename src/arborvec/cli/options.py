@@ -7,6 +7,8 @@ import click
 
 import arborvec
 from arborvec.exporters import FORMATS
+from arborvec.loader import devices
+from arborvec.loader.idle_options import refuse_idle
 from arborvec.loader.options import Metric, Order, Power, Search, TreeSettings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -33,6 +35,26 @@ exclude = click.option("--exclude", metavar="FILE", help="Terms to keep out of t
 file_format = click.option(
     "--format", type=click.Choice(list(FORMATS)), help="[default: by the file's suffix]"
 )
+
+
+def _use_device(context: click.Context, _option: click.Parameter, name: str | None) -> None:
+    context.with_resource(devices.on_device(name))
+
+
+DEVICE_HELP = "cpu, cuda or cuda:N.  [default: a GPU to encode and train on, if one works]"
+device = click.option(
+    "--device", metavar="NAME", callback=_use_device, expose_value=False, help=DEVICE_HELP
+)
+
+
+def typed(given: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user gave, without those that have their default."""
+    source = click.get_current_context().get_parameter_source
+    return {
+        name: value
+        for name, value in given.items()
+        if source(name) is not click.core.ParameterSource.DEFAULT
+    }
 
 
 def _choice(name: str, kind: Any, explanation: str) -> Callable[[Command], Command]:
@@ -73,6 +95,7 @@ def source_of(file: str | None, given: dict[str, Any]) -> Any:
     """The file, or the nodes that the flags name. Those flags are taken out of `given`."""
     label = given.pop("from_label")
     properties = {name: given.pop(name) for name in list(given) if name.endswith("_property")}
+    refuse_idle(typed(properties), no_label=not label)
     if file and label:
         raise click.UsageError("Give a file or --from-label, not both.")
     return arborvec.Nodes(label, **properties) if label else file
@@ -91,7 +114,7 @@ def building(command: Command) -> Command:
             _choice("order", Order, "The order of insertion, by power."),
             _choice("search", Search, "How parents are found."),
             click.option("--effort", default=1.0, help="Higher is slower, and closer to exact."),
-            click.option("--device", default="cpu", help="cuda runs exact search on a GPU."),
+            device,
             click.option("--parents", default=1, metavar="K", help="Also keep K - 1 runners-up."),
             click.option("--limit", type=int, metavar="N", help="Read only the first N entities."),
             click.option("--within", type=click.Choice(["wordnet"]), help="Keep only its words."),

@@ -8,6 +8,7 @@ import click
 import arborvec
 from arborvec.cli import options, printing
 from arborvec.cli.evaluate import evaluate
+from arborvec.loader.idle_options import refuse_idle
 from arborvec.output import printable
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def _target(command: options.Command) -> options.Command:
 @click.option("--top", default=5, help="Parents to list for each entity.")
 @click.option("--out", metavar="FILE", help="Write a .csv or .xlsx to edit and then `add`.")
 @options.names
+@options.device
 @options.as_json
 def suggest(file: str, as_json: bool, **given: Any) -> None:
     """Suggest parents for new entities. The tree is not changed."""
@@ -70,9 +72,11 @@ def _summary(rows: Sequence[dict[str, Any]], out: str) -> str:
 @click.option("--hidden", default=500, metavar="N", help="The most leaves to hide.")
 @click.option("--misplaced", default=10, metavar="N", help="Misplaced nodes to list.")
 @options.seed
+@options.device
 @options.as_json
 def placement(as_json: bool, **given: Any) -> None:
     """How well newcomers will be placed, and which nodes look misplaced."""
+    refuse_idle(given, no_taxonomy=given["taxonomy"] is None)
     printing.emit(arborvec.evaluate_placement(**given), as_json, _scores)
 
 

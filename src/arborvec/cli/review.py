@@ -1,11 +1,13 @@
 """The command that opens the review page."""
 
+import os
 import sys
 
 import click
 
 import arborvec
 from arborvec.cli import options
+from arborvec.loader import devices
 from arborvec.output import log
 
 
@@ -18,10 +20,14 @@ from arborvec.output import log
     default=None,
     help="Open the link, or only print it.  [default: open it, from a terminal]",
 )
-def review(tree: str | None, port: int | None, launch: bool | None) -> None:
+@click.option("--device", metavar="NAME", help=options.DEVICE_HELP)
+def review(tree: str | None, port: int | None, launch: bool | None, device: str | None) -> None:
     """Accept, reject and rearrange in the browser."""
     import webbrowser
 
+    if device:
+        # The page works in threads of its own, which see only the environment.
+        os.environ[devices.VARIABLE] = devices.checked(device)
     with arborvec.review(tree, port=port or 0) as page:
         log.info("Open this link. Every change is saved at once, and Ctrl-C stops the page.")
         click.echo(page.url)

@@ -14,10 +14,10 @@ from arborvec.cli import options, printing
 @options.file_format
 @options.building
 @options.as_json
-def build(vectors: str, as_json: bool, **given: Any) -> None:
+def build(vectors: str, out: str, as_json: bool, **given: Any) -> None:
     """Build a tree and write it to a file. No database is needed."""
-    summary = printing.summary(arborvec.build(vectors, **given)) | {"out": given["out"]}
-    printing.emit(summary, as_json, out=given["out"])
+    tree = arborvec.build(vectors, out, **options.typed(given))
+    printing.emit(printing.summary(tree) | {"out": out}, as_json, out=out)
 
 
 @click.command()
@@ -30,7 +30,7 @@ def build(vectors: str, as_json: bool, **given: Any) -> None:
 @options.as_json
 def load(vectors: str | None, as_json: bool, **given: Any) -> None:
     """Build a tree and write it to Neo4j."""
-    tree = arborvec.load(options.source_of(vectors, given), **given)
+    tree = arborvec.load(options.source_of(vectors, given), **options.typed(given))
     printing.emit({"tree": given["tree"]} | printing.summary(tree), as_json)
 
 
