@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeVar
@@ -14,7 +14,7 @@ from typing import Any, Self, TypeVar
 import neo4j
 from neo4j.graph import Relationship
 
-from arborvec.cypher.failures import ConnectionLost, Deadlock, DiskFull, LockLost, plain_errors
+from arborvec.cypher.failures import ConnectionLost, DiskFull, LockLost, Transient, plain_errors
 from arborvec.cypher.statements import statement
 from arborvec.errors import DatabaseError
 
@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 # Runs a call of the driver out of reach of Ctrl-C.
 Shield = Callable[[Callable[[], Any]], Any]
 
-_ATTEMPTS = {Deadlock: 8, ConnectionLost: 4}
+_ATTEMPTS = {Transient: 8, ConnectionLost: 4}
 # A commit that fills the disk can leave Neo4j a log that it refuses to recover from.
 DISK_RESERVE = 256_000_000
 # Deleting is the way out of a full disk, and its batches are small.
@@ -40,7 +40,8 @@ class Transaction:
         found = statement(path)
 
         def fetch() -> list[Row]:
-            result = self.inner.run(found.text, found.bind(parameters))
+            bound = found.bind(parameters)
+            result = self.inner.run(found.text_for(bound), bound)
             keys = result.keys()
             return [dict(zip(keys, record, strict=True)) for record in result]
 
@@ -157,9 +158,14 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[Transaction]:
-        """Never run twice: only its start is tried again, on another connection."""
+        """A transaction whose block is never run twice. Only its start is tried again."""
+        with ExitStack() as stack:
+            yield _persisting(lambda: stack.enter_context(self._transaction(write)))
+
+    @contextmanager
+    def _transaction(self, write: bool) -> Iterator[Transaction]:
         with self._shielded(write) as (session, shield, tags):
-            inner = _persisting(lambda: shield(lambda: session.begin_transaction(metadata=tags)))
+            inner = shield(lambda: session.begin_transaction(metadata=tags))
             transaction = Transaction(inner, shield)
             if write and self._token and not transaction.run("lock/held", token=self._token):
                 raise LockLost(
@@ -168,39 +174,52 @@ class Database:
                 )
             yield transaction
             if not inner.closed():
-                shield(inner.commit)
+                try:
+                    shield(inner.commit)
+                except ConnectionLost as error:
+                    error.is_retryable = not write
+                    raise
 
     def read(self, path: str, /, **parameters: Any) -> list[Row]:
-        with self.transaction(write=False) as transaction:
-            return transaction.run(path, **parameters)
+        return _persisting(lambda: self._run_once(path, parameters, write=False))
 
     def write(self, path: str, /, **parameters: Any) -> list[Row]:
-        def once() -> list[Row]:
-            with self.transaction() as transaction:
-                return transaction.run(path, **parameters)
+        return _persisting(lambda: self._run_once(path, parameters, write=True))
 
-        return _persisting(once, Deadlock)
+    def _run_once(self, path: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
+        with self._transaction(write) as transaction:
+            return transaction.run(path, **parameters)
 
     def run_text(self, text: str, parameters: Mapping[str, Any], *, write: bool) -> list[Row]:
         """Run Cypher as a user typed it. Without `write`, the server refuses any change."""
-        with self._shielded(write) as (session, shield, tags):
-            query = neo4j.Query(text, tags)
-            records = shield(lambda: list(session.run(query, dict(parameters))))
+
+        def once() -> Any:
+            with self._shielded(write) as (session, shield, tags):
+                query = neo4j.Query(text, tags)
+                return shield(lambda: list(session.run(query, dict(parameters))))
+
+        # A user's write may have committed a part, with IN TRANSACTIONS.
+        records = once() if write else _persisting(once)
         return [{key: _plain(value) for key, value in record.items()} for record in records]
 
 
 Runner = Database | Transaction
 
 
-def _persisting(
-    work: Callable[[], Result], fault: type[Deadlock | ConnectionLost] = ConnectionLost
-) -> Result:
-    for attempt in range(1, _ATTEMPTS[fault]):
+def _persisting(work: Callable[[], Result]) -> Result:
+    """Run `work` again after a passing failure that committed nothing."""
+    attempt = 1
+    while True:
         try:
             return work()
-        except fault:
-            time.sleep(0.02 * 2**attempt)
-    return work()
+        except Transient:
+            if attempt >= _ATTEMPTS[Transient]:
+                raise
+        except ConnectionLost as error:
+            if attempt >= _ATTEMPTS[ConnectionLost] or not error.is_retryable:
+                raise
+        time.sleep(0.02 * 2**attempt)
+        attempt += 1
 
 
 def _plain(value: Any) -> Any:

@@ -9,12 +9,19 @@ from neo4j import exceptions
 from arborvec.errors import DatabaseError
 
 
-class Deadlock(DatabaseError):
-    """The transaction was rolled back, so it is safe to run again."""
+class Transient(DatabaseError):
+    """The server rolled the transaction back, and may well take it a moment later."""
+
+
+class Deadlock(Transient):
+    """The transaction gave way to another writer."""
 
 
 class ConnectionLost(DatabaseError):
     """A transaction that had not begun to commit was rolled back."""
+
+    # False if a write's commit was under way, and may have been made.
+    is_retryable = True
 
 
 class LockLost(DatabaseError):
@@ -95,4 +102,4 @@ def _refusal(error: exceptions.Neo4jError) -> DatabaseError:
         )
     if code.startswith("Neo.DatabaseError") or code.endswith("DatabaseUnavailable"):
         message += " If its disk is full, free some space and restart it."
-    return DatabaseError(f"Neo4j says: {message}")
+    return (Transient if error.is_retryable() else DatabaseError)(f"Neo4j says: {message}")

@@ -26,6 +26,14 @@ class Statement:
     parameters: tuple[str, ...]
     defaults: Mapping[str, Any]
 
+    def text_for(self, given: Mapping[str, Any]) -> str:
+        """The text with `$($label)` spelt out, since Neo4j 5.26 scans every node to match it."""
+        if "$($label)" not in self.text:
+            return self.text
+        # Cypher reads \u0060 as a backtick, even between backticks.
+        escaped = given["label"].replace("\\", "\\u005C").replace("`", "``")
+        return self.text.replace("$($label)", f"`{escaped}`")
+
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """`given` with the defaults filled in. A wrong or missing parameter is an error."""
         bound = {**self.defaults, **given}

@@ -1,8 +1,11 @@
 """Asking the graph."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
+
+from neo4j.time import Duration
 
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database, Row
@@ -35,7 +38,8 @@ def query(
 ) -> Rows:
     """Run `text`: a stored query's name, or any Cypher. Nothing is changed unless `write` is true.
 
-    Its `parameters` come as a mapping, or as further keyword arguments.
+    Its `parameters` come as a mapping, or as further keyword arguments. NaN comes back as None,
+    and an infinity or a duration as text.
 
         arborvec.query("children", tree="shop", name="Vegetables", limit=5).to_pandas()
     """
@@ -47,9 +51,23 @@ def query(
         )
     with opened(db) as db:
         if stored:
-            return Rows(_run_stored(db, stored, given))
+            return Rows(_for_json(_run_stored(db, stored, given)))
         _refuse_deep_paths(db, text, given)
-        return Rows(db.run_text(text, given, write=write))
+        return Rows(_for_json(db.run_text(text, given, write=write)))
+
+
+def _for_json(value: Any) -> Any:
+    """The value with what JSON cannot hold replaced: NaN, infinities and durations."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if isinstance(value, Duration):
+        return value.iso_format()
+    if isinstance(value, dict):
+        return {key: _for_json(each) for key, each in value.items()}
+    # A point is a tuple too, of a class that must stay.
+    if type(value) in (list, tuple):
+        return type(value)(map(_for_json, value))
+    return value
 
 
 def _run_stored(db: Database, stored: Statement, given: dict[str, Any]) -> list[Row]:
