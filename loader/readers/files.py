@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, TypeGuard
 
 from arborvec.errors import InputError
+from arborvec.output import protect
 from arborvec.settings import PathLike
 
 
@@ -48,6 +49,8 @@ def suffix(path: PathLike) -> str:
 
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a user's file, which this call may then not overwrite."""
+    protect(path)
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(Path(path), "rb") as stream:
             yield stream

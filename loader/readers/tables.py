@@ -15,6 +15,7 @@ from arborvec.loader.readers.frames import Frame
 from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.sheets import open_sheet
 from arborvec.loader.readers.table import Table
+from arborvec.output import protect
 from arborvec.settings import PathLike
 
 Opened = Grid | Frame
@@ -35,6 +36,7 @@ _REFUSED = {
 
 def start_of(path: PathLike) -> bytes:
     """A file's first bytes, unless they show a kind that is refused. A pipe is left unread."""
+    protect(path)
     if Path(path).exists() and not Path(path).is_file():
         return b""
     start = head(path)

@@ -1,4 +1,4 @@
-"""Embeddings from nodes that a user already has in Neo4j."""
+"""What trees are made from: nodes that a user already has in Neo4j, and files."""
 
 import hashlib
 import json
@@ -17,9 +17,18 @@ from arborvec.errors import InputError
 from arborvec.loader.embeddings import Embeddings, gather
 from arborvec.loader.encoder import Encoder
 from arborvec.loader.readers.vector_cells import parse_vector
-from arborvec.loader.recipe import Nodes
+from arborvec.loader.recipe import Nodes, Recipe
+from arborvec.loader.store import records
 from arborvec.loader.store.nodes import SourceNode
-from arborvec.output import log
+from arborvec.output import log, protect
+
+
+def protect_source_files(db: Database) -> None:
+    """Keep this call from overwriting a file that any stored tree's recipe names."""
+    for record in records.every(db, "Tree"):
+        recipe = Recipe.restore(record["recipe"])
+        files = recipe.source, recipe.known, recipe.reading.names, recipe.reading.counts
+        protect(*files, of_tree=record.name)
 
 
 def fingerprint(db: Database, nodes: Nodes) -> str:
@@ -52,7 +61,7 @@ def read_label(
         lacking, width = 0, None
         with db.session(write=False) as session:
             rows = iter(session.run(
-                statement("admin/labelled").text,
+                statement("admin/labelled").text_for({"label": nodes.label}),
                 label=nodes.label,
                 name=nodes.name_property,
                 vector=nodes.vector_property,

@@ -1,6 +1,7 @@
 """arborvec turns flat embeddings into a hierarchy in Neo4j. docs/python.md is the guide."""
 
 from importlib import import_module
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from arborvec.api.replication import poster as poster
     from arborvec.api.reviewing import keep_apart as keep_apart
     from arborvec.api.reviewing import review as review
+    from arborvec.api.sample import copy_samples as copy_samples
     from arborvec.api.sample import demo as demo
     from arborvec.api.sample import sample_path as sample_path
     from arborvec.api.scoring import evaluate_edges as evaluate_edges
@@ -70,7 +72,7 @@ _EXPORTS = {
     "api.querying": ["query"],
     "api.replication": ["poster"],
     "api.reviewing": ["keep_apart", "review"],
-    "api.sample": ["demo", "sample_path"],
+    "api.sample": ["copy_samples", "demo", "sample_path"],
     "api.scoring": ["evaluate_edges", "evaluate_lca", "evaluate_paths", "report"],
     "api.viewing": ["browse", "show"],
     "cypher.database": ["Database"],
@@ -88,7 +90,12 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'arborvec' has no attribute {name!r}")
-        return getattr(import_module(f"arborvec.{_MODULES[name]}"), name)
+        found = getattr(import_module(f"arborvec.{_MODULES[name]}"), name)
+        if isinstance(found, FunctionType):
+            found = import_module("arborvec.output").protecting_inputs()(found)
+            # Pickle finds a function by its module and name.
+            found.__module__ = __name__
+        return globals().setdefault(name, found)
 
     def __dir__() -> list[str]:
         return __all__

@@ -7,8 +7,9 @@ import shutil
 import stat
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from arborvec.errors import InputError
@@ -17,6 +18,9 @@ from arborvec.settings import PathLike
 log = logging.getLogger("arborvec")
 
 Advance = Callable[[int], object]
+
+# The paths that the running call must not overwrite, each with the words that name it in an error.
+_protected: ContextVar[dict[Path, str]] = ContextVar("protected")
 
 
 def no_progress(_done: int) -> None:
@@ -34,11 +38,28 @@ def progress(task: str, total: int | None, unit: str = "") -> Iterator[Advance]:
 
 
 @contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Keep what `protect` is given safe until the block ends. Each public function is one block."""
+    token = _protected.set(_protected.get({}))
+    try:
+        yield
+    finally:
+        _protected.reset(token)
+
+
+def protect(*inputs: object, of_tree: str | None = None) -> None:
+    """Make `replacing` refuse those of `inputs` that are paths, for the rest of this call."""
+    _protected.get({}).update(_described(inputs, of_tree))
+
+
+@contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path whose content goes to `path` only if the block succeeds.
 
     A symlink is followed, a file keeps its mode and owner, and a pipe or a device is written to.
+    A file that is protected is refused.
     """
+    _refuse(path, _protected.get({}))
     old = Path(path).stat() if Path(path).exists() else None
     is_file = old is None or stat.S_ISREG(old.st_mode)
     target = Path(path).resolve() if is_file else Path(path)
@@ -68,13 +89,26 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def refuse_overwriting(out: PathLike, *inputs: object) -> None:
     """Raise if `out` is one of the `inputs` that are paths, under whatever name."""
-    for source in inputs:
-        if isinstance(source, str | os.PathLike) and Path(out).is_file():
-            with suppress(OSError):
-                if Path(out).samefile(source):
-                    raise InputError(
-                        f"Writing {out} would overwrite the input {source}. Choose another --out."
-                    )
+    _refuse(out, _described(inputs))
+
+
+def _described(inputs: Iterable[object], tree: str | None = None) -> dict[Path, str]:
+    owner = f" of the tree {tree!r}" if tree else ""
+    paths = (Path(each) for each in inputs if isinstance(each, str | os.PathLike))
+    return {path: f"the input {path}{owner}" for path in paths}
+
+
+def _refuse(out: PathLike, inputs: Mapping[Path, str]) -> None:
+    if not inputs or not Path(out).is_file():
+        return
+    # An input may be a folder, such as a spaCy model or the parts of a Parquet table.
+    places = (Path(out), *Path(out).resolve().parents)
+    for source, description in inputs.items():
+        with suppress(OSError):
+            if any(place.samefile(source) for place in places):
+                raise InputError(
+                    f"Writing {out} would overwrite {description}. Choose another --out."
+                )
 
 
 def printable(text: str) -> str:

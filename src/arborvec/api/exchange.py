@@ -20,11 +20,11 @@ from arborvec.loader.store import access, records
 from arborvec.loader.store.draft import editing
 from arborvec.loader.store.finding import find_entity
 from arborvec.loader.store.records import Record
+from arborvec.loader.store.sources import protect_source_files
 from arborvec.loader.store.tree_reader import read_stored, read_tree
 from arborvec.loader.store.tree_writer import Provenance, write_tree
 from arborvec.loader.tree import spaces
 from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.output import refuse_overwriting
 from arborvec.settings import PathLike
 
 
@@ -55,10 +55,7 @@ def export(
     """
     kind, confirmed = exporters.format_for(out, format), None
     with opened(db) as db, access.reading(db, tree) as record:
-        recipe = Recipe.restore(record["recipe"])
-        # Only a taxonomy's file can be replaced by its export and lose nothing.
-        if not recipe.is_taxonomy:
-            refuse_overwriting(out, recipe.source, recipe.reading.names, recipe.reading.counts)
+        protect_source_files(db)
         hierarchy = read_tree(db, record)
         top = find_entity(db, record, under)["key"] or None if under else None
         if kind == "html":

@@ -18,6 +18,7 @@ from arborvec.loader.embeddings import Embeddings
 from arborvec.loader.entities import on_graph
 from arborvec.loader.store.links import read_graph
 from arborvec.loader.store.records import Record
+from arborvec.loader.store.sources import protect_source_files
 from arborvec.loader.store.tree_reader import read_embeddings, read_tree
 from arborvec.output import log
 from arborvec.settings import PathLike
@@ -44,6 +45,7 @@ def output_paths(out: PathLike, gold: object) -> tuple[Path, Path]:
 def against_stored_truth(truth: Truth, lca_pairs: Callable[[int], list[tuple[str, str]]]) -> Report:
     """`lca_pairs` samples pairs from a seed."""
     db, record = truth.db, truth.tree
+    protect_source_files(db)
     log.info("Scoring the tree.")
     tree = read_tree(db, record)
     scores = score_edges(truth, tree.settings.seed)
@@ -62,6 +64,7 @@ def against_stored_truth(truth: Truth, lca_pairs: Callable[[int], list[tuple[str
 
 
 def against_gold(db: Database, record: Record, gold: Gold) -> Report:
+    protect_source_files(db)
     report = Report(record.name, gold.tree, gold, gold.scores(), record["guide"])
     if record["width"] and not report.scores.too_few:
         report.add_sweeps(read_embeddings(db, record, gold.tree))

@@ -13,6 +13,7 @@ from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Source
 from arborvec.loader.recipe import Reading
 from arborvec.loader.store import access
+from arborvec.loader.store.sources import protect_source_files
 from arborvec.loader.store.tree_reader import read_tree
 from arborvec.rows import Rows
 from arborvec.settings import PathLike
@@ -58,6 +59,7 @@ def suggest(
         )
     else:
         with opened(db) as db, access.reading(db, tree) as record:
+            protect_source_files(db)
             found = Suggestions.in_stored_tree(db, record, source, reading, top)
     if out is not None:
         write_table(found.sheet(top), out)
