@@ -10,7 +10,7 @@ from arborvec.loader.arrays import unit
 from arborvec.loader.categories.assembling import assemble
 from arborvec.loader.categories.continuity import former_members, inherit, leave_rejected
 from arborvec.loader.categories.decisions import Decisions, read_decisions
-from arborvec.loader.categories.evidence import are_sentences, gather_evidence
+from arborvec.loader.categories.evidence import gather_evidence
 from arborvec.loader.categories.filling import fill, own_categories
 from arborvec.loader.categories.headings import Headings, read_headings
 from arborvec.loader.categories.items import Items
@@ -18,12 +18,12 @@ from arborvec.loader.categories.language import Language
 from arborvec.loader.categories.llm import LanguageModel
 from arborvec.loader.categories.messages import topics_of
 from arborvec.loader.categories.naming import ELLIPSIS
-from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
+from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.options import CategoryOptions
 from arborvec.loader.categories.outline import OTHER, OTHER_KEY, Category
 from arborvec.loader.categories.outlining import outline_of
 from arborvec.loader.categories.sampling import file_the_rest, sample_of
-from arborvec.loader.categories.variants import find_variants
+from arborvec.loader.categories.variants import find_variants, nouns_for
 from arborvec.loader.embeddings import Embeddings, some, without_zero_vectors
 from arborvec.loader.options import TreeSettings
 from arborvec.loader.pairs import Pair
@@ -52,11 +52,12 @@ def categorise(
     """
     model = LanguageModel(options.llm) if options.llm else None
     source, language = _in_fixed_order(embeddings, settings), Language(settings.lang)
-    nouns = NO_NOUNS if are_sentences(source.names, language) else read_nouns(settings.lang)
+    nouns = nouns_for(source.names, language)
     decisions = read_decisions(source, known, pins, earlier)
     groups = [[row] for row in range(len(source))]
     if options.fold:
         groups = decisions.apart(_variants(source, language, nouns, earlier))
+        _list_folds(groups, source.names)
     items, decisions = Items.folded(source, groups), decisions.folded(groups)
     listed = items.embeddings
 
@@ -118,6 +119,12 @@ def _variants(
     # An item keeps its key when a better spelling arrives.
     stored = set(earlier.keys if earlier else ())
     return [sorted(g, key=lambda row: source.keys[row] not in stored) for g in variants.groups]
+
+
+def _list_folds(groups: Sequence[list[int]], names: Sequence[str]) -> None:
+    for first, *others in groups:
+        if others:
+            log.info("Folded %s into %r.", ", ".join(repr(names[r]) for r in others), names[first])
 
 
 def _match_case(root: Category, names: Sequence[str]) -> None:

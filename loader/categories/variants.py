@@ -3,25 +3,29 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from arborvec.loader.arrays import Floats, unit
+from arborvec.loader.categories.evidence import are_sentences
 from arborvec.loader.categories.language import Language
-from arborvec.loader.categories.nouns import Nouns
+from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
 from arborvec.loader.embeddings import Embeddings
 
 # Spaces, hyphens and underscores, unless they part digits or sign a number, and a hashtag's mark.
 _SEPARATOR = re.compile(r"^#(?=[^\W\d])|(?<=[^\W\d])[\s_-]+(?=[^\W_])|(?<=\d)[\s_-]+(?=[^\W\d])")
 _SHORTEST_TYPO = 5
+# Names are often coined by doubling a letter of a shorter word: Radarr, Rallly, Dribbble.
+_SHORTEST_SURE_TYPO = 8
 # On the Zipf scale: a typo is rarer than this, and rarer than its word by this much.
 _TYPO_FREQUENCY, _TYPO_GAP = 2.6, 1.1
 _WORD_FREQUENCY, _COMMON_FREQUENCY = 2.3, 3.2
 # Outside English, a plural is known by such an ending together with a close vector.
 _ENDINGS = ("s", "es", "x", "e", "n", "en", "er")
 _CLOSE = 0.85
-_VOWELS = set("aeiouy")
 
 
 class Variants(NamedTuple):
@@ -83,23 +87,66 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
     return Variants(sorted(ordered), sorted(set(doubtful)))
 
 
-def _by_meaning(rows: list[int], source: Embeddings) -> list[list[int]]:
-    """Namesakes stay apart if they are defined differently, or have unlike vectors of their own."""
-    meanings: dict[object, list[int]] = defaultdict(list)
-    first_of_name: dict[str, int] = {}
-    definitions = [
-        _plain(source.definitions[row] or "") if source.definitions else "" for row in rows
+def folds_that_hold(
+    source: Embeddings, folds: Iterable[tuple[str, str]], lang: str
+) -> list[tuple[str, str]]:
+    """Those of the (variant, survivor) pairs of keys that `source` gives no reason to part.
+
+    Vectors count as the user's own unless `source` has an encoder. Those that are NaN or 0 wide
+    part nothing. If `source` lacks the survivor, only an id parts the variant.
+    """
+    if not (folds := list(folds)):
+        return []
+    language = Language(lang)
+    groups = find_variants(source, language, nouns_for(source.names, language)).groups
+    items = {source.keys[row]: number for number, group in enumerate(groups) for row in group}
+    with_id = {key for row, key in enumerate(source.keys) if _has_id(source, row)}
+    return [
+        (variant, survivor)
+        for variant, survivor in folds
+        if variant not in items
+        or (variant not in with_id and items.get(survivor, items[variant]) == items[variant])
     ]
-    usual = next(filter(None, definitions), "")
-    for row, definition in zip(rows, definitions, strict=True):
-        twin = first_of_name.setdefault(source.names[row], row)
-        unlike = not source.encoder and twin != row and not _are_close(source.vectors, row, twin)
-        meanings[row if unlike else definition or usual].append(row)
-    return list(meanings.values())
+
+
+def nouns_for(names: Sequence[str], language: Language) -> Nouns:
+    """The wordnet's nouns, or none for a list of sentences."""
+    return NO_NOUNS if are_sentences(names, language) else read_nouns(language.code)
+
+
+def _by_meaning(rows: list[int], source: Embeddings) -> list[list[int]]:
+    """Split rows that are spelt alike by their ids, their definitions and the user's vectors."""
+    definitions = {
+        row: _plain(source.definitions[row] or "") if source.definitions else ""
+        for row in rows
+        if not _has_id(source, row)
+    }
+    usual = next(filter(None, definitions.values()), "")
+
+    def agree(first: int, second: int) -> bool:
+        alike = (definitions[first] or usual) == (definitions[second] or usual)
+        return alike and bool(source.encoder or _are_close(source.vectors, first, second))
+
+    meanings: list[list[int]] = []
+    for row in definitions:
+        if same := next((m for m in meanings if all(agree(row, other) for other in m)), None):
+            same.append(row)
+        else:
+            meanings.append([row])
+    return meanings + [[row] for row in rows if row not in definitions]
+
+
+def _has_id(source: Embeddings, row: int) -> bool:
+    """Whether the row's key is more than its name, which stored trees and exports give as one."""
+    return source.keys[row] != source.names[row]
 
 
 def _are_close(vectors: Floats, first: int, second: int) -> bool:
-    return bool(unit(vectors[[first, second]]).prod(axis=0).sum() >= _CLOSE)
+    """Whether two vectors point the same way, or are not known."""
+    pair = vectors[[first, second]]
+    if not pair.size or np.isnan(pair).any():
+        return True
+    return bool(unit(pair).prod(axis=0).sum() >= _CLOSE)
 
 
 def _plain(name: str) -> str:
@@ -163,13 +210,14 @@ def _typos(
             rare, common = language.zipf(wrong), language.zipf(right)
             listed = wrong in nouns.senses or language.singular(wrong) in nouns.senses
             senses, others = (nouns.senses.get(word, {}).keys() for word in (wrong, right))
-            if senses and senses <= others and _is_plain_slip(wrong, right) is not None:
+            if senses and senses <= others and _is_typing_slip(wrong, right) is not None:
                 # Two accepted spellings, such as "yoghurt" and "yogurt".
                 mends[wrong][right] = True
             elif common >= _WORD_FREQUENCY and rare < min(common, _TYPO_FREQUENCY) and not listed:
-                plain = _is_plain_slip(wrong, right)
-                if plain is not None:
-                    mends[wrong][right] = plain and common - rare >= _TYPO_GAP
+                slip = _is_typing_slip(wrong, right)
+                if slip is not None:
+                    is_long = len(right) >= _SHORTEST_SURE_TYPO
+                    mends[wrong][right] = slip and is_long and common - rare >= _TYPO_GAP
     for form, rows in by_form.items():
         parts = words[rows[0]]
         found = [
@@ -182,21 +230,22 @@ def _typos(
         yield from ((form, mended, sure and len(meant) == 1) for mended, sure in found)
 
 
-def _is_plain_slip(wrong: str, right: str) -> bool | None:
-    """None if they are over one edit apart. False for an edit that often makes another word."""
+def _is_typing_slip(wrong: str, right: str) -> bool | None:
+    """Whether a letter is doubled, undoubled or swapped. None if they are over one edit apart.
+
+    Any other edit often makes a name of its own: Plone of plane, Rockset of rocket.
+    """
     if _undoubled(wrong) == _undoubled(right):
         return True
     at = next((n for n, (a, b) in enumerate(zip(wrong, right, strict=False)) if a != b), None)
     at = min(len(wrong), len(right)) if at is None else at
     if len(wrong) == len(right):
         if wrong[at + 1 :] == right[at + 1 :]:
-            return {wrong[at], right[at]} <= _VOWELS and at < len(right) - 1
+            return False
         swapped = wrong[:at] + wrong[at : at + 2][::-1] + wrong[at + 2 :]
         return True if swapped == right else None
     short, long = sorted((wrong, right), key=len)
-    if long[:at] + long[at + 1 :] != short:
-        return None
-    return at < len(short) or long.endswith("oe")
+    return False if long[:at] + long[at + 1 :] == short else None
 
 
 def _undoubled(word: str) -> str:
