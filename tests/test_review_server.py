@@ -135,3 +135,11 @@ def test_a_port_in_use_is_refused(loaded):
         pytest.raises(arborvec.InputError, match="Choose another --port"),
     ):
         arborvec.review(port=taken.getsockname()[1], db=loaded)
+
+
+def test_a_large_body_is_refused_before_it_is_sent(loaded):
+    with arborvec.review(db=loaded) as server:
+        address = urlsplit(server.url)
+        with closing(http.client.HTTPConnection(address.netloc, timeout=5)) as connection:
+            connection.request("POST", "/", headers={"Content-Length": str(10**8)})
+            assert connection.getresponse().status == 413

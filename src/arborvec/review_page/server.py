@@ -43,7 +43,13 @@ class ReviewServer:
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             self._channels: dict[int, Any] = {}
             self._server: Any = waitress.create_server(
-                app, self._channels, sockets=[listener], threads=_THREADS, asyncore_use_poll=True
+                app,
+                self._channels,
+                sockets=[listener],
+                threads=_THREADS,
+                asyncore_use_poll=True,
+                # Waitress takes in the whole body before Flask sees the request, or its secret.
+                max_request_body_size=app.config["MAX_CONTENT_LENGTH"],
             )
             self._resources = stack.pop_all()
         self.tree, self.url = self._mirror.name, f"http://127.0.0.1:{listener.getsockname()[1]}"
