@@ -22,14 +22,13 @@ from common import data, show
 from scipy.cluster.hierarchy import linkage
 
 from arborvec.evaluation.categories import category_scores, groups_of, tree_groups, unplaced_share
-from arborvec.loader.arrays import smallest, unit
-from arborvec.loader.categories.building import categorise
+from arborvec.loader.build.builder import Builder
 from arborvec.loader.categories.headings import Headings
-from arborvec.loader.categories.options import CategoryOptions
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import default_encoder
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.tree.builder import Builder
+from arborvec.loader.categories.pipeline import categorise
+from arborvec.loader.core.arrays import smallest, unit
+from arborvec.loader.core.options import CategoryOptions, TreeSettings
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.text.encoder import default_encoder
 
 
 def sets(seed):
@@ -94,7 +93,7 @@ def print_tree(tree):
 
 def measure(name, flat, printed):
     encoder, settings = default_encoder(flat.lang), TreeSettings(lang=flat.lang, search="exact")
-    embeddings = Embeddings(flat.names, encoder.encode(flat.names), encoder=encoder)
+    embeddings = Terms(flat.names, encoder.encode(flat.names), encoder=encoder)
 
     def f1(groups):
         return category_scores(groups, flat.gold).f1
@@ -131,7 +130,7 @@ def time_of(size):
     vectors = encoder.encode(kinds)[drawn]
     vectors += 0.02 * random.standard_normal(vectors.shape, np.float32)
     names = [f"{brand} {kinds[kind]}" for brand, kind in zip(brands, drawn, strict=True)]
-    embeddings, encoding = Embeddings(names, vectors, encoder=encoder), [0.0, 0.0]
+    embeddings, encoding = Terms(names, vectors, encoder=encoder), [0.0, 0.0]
     encode = type(encoder).encode
 
     def timed_encode(self, texts):

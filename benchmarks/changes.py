@@ -13,12 +13,12 @@ import numpy as np
 from common import save, scratch_home, show, synthetic, timed
 
 import arborvec
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.terms import Terms
 
 WIDTH = 300
 
 
-def next_month(data: Embeddings) -> Embeddings:
+def next_month(data: Terms) -> Terms:
     """1% of the rows differ: a third gone, a third with another vector, a third new."""
     third = len(data) // 300
     picked = np.random.default_rng(1).permutation(len(data))

@@ -17,8 +17,8 @@ import psutil
 
 import arborvec
 from arborvec.cli.printing import table
-from arborvec.loader.arrays import spans, thread_count
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.arrays import spans, thread_count
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.search.processor import byte_instructions
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -67,7 +67,7 @@ def scratch_home() -> Iterator[Path]:
             arborvec.LocalServer().stop()
 
 
-def synthetic(size: int, width: int, names: Sequence[str] = (), seed: int = 0) -> Embeddings:
+def synthetic(size: int, width: int, names: Sequence[str] = (), seed: int = 0) -> Terms:
     """Clustered vectors with Zipf counts. The first take `names`, and the rest are numbered."""
     random = np.random.default_rng(seed)
     centres = random.standard_normal((max(2, size // 200), width), np.float32)
@@ -75,10 +75,10 @@ def synthetic(size: int, width: int, names: Sequence[str] = (), seed: int = 0) -
     for span in spans(size, 10_000):
         vectors[span] += centres[random.integers(len(centres), size=span.stop - span.start)]
     named = [*names[:size], *(f"item {seed}-{number}" for number in range(len(names), size))]
-    return Embeddings(named, vectors, counts=size / np.arange(1.0, size + 1))
+    return Terms(named, vectors, counts=size / np.arange(1.0, size + 1))
 
 
-def save(embeddings: Embeddings, path: Path) -> Path:
+def save(embeddings: Terms, path: Path) -> Path:
     np.savez(path, names=embeddings.names, vectors=embeddings.vectors, power=embeddings.counts)
     return path
 

@@ -11,12 +11,12 @@ from common import command, data, processor, save, scratch_home, show, synthetic
 
 import arborvec
 from arborvec.cypher.failures import Deadlock
-from arborvec.loader.lexicon import Lexicon
-from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.tree_writer import write_entities
 from arborvec.loader.store.wordnet import write_wordnet
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.text.lexicon import Lexicon
+from arborvec.loader.text.wordnet import read_wordnet
 
 # MERGE is timed with each, and its best counts.
 THREADS = deque([2, 1])

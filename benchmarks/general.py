@@ -16,11 +16,12 @@ from common import show
 from taxonomies import distinct, public_tree, subtrees
 
 import arborvec
-from arborvec.loader.encoder import default_encoder
-from arborvec.loader.hypernyms.taxonomy import nodes, sources
-from arborvec.loader.hypernyms.wording import LONGEST_HEAD, Wording
-from arborvec.loader.options import ANY_COLUMNS
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ANY_COLUMNS
+from arborvec.loader.curation import taxonomy_files
+from arborvec.loader.models.taxonomy import nodes
+from arborvec.loader.text.encoder import default_encoder
+from arborvec.loader.text.wording import LONGEST_HEAD, Wording
 
 SETS = ("soc-2018", "mesh", "iab-content", "uat")
 VALIDATION = ("schema-org", "expansion-environment", "expansion-science", "expansion-food")
@@ -31,7 +32,11 @@ Edges = set[tuple[str, str]]
 
 def lists_of(name: str, lang: str) -> list[Hierarchy]:
     is_file = Path(name).is_file()
-    tree = sources.read_decided(name, ANY_COLUMNS, lang) if is_file else public_tree(name, False)
+    tree = (
+        taxonomy_files.read_decided(name, ANY_COLUMNS, lang)
+        if is_file
+        else public_tree(name, False)
+    )
     parts = [] if len(tree) <= LARGEST_WHOLE else subtrees(tree, 40, 450, LISTS)
     shuffled = (t.take(np.random.default_rng(0).permutation(len(t))) for t in parts or [tree])
     return [distinct(each) for each in shuffled]
@@ -39,10 +44,10 @@ def lists_of(name: str, lang: str) -> list[Hierarchy]:
 
 def edges_by_method(names: list[str], encoder: str, lang: str) -> dict[str, Edges]:
     heads = (Wording(names, lang).inside == LONGEST_HEAD).nonzero()
-    options = {"encoder": encoder, "lang": lang, "search": "exact"}
+    options = {"encoder": encoder, "lang": lang}
     return {
         "head_word": {(names[child], names[head]) for child, head in zip(*heads, strict=True)},
-        "plain": set(arborvec.build(names, **options).edges()),
+        "plain": set(arborvec.build(names, search="exact", **options).edges()),
         "general": set(arborvec.build(names, guide="general", **options).edges()),
     }
 

@@ -7,7 +7,7 @@ has work.
 from common import command, processor, save, scratch_home, show, synthetic
 
 import arborvec
-from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.text.wordnet import read_wordnet
 
 SIZE, WIDTH = 1_000_000, 300
 

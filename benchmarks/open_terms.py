@@ -12,24 +12,24 @@ import numpy as np
 from common import ENCODER, data, show, timed
 
 import arborvec
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import Encoder
-from arborvec.loader.hypernyms.baselines import MostFrequent, NeighbourVote, WordingRules
-from arborvec.loader.hypernyms.guides import wordnet_guide
-from arborvec.loader.hypernyms.lstm.background import background_for
-from arborvec.loader.hypernyms.lstm.training import fit_lstm_model
-from arborvec.loader.hypernyms.lstm.wordnet import vocabulary
-from arborvec.loader.hypernyms.model import Scorer
-from arborvec.loader.hypernyms.pairs.splits import synonyms
-from arborvec.loader.hypernyms.pairs.subtrees import wordnet_subtrees
-from arborvec.loader.hypernyms.ranking import rank, rank_for_tree
-from arborvec.loader.hypernyms.wording import ENDING, LONGEST_HEAD, PART, words_of
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.pairs import Pair, folded, without
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.pairs import Pair, folded, without
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.baselines import MostFrequent, NeighbourVote, WordingRules
+from arborvec.loader.models.guides import wordnet_guide
+from arborvec.loader.models.lstm.background import background_for
+from arborvec.loader.models.lstm.training import fit_lstm_model
+from arborvec.loader.models.lstm.wordnet import vocabulary
+from arborvec.loader.models.model import Scorer
+from arborvec.loader.models.pairs.splits import synonyms
+from arborvec.loader.models.pairs.subtrees import wordnet_subtrees
+from arborvec.loader.models.ranking import rank, rank_for_tree
 from arborvec.loader.readers.pair_lists import read_semeval
 from arborvec.loader.readers.pairs import pairs_from
-from arborvec.loader.readers.wordnet import read_wordnet
-from arborvec.loader.tree.builder import Builder
+from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.wording import ENDING, LONGEST_HEAD, PART, words_of
+from arborvec.loader.text.wordnet import read_wordnet
 
 TAXONOMIES = {
     name: list(pairs_from(data(f"texeval2/{name}.taxo")))
@@ -51,9 +51,9 @@ def terms_of(pairs: list[Pair]) -> list[str]:
     return sorted({str(term) for pair in pairs for term in (pair.hyponym, pair.hypernym)})
 
 
-def embedded(names: list[str]) -> Embeddings:
+def embedded(names: list[str]) -> Terms:
     encoder = Encoder.named(ENCODER)
-    return Embeddings(names, encoder.encode(names), encoder=encoder)
+    return Terms(names, encoder.encode(names), encoder=encoder)
 
 
 def by_wording(weakest: int) -> Callable[[list[str]], arborvec.Hierarchy]:

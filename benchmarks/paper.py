@@ -13,10 +13,10 @@ from arborvec.evaluation import lca
 from arborvec.evaluation.edges import random_parents
 from arborvec.evaluation.sweeps import ORDERS
 from arborvec.evaluation.truth import choose_truth
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.store.records import require
 from arborvec.loader.store.tree_reader import read_embeddings
-from arborvec.loader.tree.builder import Builder
 
 PS = (0.4, 0.6, 0.8, 1.0)
 MODELS = {

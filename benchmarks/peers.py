@@ -52,7 +52,7 @@ def with_faiss(path: str, factory: str, parameters: str) -> tuple[list[str], np.
 if __name__ == "__main__":
     source, out, method, *settings = sys.argv[1:]
     # Imports count for the whole process, and not for the call.
-    __import__("faiss" if method == "faiss" else "arborvec.api.building")
+    __import__("faiss" if method == "faiss" else "arborvec.api.in_memory")
     start = time.perf_counter()
     build = with_faiss if method == "faiss" else own
     names, parents = build(source, *[method] * (method != "faiss"), *settings)

@@ -25,12 +25,14 @@ from common import show
 from taxonomies import own_test_rows, public_tree
 
 from arborvec.evaluation import placement
-from arborvec.loader.encoder import Encoder, default_encoder
-from arborvec.loader.hypernyms.taxonomy import nodes, ranker, sources
-from arborvec.loader.hypernyms.taxonomy.placing import Placer
-from arborvec.loader.options import ANY_COLUMNS
-from arborvec.loader.tree import spaces
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ANY_COLUMNS
+from arborvec.loader.curation import taxonomy_files
+from arborvec.loader.models.taxonomy import nodes
+from arborvec.loader.placement import ranker
+from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.text.encoder import Encoder, default_encoder
 
 SMALL = ("expansion-environment", "expansion-science", "expansion-food")
 SETS = (*SMALL, "shopify-en", "shopify-de", "mesh")
@@ -41,7 +43,7 @@ SURE = 0.7
 def read(name: str, options: argparse.Namespace) -> Hierarchy:
     """A public set by its folder's name, or a file. It has no vectors, unless the file has."""
     if Path(name).is_file():
-        return sources.read_decided(name, ANY_COLUMNS, options.lang)
+        return taxonomy_files.read_decided(name, ANY_COLUMNS, options.lang)
     tree = tag_tree(name) if (TAGS / f"{name}.txt").exists() else public_tree(name)
     lang = options.lang or ("deu" if name.endswith("-de") else "eng")
     return replace(tree, settings=replace(tree.settings, lang=lang))
@@ -55,7 +57,7 @@ def tag_tree(name: str) -> Hierarchy:
         for spellings in tags
         if path and spellings[0].lower() not in map(str.lower, path)
     ]
-    tree = sources.read_decided(pandas.DataFrame({"path": paths}), ANY_COLUMNS, "eng")
+    tree = taxonomy_files.read_decided(pandas.DataFrame({"path": paths}), ANY_COLUMNS, "eng")
     return replace(tree, categories=np.isin(np.arange(len(tree)), tree.parents))
 
 
@@ -79,7 +81,7 @@ def quality(names: list[str], options: argparse.Namespace) -> None:
     for name in names:
         tree = read(name, options)
         if options.encoder or not tree.space:
-            tree = spaces.embedded(tree, encoder_for(tree, options))
+            tree = tree_vectors.embedded(tree, encoder_for(tree, options))
         tree, rounds = split(name, tree, options.validation)
         outcomes = [placement.place_hidden(tree, hidden) for hidden in rounds]
         everything += outcomes
@@ -104,7 +106,7 @@ def speed(name: str, options: argparse.Namespace) -> None:
         encoder.encode(["a first text"])
         hidden = split(name, tree, validation=False)[1][0]
         clocks = [(time.perf_counter(), time.process_time())]
-        tree = spaces.embedded(tree, encoder)
+        tree = tree_vectors.embedded(tree, encoder)
         clocks.append((time.perf_counter(), time.process_time()))
         placer = Placer(placement.without(tree, hidden))
         placer.propose(nodes.entities_of(tree).take(hidden), 5)

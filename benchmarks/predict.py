@@ -16,28 +16,26 @@ import numpy as np
 from common import command, save, scratch_home, show
 
 import arborvec
-from arborvec.loader.arrays import spans
-from arborvec.loader.embeddings import Embeddings, without_zero_vectors
-from arborvec.loader.hypernyms.model import Model
-from arborvec.loader.hypernyms.model_file import load_model
-from arborvec.loader.hypernyms.ranking import rank
+from arborvec.loader.core.arrays import spans
+from arborvec.loader.core.terms import Terms, without_zero_vectors
+from arborvec.loader.models.model import Model
+from arborvec.loader.models.model_file import load_model
+from arborvec.loader.models.ranking import rank
 from arborvec.loader.readers.vectors import read_embeddings
-from arborvec.loader.tree.power import word_frequencies
+from arborvec.loader.text.frequencies import word_frequencies
 
 SIZES = (10_000, 100_000)
 CHECKED = 2_000
 MILLION, RANKED_OF_A_MILLION = 1_000_000, 10_000
 
 
-def by_frequency(folder: str) -> Embeddings:
+def by_frequency(folder: str) -> Terms:
     words = without_zero_vectors(read_embeddings(Path(folder)))
     counts = word_frequencies(words.names, "eng")
-    return Embeddings(words.names, words.vectors, counts=counts).take(
-        np.argsort(-counts, kind="stable")
-    )
+    return Terms(words.names, words.vectors, counts=counts).take(np.argsort(-counts, kind="stable"))
 
 
-def scoring(words: Embeddings, model: Model) -> None:
+def scoring(words: Terms, model: Model) -> None:
     rows = []
     for size in SIZES:
         terms = words.take(np.arange(size))
@@ -55,7 +53,7 @@ def scoring(words: Embeddings, model: Model) -> None:
     show(f"Ranking every term; {CHECKED:,} are compared with scoring every pair", rows)
 
 
-def whole_command(words: Embeddings, model: str) -> None:
+def whole_command(words: Terms, model: str) -> None:
     rows = []
     with scratch_home() as home:
         for size in SIZES:
@@ -65,7 +63,7 @@ def whole_command(words: Embeddings, model: str) -> None:
     show("arborvec predict", rows)
 
 
-def a_million(words: Embeddings) -> Embeddings:
+def a_million(words: Terms) -> Terms:
     """The real words, and then phrases of two of them with a blend of their vectors."""
     random, real = np.random.default_rng(0), len(words)
     vectors = np.empty((MILLION, words.vectors.shape[1]), np.float32)
@@ -74,10 +72,10 @@ def a_million(words: Embeddings) -> Embeddings:
         first, head = random.integers(real, size=(2, span.stop - span.start))
         vectors[span] = 0.4 * words.vectors[first] + 0.6 * words.vectors[head]
         names += [f"{names[a]} {names[b]}" for a, b in zip(first, head, strict=True)]
-    return Embeddings(names, vectors, counts=MILLION / np.arange(1.0, MILLION + 1))
+    return Terms(names, vectors, counts=MILLION / np.arange(1.0, MILLION + 1))
 
 
-def million(terms: Embeddings, model: Model) -> None:
+def million(terms: Terms, model: Model) -> None:
     start = time.process_time()
     scorer = model.scorer(terms, "eng")
     # Whole batches, as a run over all the terms would make them.

@@ -18,11 +18,11 @@ from pathlib import Path
 import numpy as np
 from common import command, processor, save, show, synthetic, timed
 
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.vectors import read_embeddings
 from arborvec.loader.search.parents import exact_parents
-from arborvec.loader.tree.builder import Builder
 
 MILLION = 1_000_000
 # The share of exact parents at which the sides are compared.
@@ -50,15 +50,15 @@ PEERS = {
 }
 
 
-def entities(folder: Path, size: int) -> Embeddings:
+def entities(folder: Path, size: int) -> Terms:
     if size == MILLION:
         return synthetic(size, 300)
     words = Builder(read_embeddings(folder), TreeSettings(power="wordfreq"))
     vectors = words.space.vectors[words.space.rows[:size]]
-    return Embeddings([f"word {row}" for row in range(size)], vectors, counts=words.power[:size])
+    return Terms([f"word {row}" for row in range(size)], vectors, counts=words.power[:size])
 
 
-def truth_of(data: Embeddings) -> tuple[np.ndarray, np.ndarray]:
+def truth_of(data: Terms) -> tuple[np.ndarray, np.ndarray]:
     count = 4_000 if len(data) == MILLION else 10_000
     rows = np.sort(np.random.default_rng(1).permutation(len(data))[:count])
     return rows, exact_parents(Builder(data, TreeSettings()).problem, rows, 1.0).parents[:, 0]

@@ -8,11 +8,11 @@ import numpy as np
 from common import data
 
 from arborvec.evaluation.placement import without
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.forest import first_choices
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.forest import first_choices
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import TreeSettings
 
 
 def rows_of(name: str, file: str) -> list[dict[str, str]]:

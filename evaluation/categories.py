@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import ROOT, Floats
-from arborvec.loader.categories.language import ENGLISH, Language
-from arborvec.loader.categories.outline import OTHER
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.arrays import ROOT, Floats
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import OTHER
+from arborvec.loader.text.language import ENGLISH, Language
 
 SMALLEST_GROUP = 3
 LARGEST_SHARE = 0.8

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core import shape
+from arborvec.loader.core.hierarchy import Hierarchy
 
 _SIZES = (8, 16)
 _DEEPEST = 5

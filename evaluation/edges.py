@@ -8,8 +8,8 @@ import numpy as np
 
 from arborvec.evaluation.frames import frame
 from arborvec.evaluation.truth import OTHER_TRUTHS, Shares, Truth, Verdict, title_of
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.hierarchy import Hierarchy
 
 if TYPE_CHECKING:
     import pandas

@@ -10,12 +10,11 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import EdgeScores, constant_parents, random_parents
 from arborvec.evaluation.truth import Edges, Shares, Verdict, shares_of
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.embeddings import some
-from arborvec.loader.pairs import Pair, folded
-from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.loader.tree.labels import Label, identity, match_terms
-from arborvec.output import log
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.pairs import Pair, folded
+from arborvec.loader.core.term_matches import Label, identity, match_terms
+from arborvec.output import log, some
 
 
 class Difference(NamedTuple):

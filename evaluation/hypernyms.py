@@ -9,12 +9,12 @@ import numpy as np
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.evaluation.frames import frame
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms.baselines import MostFrequent, NeighbourVote
-from arborvec.loader.hypernyms.model import Model, Scorer
-from arborvec.loader.hypernyms.pairs.graph import TrainingGraph
-from arborvec.loader.hypernyms.ranking import rank
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.baselines import MostFrequent, NeighbourVote
+from arborvec.loader.models.model import Model, Scorer
+from arborvec.loader.models.pairs.graph import TrainingGraph
+from arborvec.loader.models.ranking import rank
 
 if TYPE_CHECKING:
     import pandas
@@ -63,7 +63,7 @@ class HypernymScores:
         return frame("method", rows)
 
 
-def baselines_for(model: Model, terms: Embeddings) -> dict[str, Scorer]:
+def baselines_for(model: Model, terms: Terms) -> dict[str, Scorer]:
     """What the model's training pairs give with no learning."""
     if (graph := model.graph) is None:
         return {}
@@ -75,7 +75,7 @@ def score_hypernyms(
     tree: str,
     name: str,
     model: Model,
-    terms: Embeddings,
+    terms: Terms,
     gold: Iterable[Pair] | None = None,
 ) -> HypernymScores:
     """Score the predictions stored under `name`. The truth is WordNet, or else `gold`."""
@@ -111,7 +111,7 @@ def score_hypernyms(
     return HypernymScores(name, **by_hops(own), baselines=baselines, confidence=confidence)
 
 
-def _gold_by_key(gold: Iterable[Pair], terms: Embeddings) -> dict[str, list[list[str]]]:
+def _gold_by_key(gold: Iterable[Pair], terms: Terms) -> dict[str, list[list[str]]]:
     """For each key, its direct hypernyms in `gold`, and those within five steps."""
     graph = TrainingGraph.of(gold, terms)
     reach = direct = (graph.direct > 0).astype(np.float32)

@@ -13,10 +13,10 @@ from arborvec.cypher.database import Row
 from arborvec.errors import InputError
 from arborvec.evaluation.frames import frame
 from arborvec.evaluation.truth import Truth
-from arborvec.loader.arrays import ROOT, Floats
+from arborvec.loader.core.arrays import ROOT, Floats
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.search.neighbours import nearest_to
 from arborvec.loader.store.batches import in_batches
-from arborvec.loader.tree.hierarchy import Hierarchy
 
 if TYPE_CHECKING:
     import pandas

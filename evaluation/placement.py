@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import NOBODY, ROOT, Flags, Floats, Ints, smallest, spans, unit
-from arborvec.loader.hypernyms.taxonomy.graph import Graph
-from arborvec.loader.hypernyms.taxonomy.nodes import entities_of, examples_of, graph_of
-from arborvec.loader.hypernyms.taxonomy.placing import Placer
-from arborvec.loader.tree import views
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core import views
+from arborvec.loader.core.arrays import NOBODY, ROOT, Flags, Floats, Ints, smallest, spans, unit
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.models.taxonomy.graph import Graph
+from arborvec.loader.models.taxonomy.nodes import entities_of, examples_of, graph_of
+from arborvec.loader.placement.learnt import Placer
 from arborvec.output import log
 from arborvec.rows import Rows
 

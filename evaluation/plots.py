@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arborvec.evaluation.truth import Shares
-from arborvec.loader.arrays import Floats
+from arborvec.loader.core.arrays import Floats
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {

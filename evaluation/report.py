@@ -14,9 +14,9 @@ from arborvec.evaluation.gold import Gold
 from arborvec.evaluation.lca import LcaScores, score_lca_of_each
 from arborvec.evaluation.sweeps import Sweeps, by_percentile
 from arborvec.evaluation.truth import GroundTruth, Shares, Truth, title_of
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.options import Power
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import Power
+from arborvec.loader.core.terms import Terms
 from arborvec.output import log, replacing
 
 FORMAT = 1
@@ -60,7 +60,7 @@ class Report:
             self._chart(section, by_percentile(self._verdicts, values[rows]), plots.lines, label)
 
     def add_sweeps(
-        self, embeddings: Embeddings, graph_power: Callable[[Power], Embeddings] | None = None
+        self, embeddings: Terms, graph_power: Callable[[Power], Terms] | None = None
     ) -> None:
         """Other trees over the same vectors, and what power says about generality."""
         log.info("Building and scoring the tree again with other settings.")

@@ -8,12 +8,12 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.evaluation.truth import GroundTruth, Shares, Verdict, shares_of
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.options import Order, Power, TreeSettings
-from arborvec.loader.tree.builder import Builder
-from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.loader.tree.placement import Placement
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.core.arrays import Floats
+from arborvec.loader.core.geometry import Geometry
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import Order, Power, TreeSettings
+from arborvec.loader.core.terms import Terms
 from arborvec.output import log
 
 PS = tuple(round(0.1 * step, 1) for step in range(11))
@@ -27,7 +27,7 @@ Setting = TypeVar("Setting")
 @dataclass(frozen=True)
 class Sweeps:
     truth: GroundTruth
-    embeddings: Embeddings
+    embeddings: Terms
     settings: TreeSettings
 
     @property
@@ -52,7 +52,7 @@ class Sweeps:
     def by_order(self) -> dict[str, Hierarchy]:
         return {order: self.builder(order).sweep([self.settings.p])[0] for order in ORDERS}
 
-    def by_power(self, graph_power: Callable[[Power], Embeddings] | None) -> dict[str, Shares]:
+    def by_power(self, graph_power: Callable[[Power], Terms] | None) -> dict[str, Shares]:
         """`graph_power` gives the embeddings with one of a link graph's powers as counts."""
 
         def builders() -> Iterator[tuple[str, Builder]]:
@@ -76,7 +76,7 @@ class Sweeps:
         return self.shares({name: b.sweep([self.settings.p])[0] for name, b in builders()})
 
     @property
-    def by_strength(self) -> Embeddings:
+    def by_strength(self) -> Terms:
         assert self.embeddings.counts is not None
         return self.embeddings.take(np.argsort(-self.embeddings.counts, kind="stable"))
 
@@ -90,7 +90,7 @@ class Sweeps:
     def against_frequency(self) -> dict[str, Floats]:
         """Mean vector norm and PCA power, in windows along the ranking by power."""
         vectors = self.by_strength.vectors
-        pca = Placement.fit(vectors, "cosine", with_pca=True).pca_power(vectors)
+        pca = Geometry.fit(vectors, "cosine", with_pca=True).pca_power(vectors)
         columns = {
             "rank": np.arange(1.0, len(pca) + 1),
             "norm": np.linalg.norm(vectors, axis=1),

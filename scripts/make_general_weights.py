@@ -1,4 +1,4 @@
-"""Fit the weights of `--guide general`, one file in loader/hypernyms/general for each encoder.
+"""Fit the weights of `--guide general`, one file in loader/models/general for each encoder.
 
 It needs the public taxonomies in ARBORVEC_DATA, and about ten minutes of one core. SOC, MeSH, IAB
 and UAT are not among its sources, so benchmarks/general.py scores the shipped weights themselves.
@@ -10,18 +10,18 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from training_trees import distinct, only, public_tree, subtrees, wordnet_nouns
 
-from arborvec.loader.arrays import ROOT, Floats, unit
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import ENGLISH, Encoder
-from arborvec.loader.hypernyms.general.features import Knowledge
-from arborvec.loader.hypernyms.general.model import WEIGHTS, GeneralModel, GeneralScorer
-from arborvec.loader.hypernyms.model import named_columns
-from arborvec.loader.hypernyms.model_file import save_model
-from arborvec.loader.hypernyms.ranking import shortlists
-from arborvec.loader.hypernyms.taxonomy.network import Cases, Network
-from arborvec.loader.hypernyms.taxonomy.nodes import graph_of
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import ROOT, Floats, unit
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.general.features import Knowledge
+from arborvec.loader.models.general.model import WEIGHTS, GeneralModel, GeneralScorer
+from arborvec.loader.models.listwise import Cases, Network
+from arborvec.loader.models.model import named_columns
+from arborvec.loader.models.model_file import save_model
+from arborvec.loader.models.ranking import shortlists
+from arborvec.loader.models.taxonomy.nodes import graph_of
+from arborvec.loader.text.encoder import ENGLISH, Encoder
 
 # A tree, and its language.
 Source = tuple[Hierarchy, str]
@@ -83,7 +83,7 @@ def cases_of(
     tree: Hierarchy, lang: str, encoder: Encoder, knowledge: Knowledge, features: list[str]
 ) -> Cases:
     """An empty list of `features` is filled with all that there are."""
-    terms = Embeddings(tree.names, encoder.encode(tree.names))
+    terms = Terms(tree.names, encoder.encode(tree.names))
     scorer, graph = GeneralScorer(terms, lang, knowledge), graph_of(tree)
     children = random.permutation(len(tree))[: _CASES_A_LIST * (1 + len(tree) // 400)]
     parts = []

@@ -14,8 +14,8 @@ import numpy as np
 
 from arborvec.api.sample import FOLDER
 from arborvec.loader.readers.spacy import open_spacy
-from arborvec.loader.readers.wordnet import read_wordnet
-from arborvec.loader.tree.power import word_frequencies
+from arborvec.loader.text.frequencies import word_frequencies
+from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.settings import FORMAT
 
 SIZE = 10_000

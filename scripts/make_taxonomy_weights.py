@@ -1,4 +1,4 @@
-"""Fit the weights that placing starts from: loader/hypernyms/taxonomy/weights.safetensors.
+"""Fit the weights that placing starts from: loader/models/taxonomy/weights.safetensors.
 
 It needs the public taxonomies in ARBORVEC_DATA, and a few minutes. None of its sources is in the
 placement benchmark, so that benchmark scores the very weights that are shipped.
@@ -10,19 +10,19 @@ from dataclasses import replace
 import numpy as np
 from training_trees import distinct, names_only, only, public_tree, subtrees, wordnet_nouns
 
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import ENGLISH, Encoder
-from arborvec.loader.hypernyms.model_file import save_model
-from arborvec.loader.hypernyms.taxonomy import nodes
-from arborvec.loader.hypernyms.taxonomy.descriptions import Likeness
-from arborvec.loader.hypernyms.taxonomy.graph import Graph
-from arborvec.loader.hypernyms.taxonomy.learning import hidden_cases
-from arborvec.loader.hypernyms.taxonomy.model import WEIGHTS, TaxonomyModel, TaxonomyScorer
-from arborvec.loader.hypernyms.taxonomy.network import Cases, Network
-from arborvec.loader.hypernyms.taxonomy.views import Views
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.listwise import Cases, Network
+from arborvec.loader.models.model_file import save_model
+from arborvec.loader.models.taxonomy import nodes
+from arborvec.loader.models.taxonomy.descriptions import Similarity
+from arborvec.loader.models.taxonomy.graph import Graph
+from arborvec.loader.models.taxonomy.learning import hidden_cases
+from arborvec.loader.models.taxonomy.model import WEIGHTS, TaxonomyModel, TaxonomyScorer
+from arborvec.loader.models.taxonomy.projections import Projections
+from arborvec.loader.text.encoder import ENGLISH, Encoder
 
 ENCODER = Encoder.named(ENGLISH)
 random = np.random.default_rng(0)
@@ -66,7 +66,7 @@ def flat(source: Hierarchy) -> Hierarchy:
 
 
 def cases_of(
-    tree: Hierarchy, strangers: Embeddings, features: list[str], hidden_share: float = 0.2
+    tree: Hierarchy, strangers: Terms, features: list[str], hidden_share: float = 0.2
 ) -> Iterator[Cases]:
     """Hidden leaves, and a few terms of other domains, for which no parent is right."""
     tree = nodes.with_vectors(tree, ENCODER)
@@ -75,14 +75,14 @@ def cases_of(
     size = max(1, int(hidden_share * len(examples)))
     chosen = strangers.take(random.choice(len(strangers), 1 + min(size, 250) // 15, replace=False))
     terms = nodes.joined(nodes.entities_of(tree), chosen)
-    likeness = Likeness(nodes.describe(terms, ENCODER, "eng"))
+    similarity = Similarity(nodes.describe(terms, ENCODER, "eng"))
     foreign = np.arange(len(tree), len(terms))
     graph = Graph(own.edges, np.ones(len(terms), bool), np.append(own.candidates, foreign < 0))
     for start in range(0, len(examples) - size + 1, size)[:3]:
         hidden = examples[start : start + size]
         asked = np.sort(np.append(hidden[:250], foreign[: 0 if start and size < 15 else None]))
         unasked = np.setdiff1d(np.append(hidden, foreign), asked)
-        cases = hidden_cases(terms, likeness, graph.without(unasked), asked, features)
+        cases = hidden_cases(terms, similarity, graph.without(unasked), asked, features)
         yield cases._replace(features=cases.features.astype(np.float16))
 
 
@@ -90,7 +90,7 @@ def feature_names(tree: Hierarchy) -> list[str]:
     terms = nodes.entities_of(nodes.with_vectors(tree, ENCODER))
     described, rows = nodes.describe(terms, ENCODER, "eng"), np.arange(1)
     scorer = TaxonomyScorer(
-        terms, Views(Likeness(described), nodes.graph_of(tree)), described, rows
+        terms, Projections(Similarity(described), nodes.graph_of(tree)), described, rows
     )
     return list(scorer.features(rows, rows[:, None]))
 

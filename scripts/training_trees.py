@@ -7,8 +7,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
 
 from taxonomies import distinct, names_only, only, public_tree, rows_of, shuffled_tree, subtrees
 
-from arborvec.loader.readers.wordnet import read_wordnet
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.text.wordnet import read_wordnet
 
 __all__ = ["distinct", "names_only", "only", "public_tree", "subtrees", "wordnet_nouns"]
 

@@ -11,14 +11,14 @@ import psutil
 from support import blob, cypher, families
 
 import arborvec
-from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
 from arborvec.loader.store import journal
 from arborvec.loader.store.wordnet import write_wordnet
+from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 
 SIZE = 3000
 _SPAWN = multiprocessing.get_context("forkserver")
 _SPAWN.set_forkserver_preload(
-    [f"arborvec.api.{name}" for name in ("learning", "loading", "adding", "editing", "updating")]
+    [f"arborvec.api.{name}" for name in ("hypernyms", "storage", "newcomers", "edits", "changes")]
 )
 
 _TREE = """MATCH (e:Entity {tree: 't'}) OPTIONAL MATCH (e)-[:PARENT]->(p)

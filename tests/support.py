@@ -9,9 +9,9 @@ import sys
 import numpy as np
 
 import arborvec
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.store import records, vectors
+from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 
 AWKWARD = [
     "O'Brien",
@@ -57,9 +57,7 @@ PET_PARENTS = {
 def at_angles(entities):
     angles = np.radians([angle for angle, _ in entities.values()])
     vectors = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
-    return Embeddings(
-        list(entities), vectors, counts=np.array([float(c) for _, c in entities.values()])
-    )
+    return Terms(list(entities), vectors, counts=np.array([float(c) for _, c in entities.values()]))
 
 
 def pets():
@@ -94,13 +92,11 @@ def pets_lexicon():
 def blob(size, seed=0, width=8):
     random = np.random.default_rng(seed)
     vectors = random.normal(size=(size, width)).astype(np.float32)
-    return Embeddings(
-        [f"e{seed}-{n}" for n in range(size)], vectors, counts=np.arange(size, 0.0, -1)
-    )
+    return Terms([f"e{seed}-{n}" for n in range(size)], vectors, counts=np.arange(size, 0.0, -1))
 
 
 def families(seed=0, groups=12, size=15, width=16):
-    """Embeddings, and each member's true parent: a hub that lies off to one side of its family."""
+    """Terms, and each member's true parent: a hub that lies off to one side of its family."""
     random = np.random.default_rng(seed)
     centres, offset = random.normal(size=(groups, width)), 1.2 * random.normal(size=width)
     names = ["top", *(f"hub{group}" for group in range(groups))]
@@ -111,7 +107,7 @@ def families(seed=0, groups=12, size=15, width=16):
             vectors.append(centres[group] + 0.3 * random.normal(size=width))
             pairs.append((names[-1], f"hub{group}"))
     counts = random.permutation(len(names)) + 1.0
-    return Embeddings(names, np.array(vectors, np.float32), counts=counts), pairs
+    return Terms(names, np.array(vectors, np.float32), counts=counts), pairs
 
 
 def save(embeddings, path):
@@ -191,7 +187,7 @@ def content(db, tree):
         ORDER BY key""",
         tree=tree,
     )
-    stored = vectors.read_vectors(db, record) if record["width"] else Embeddings([], [], counts=[])
+    stored = vectors.read_vectors(db, record) if record["width"] else Terms([], [], counts=[])
     rows = zip(stored.keys, map(bytes, stored.vectors), stored.counts, strict=True)
     unstable = ("revision", "lowest_power")
     return nodes, sorted(rows), {k: v for k, v in record.properties.items() if k not in unstable}

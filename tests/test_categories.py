@@ -10,11 +10,11 @@ from support import AWKWARD, error_of, run
 
 import arborvec
 from arborvec.evaluation.categories import category_scores, tree_groups, unplaced_share
-from arborvec.loader.categories import building, sampling
+from arborvec.loader.categories import sample, variants
 from arborvec.loader.categories.evidence import are_sentences
 from arborvec.loader.categories.headings import read_headings
-from arborvec.loader.categories.language import Language
-from arborvec.loader.categories.nouns import NO_NOUNS
+from arborvec.loader.text.language import Language
+from arborvec.loader.text.nouns import NO_NOUNS
 
 SNAKES = """python, boa, cobra, king cobra, mamba, black mamba, viper, adder, puff adder, asp,
 rattlesnake, sidewinder, copperhead, cottonmouth, garter snake, grass snake, corn snake, rat snake,
@@ -107,7 +107,7 @@ def test_a_word_takes_the_sense_of_its_list(data):
 
 
 def test_without_wordnet_the_headings_still_name(monkeypatch):
-    monkeypatch.setattr(building, "read_nouns", lambda lang: NO_NOUNS)
+    monkeypatch.setattr(variants, "read_nouns", lambda lang: NO_NOUNS)
     tree = build(TAGS)
     check_shape(tree, TAGS)
     assert "vegetables" in tree.ancestors("carrot") and "fruit" in tree.ancestors("lemon")
@@ -155,7 +155,7 @@ def test_every_heading_has_a_name_of_its_own(lang):
 
 
 def test_a_long_list_is_filed_under_the_categories_of_a_sample(monkeypatch):
-    monkeypatch.setattr(sampling, "SAMPLE_SIZE", 120)
+    monkeypatch.setattr(sample, "SAMPLE_SIZE", 120)
     names, vectors, gold = clusters(8, 100)
     tree = build(vectors, names=names)
     check_shape(tree, names)

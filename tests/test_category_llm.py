@@ -15,8 +15,8 @@ import pytest
 from category_checks import check_shape
 
 import arborvec
-from arborvec.loader.categories import building, llm
-from arborvec.loader.categories.nouns import NO_NOUNS
+from arborvec.loader.categories import llm, variants
+from arborvec.loader.text.nouns import NO_NOUNS
 from arborvec.server.launch import free_port
 
 NAMES = [f"{a} {b}" for b in ("saw", "cake", "hat", "boat") for a in ("red", "old", "big", "toy")]
@@ -52,7 +52,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
         monkeypatch.setenv("ARBORVEC_CACHE", str(tmp_path))
-        monkeypatch.setattr(building, "read_nouns", lambda lang: NO_NOUNS)
+        monkeypatch.setattr(variants, "read_nouns", lambda lang: NO_NOUNS)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -3,18 +3,18 @@ import pytest
 from category_checks import TAGS, check_shape
 
 import arborvec
-from arborvec.loader.categories.language import Language
-from arborvec.loader.categories.nouns import read_nouns
 from arborvec.loader.categories.variants import find_variants, folds_that_hold
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import default_encoder
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.text.encoder import default_encoder
+from arborvec.loader.text.language import Language
+from arborvec.loader.text.nouns import read_nouns
 
 
 def terms(names, vectors=None, **fields):
     """With `vectors` as the user's own, or else with an encoder's that say nothing."""
     if vectors is None:
         vectors, fields["encoder"] = np.eye(len(names)), default_encoder("eng")
-    return Embeddings(names, np.array(vectors, np.float32), **fields)
+    return Terms(names, np.array(vectors, np.float32), **fields)
 
 
 def variants(names, **fields):

@@ -9,7 +9,7 @@ from relay import Relay
 from support import PET_PARENTS, blob, cypher, parents_in, parents_of, pets
 
 import arborvec
-from arborvec.api import building
+from arborvec.api import in_memory
 from arborvec.loader.store import access, journal, records
 
 
@@ -68,7 +68,7 @@ def test_the_lock_outlasts_a_relay_that_drops_idle_connections(db):
 
 def test_a_connection_dropped_during_the_build_does_not_cost_it(db, monkeypatch):
     with Relay() as relay, relay.connect() as far:
-        once_before(monkeypatch, building, "grow", relay.drop_all)
+        once_before(monkeypatch, in_memory, "grow", relay.drop_all)
         arborvec.load(pets(), "pets", p=1, db=far)
     assert parents_in(db, "pets") == PET_PARENTS
 

@@ -7,7 +7,7 @@ import nltk
 import pytest
 
 from arborvec import InputError
-from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.text.wordnet import read_wordnet
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from support import error_of, pets, run
 from test_encoder import save_encoder
 
 import arborvec
-from arborvec.loader import devices
-from arborvec.loader.hypernyms.lstm.cell import best_device
+from arborvec.loader.core import devices
+from arborvec.loader.models.lstm.cell import best_device
 
 
 @pytest.fixture(autouse=True)

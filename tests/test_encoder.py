@@ -10,9 +10,9 @@ import pytest
 from support import check_whole
 
 import arborvec
-from arborvec.loader import encoder as module
-from arborvec.loader.encoder import Encoder, default_encoder
-from arborvec.loader.text_cache import TextCache
+from arborvec.loader.text import encoder as module
+from arborvec.loader.text.encoder import Encoder, default_encoder
+from arborvec.loader.text.vector_cache import TextCache
 
 WORDS = ["tea", "green", "car", "fast", "mint", "query"]
 

@@ -9,9 +9,9 @@ from support import at_angles, cypher, parents_in, pets, snapshot
 import arborvec
 from arborvec.evaluation import lca
 from arborvec.evaluation.truth import Shares, choose_truth
-from arborvec.loader.arrays import unit
-from arborvec.loader.links import LinkGraph, deepwalk
-from arborvec.loader.skipgram import huffman_codes
+from arborvec.loader.build.link_graph import LinkGraph, deepwalk
+from arborvec.loader.build.skipgram import huffman_codes
+from arborvec.loader.core.arrays import unit
 from arborvec.loader.store.records import require
 
 LINKS = "cat animal\nanimal cat\npoodle dog\ndog hound\nkitten animal\nfeline animal\n"

@@ -17,11 +17,11 @@ from support import AWKWARD, parents_of
 import arborvec
 from arborvec.exporters.tables import write_table
 from arborvec.exporters.writers import Export, write
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.readers.vectors import read_source
-from arborvec.loader.tree.hierarchy import Hierarchy
 
 SHOP = [
     {

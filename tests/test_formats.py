@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 from support import check_whole, cypher, families, parents_of
 
 import arborvec
-from arborvec.loader.hypernyms.model_file import load_model
+from arborvec.loader.models.model_file import load_model
 from arborvec.loader.store.records import Record
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format1"

@@ -7,12 +7,12 @@ import pytest
 from support import check_whole, parents_in, parents_of
 
 import arborvec
-from arborvec.loader.encoder import ENGLISH, MULTILINGUAL
-from arborvec.loader.hypernyms.general.model import WEIGHTS, shipped_weights
-from arborvec.loader.hypernyms.guides import load_guide
-from arborvec.loader.hypernyms.locations import model_path
-from arborvec.loader.hypernyms.model_file import load_model
-from arborvec.loader.hypernyms.taxonomy import model as taxonomy
+from arborvec.loader.models.general.model import WEIGHTS, shipped_weights
+from arborvec.loader.models.guides import load_guide
+from arborvec.loader.models.locations import model_path
+from arborvec.loader.models.model_file import load_model
+from arborvec.loader.models.taxonomy import model as taxonomy
+from arborvec.loader.text.encoder import ENGLISH, MULTILINGUAL
 
 TRUTH = {
     "guitar": "musical instrument",

@@ -8,22 +8,22 @@ from support import blob, cypher, families, lexicon_of, parents_of, save
 import arborvec
 from arborvec.evaluation.poster import models as poster
 from arborvec.evaluation.poster.table import BLEND
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms.guides import open_guide
-from arborvec.loader.hypernyms.locations import wordnet_guide_path
-from arborvec.loader.hypernyms.lstm.cell import CoupledLayer
-from arborvec.loader.hypernyms.lstm.tree_scores import with_known_pairs
-from arborvec.loader.hypernyms.lstm.wordnet import fit_wordnet_guide
-from arborvec.loader.hypernyms.model_file import load_model
-from arborvec.loader.hypernyms.pairs import splits
-from arborvec.loader.hypernyms.pairs.graph import TrainingGraph, selector
-from arborvec.loader.hypernyms.ranking import rank
-from arborvec.loader.pairs import Pair
-from arborvec.loader.ranking import Ranking
+from arborvec.loader.build.guided import guided_parents
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.ranking import Ranking
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.guides import open_guide
+from arborvec.loader.models.locations import wordnet_guide_path
+from arborvec.loader.models.lstm.cell import CoupledLayer
+from arborvec.loader.models.lstm.tree_scores import with_known_pairs
+from arborvec.loader.models.lstm.wordnet import fit_wordnet_guide
+from arborvec.loader.models.model_file import load_model
+from arborvec.loader.models.pairs import splits
+from arborvec.loader.models.pairs.graph import TrainingGraph, selector
+from arborvec.loader.models.ranking import rank
 from arborvec.loader.store.predictions import write_predictions
 from arborvec.loader.store.records import require
 from arborvec.loader.store.wordnet import write_wordnet
-from arborvec.loader.tree.guided import guided_parents
 
 DATA, PAIRS = families()
 EDGES = (
@@ -190,7 +190,7 @@ def test_a_path_keeps_to_one_sense():
     pairs = [Pair("string", "cord", weight=0.8), Pair("string", "instrument", 2, weight=0.2)]
     for fiddle in names[:3]:
         pairs += [Pair(fiddle, "string"), Pair(fiddle, "instrument", 3)]
-    graph = TrainingGraph.of(pairs, Embeddings(names, np.eye(6, dtype=np.float32)))
+    graph = TrainingGraph.of(pairs, Terms(names, np.eye(6, dtype=np.float32)))
     rows, no_guesses = np.arange(6), Ranking.of([{}] * 6)
     known = with_known_pairs(
         no_guesses, graph, rows, selector(rows, 6), selector(rows * 0 - 1, 6), 6

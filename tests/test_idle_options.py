@@ -6,7 +6,7 @@ from support import blob, cypher, families, pets, save
 
 import arborvec
 from arborvec import cli
-from arborvec.api import learning
+from arborvec.api import hypernyms
 
 
 def invoke(command):
@@ -70,13 +70,13 @@ def test_a_tree_that_was_stored_with_idle_options_updates(db, tmp_path):
 
 
 def test_pairs_are_read_in_the_language_of_the_tree(db, monkeypatch):
-    (terms, pairs), asked, read = families(), [], learning.pairs_from
+    (terms, pairs), asked, read = families(), [], hypernyms.pairs_from
 
     def spy(source, lang="eng"):
         asked.append(lang)
         return read(source, lang=lang)
 
-    monkeypatch.setattr(learning, "pairs_from", spy)
+    monkeypatch.setattr(hypernyms, "pairs_from", spy)
     arborvec.load(terms, "t", lang="deu", db=db)
     arborvec.train("german", pairs=pairs, networks=1, epochs=1, device="cpu", db=db)
     arborvec.predict("german", db=db)

@@ -1,7 +1,7 @@
 import pytest
 
 from arborvec import InputError
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers.links import read_links
 from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.terms import read_terms

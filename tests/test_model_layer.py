@@ -13,34 +13,34 @@ from safetensors.numpy import load_file, save_file
 from support import PET_PARENTS, blob, families, parents_of, pets
 
 import arborvec
-from arborvec.loader.arrays import NOBODY
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms import baselines
-from arborvec.loader.hypernyms.guides import open_guide
-from arborvec.loader.hypernyms.lstm import neighbourhood, scorer
-from arborvec.loader.hypernyms.lstm.row_cache import RowCache
-from arborvec.loader.hypernyms.lstm.training import fit_lstm_model
-from arborvec.loader.hypernyms.model import PairScores, Scorer, named_columns
-from arborvec.loader.hypernyms.model_file import load_model, save_model
-from arborvec.loader.hypernyms.pairs.graph import TrainingGraph
-from arborvec.loader.hypernyms.ranking import rank
-from arborvec.loader.hypernyms.wording import ENDING, HEAD, LONGEST_HEAD, PART, Wording
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.pairs import Pair
-from arborvec.loader.ranking import Ranking
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.builder import Builder
-from arborvec.loader.tree.guided import guided_parents
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.build.guided import guided_parents
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import NOBODY
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.ranking import Ranking
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models import baselines
+from arborvec.loader.models.guides import open_guide
+from arborvec.loader.models.lstm import neighbourhood, scorer
+from arborvec.loader.models.lstm.row_cache import RowCache
+from arborvec.loader.models.lstm.training import fit_lstm_model
+from arborvec.loader.models.model import PairScores, Scorer, named_columns
+from arborvec.loader.models.model_file import load_model, save_model
+from arborvec.loader.models.pairs.graph import TrainingGraph
+from arborvec.loader.models.ranking import rank
+from arborvec.loader.text.wording import ENDING, HEAD, LONGEST_HEAD, PART, Wording
 
 OLD_MODEL = Path(__file__).parent / "fixtures" / "format1" / "phrases.safetensors"
 FROZEN = np.load(OLD_MODEL.with_suffix(".npz"))
-PHRASES = Embeddings(FROZEN["names"].tolist(), FROZEN["vectors"], counts=FROZEN["counts"])
+PHRASES = Terms(FROZEN["names"].tolist(), FROZEN["vectors"], counts=FROZEN["counts"])
 ALL_PHRASES = np.arange(len(PHRASES))
 
 
 def among_30000_more():
     filler = np.sin(np.arange(30_000 * 4.0).reshape(-1, 4) ** 2).astype(np.float32)
-    return Embeddings(
+    return Terms(
         PHRASES.names + [f"w{n}" for n in range(len(filler))],
         np.vstack([PHRASES.vectors, filler]),
         counts=np.concatenate([PHRASES.counts, np.ones(len(filler))]),
@@ -162,14 +162,14 @@ def test_the_head_follows_the_language(lang, whole, parts):
 
 
 def test_the_wording_rules_alone():
-    terms = Embeddings(["tea", "green", "green tea", "green salad"], np.eye(4))
+    terms = Terms(["tea", "green", "green tea", "green salad"], np.eye(4))
     for weakest, last in ((LONGEST_HEAD, NOBODY), (PART, 1)):
         ranking = rank(baselines.WordingRules(terms, "eng", weakest), np.arange(4), top=1)
         assert ranking.parents.ravel().tolist() == [NOBODY, NOBODY, 0, last]
 
 
 def test_names_that_differ_in_case_are_two_terms():
-    terms = Embeddings(["Apple", "apple", "company", "Fruit"], np.eye(4))
+    terms = Terms(["Apple", "apple", "company", "Fruit"], np.eye(4))
     both = TrainingGraph.of([Pair("Apple", "company"), Pair("apple", "fruit")], terms)
     assert (both.hyponyms.tolist(), both.hypernyms.tolist()) == ([0, 1], [2, 3])
     one = TrainingGraph.of([Pair("apple", "fruit")], terms)

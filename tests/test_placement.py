@@ -13,11 +13,12 @@ from support import families
 import arborvec
 from arborvec.errors import InputError
 from arborvec.evaluation import placement
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms.taxonomy import cache, ranker, sources
-from arborvec.loader.hypernyms.taxonomy.network import Cases, Network
-from arborvec.loader.hypernyms.taxonomy.placing import Placer, learns
-from arborvec.loader.options import ANY_COLUMNS
+from arborvec.loader.core.options import ANY_COLUMNS
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.curation import taxonomy_files
+from arborvec.loader.models.listwise import Cases, Network
+from arborvec.loader.placement import cache, ranker
+from arborvec.loader.placement.learnt import Placer, learns
 
 
 @pytest.fixture(autouse=True)
@@ -52,14 +53,14 @@ def split(groups=12, size=15, width=16):
     letters = np.random.default_rng(0).choice(list("bcdfghklmnpqrtvwxz"), (len(terms), 8))
     names = dict(zip(terms.names, map("".join, letters), strict=True))
     new = [row for row, name in enumerate(terms.names) if name.endswith("x0")]
-    terms = Embeddings(list(names.values()), terms.vectors)
+    terms = Terms(list(names.values()), terms.vectors)
     parents = {names[child]: names[parent] for child, parent in pairs}
     rest = terms.take([row for row in range(len(terms)) if row not in new])
     return table_of(rest, parents), terms.take(new), parents
 
 
 def tree_of(table):
-    return sources.read_alone(table, ANY_COLUMNS, None, None)
+    return taxonomy_files.read_alone(table, ANY_COLUMNS, None, None)
 
 
 def firsts(rows):
@@ -100,9 +101,9 @@ def test_any_small_forest_gets_probabilities_and_never_a_rejected_parent(data):
     vectors = np.random.default_rng(data.draw(st.integers(0, 9))).integers(1, 3, (size + 1, 4))
     names = [f"n{row}" for row in range(size)]
     parents = {name: names[up] for name, up in zip(names, ups, strict=True) if up >= 0}
-    tree = tree_of(table_of(Embeddings(names, vectors[1:] * 1.0), parents))
+    tree = tree_of(table_of(Terms(names, vectors[1:] * 1.0), parents))
     rejected = data.draw(st.sets(st.sampled_from(tree.keys)))
-    new = Embeddings([data.draw(st.sampled_from(["new", "N1", "?", "猫"]))], vectors[:1] * 1.0)
+    new = Terms([data.draw(st.sampled_from(["new", "N1", "?", "猫"]))], vectors[:1] * 1.0)
     (found,) = Placer(tree).propose(new, 20, {new.keys[0]: rejected})
     assert sorted(found.parents) == (sorted(set(tree.keys) - rejected) or [""])
     assert found.scores == sorted(found.scores, reverse=True)
@@ -176,7 +177,7 @@ def test_another_spelling_of_a_node_is_flagged_and_goes_beside_it():
 
 def test_duplicates_within_a_tree_leave_out_names_that_repeat_on_purpose():
     paths = ["Cats > Toys", "Dogs > Toys", "Dogs > Dog beds", "Dogs > Dog-Bed", "Dogs > Size 1"]
-    tree = sources.read_decided([*paths, "Dogs > Size 2"], ANY_COLUMNS, None)
+    tree = taxonomy_files.read_decided([*paths, "Dogs > Size 2"], ANY_COLUMNS, None)
     table = tree.to_pandas()[["key", "name", "parent_key"]]
     tree = tree_of(table.assign(vector=np.eye(len(table)).tolist()))
     pairs = [

@@ -14,8 +14,8 @@ import arborvec
 from arborvec import settings
 from arborvec.evaluation import lca
 from arborvec.evaluation.truth import choose_truth
-from arborvec.loader.readers.wordnet import open_reader, read_wordnet
 from arborvec.loader.store.records import require
+from arborvec.loader.text.wordnet import open_reader, read_wordnet
 
 COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS relationships"
 

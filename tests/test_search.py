@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from support import blob
 
 import arborvec
-from arborvec.loader.arrays import unit
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.build.builder import Builder
+from arborvec.loader.core.arrays import unit
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.search import nearest, neighbours, processor, torch_sweep
 from arborvec.loader.search.parents import decide_all, exact_parents
-from arborvec.loader.tree.builder import Builder
 
 
 @pytest.fixture(params=["", "vnni", "avx2"], ids=["fastest", "avx2", "numpy"])
@@ -36,7 +36,7 @@ def naive_scores(vectors, power, p, metric):
 
 def tree_of(vectors, power, **options):
     names = [str(n) for n in range(len(vectors))]
-    embeddings = Embeddings(names, np.asarray(vectors, np.float32), counts=np.asarray(power, float))
+    embeddings = Terms(names, np.asarray(vectors, np.float32), counts=np.asarray(power, float))
     return arborvec.build(embeddings, **{"search": "exact", **options})
 
 

@@ -5,9 +5,9 @@ from rdflib import RDF, SKOS, BNode, Dataset, Graph, Literal, URIRef
 
 from arborvec import InputError
 from arborvec.exporters.writers import Export, write
+from arborvec.loader.core.term_matches import match_terms
 from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.tree.labels import match_terms
 
 TOOLS = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .

@@ -13,7 +13,7 @@ from support import (
 )
 
 import arborvec
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.store import records, tree_writer, vectors
 from arborvec.loader.store.wordnet import read_lexicon, write_wordnet
 
@@ -59,7 +59,7 @@ def test_a_replacement_that_fails_leaves_the_old_tree(loaded, monkeypatch):
         raise KeyboardInterrupt
 
     before = snapshot(loaded)
-    monkeypatch.setattr(tree_writer.matching, "match_tree", interrupt)
+    monkeypatch.setattr(tree_writer.matches, "match_tree", interrupt)
     with pytest.raises(KeyboardInterrupt):
         arborvec.load(blob(30), "pets", db=loaded)
     assert snapshot(loaded) == before
@@ -137,7 +137,7 @@ def test_the_longest_allowed_name_fits_the_index(db):
 
 
 def test_an_ambiguous_name_lists_its_keys(db):
-    arborvec.load(Embeddings(["Jo", "Jo", "Al"], np.eye(3), ["1", "2", "3"]), "people", db=db)
+    arborvec.load(Terms(["Jo", "Jo", "Al"], np.eye(3), ["1", "2", "3"]), "people", db=db)
     with pytest.raises(arborvec.InputError, match="Use a key: '1', '2'"):
         arborvec.query("children", name="Jo", db=db)
     assert "Jo  ◀" in arborvec.show("2", db=db)

@@ -7,7 +7,7 @@ import pytest
 from pyarrow import parquet
 
 from arborvec import InputError
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.readers import vectors
 from arborvec.loader.readers.links import read_links
 from arborvec.loader.readers.pairs import pairs_from

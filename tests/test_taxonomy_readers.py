@@ -9,11 +9,11 @@ import pytest
 
 import arborvec
 from arborvec import InputError
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
+from arborvec.loader.core.term_matches import match_terms
 from arborvec.loader.readers import sheets
 from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.tree.labels import match_terms
 
 PATHS = ["Garden", "Garden > Tools", "Garden > Tools > Rakes", "Kitchen", "Kitchen > Pans"]
 ROWS = [

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import PET_PARENTS, blob, parents_of, pets
 
 import arborvec
-from arborvec.loader.tree import shape
+from arborvec.loader.core import shape
 
 
 def way_up(parents, row):

@@ -13,7 +13,7 @@ from support import (
 )
 
 import arborvec
-from arborvec.api import building
+from arborvec.api import in_memory
 
 
 def sheet():
@@ -141,7 +141,7 @@ def test_add_takes_the_users_new_nodes(db, products):
 def test_nodes_deleted_during_a_build_are_not_mistaken_for_their_successors(
     db, products, monkeypatch, caplog
 ):
-    grow = building.grow
+    grow = in_memory.grow
 
     def change_the_nodes(*arguments):
         # What a node that has taken over a deleted one's element id looks like.
@@ -150,7 +150,7 @@ def test_nodes_deleted_during_a_build_are_not_mistaken_for_their_successors(
         cypher(db, "MATCH (p:Product {name: 'rock'}) DELETE p")
         return grow(*arguments)
 
-    monkeypatch.setattr(building, "grow", change_the_nodes)
+    monkeypatch.setattr(in_memory, "grow", change_the_nodes)
     arborvec.load(products, "t", db=db)
     assert joined(db) == [
         (name, name) for name in sorted(PET_PARENTS.keys() - {"cat", "dog", "rock"})

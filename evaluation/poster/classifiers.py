@@ -8,13 +8,14 @@ from scipy.special import logit
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from arborvec.loader.arrays import NOBODY, Flags, Floats, Ints, group_by, spans, unit
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms.lstm.ensemble import Ensemble
-from arborvec.loader.hypernyms.lstm.neighbourhood import Neighbourhood
-from arborvec.loader.hypernyms.lstm.network import fit_network, popular_slots
-from arborvec.loader.hypernyms.lstm.scorer import LstmScorer
-from arborvec.loader.hypernyms.lstm.training import (
+from arborvec.loader.core.arrays import NOBODY, Flags, Floats, Ints, group_by, spans, unit
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.lstm.ensemble import Ensemble
+from arborvec.loader.models.lstm.neighbourhood import Neighbourhood
+from arborvec.loader.models.lstm.network import fit_network, popular_slots
+from arborvec.loader.models.lstm.scorer import LstmScorer
+from arborvec.loader.models.lstm.training import (
     EPOCHS,
     FOLDS,
     Examples,
@@ -23,8 +24,7 @@ from arborvec.loader.hypernyms.lstm.training import (
     seeded,
     untrained_scorer,
 )
-from arborvec.loader.hypernyms.model import named_columns
-from arborvec.loader.pairs import Pair
+from arborvec.loader.models.model import named_columns
 
 # (hyponyms' rows, hypernyms' rows) -> the log odds that each pair is true.
 Odds = Callable[[Ints, Ints], Floats]
@@ -32,12 +32,12 @@ Odds = Callable[[Ints, Ints], Floats]
 _STEPS, _BATCH = 700, 256
 
 
-def sides_of(pairs: Sequence[Pair], terms: Embeddings) -> tuple[Ints, Ints]:
+def sides_of(pairs: Sequence[Pair], terms: Terms) -> tuple[Ints, Ints]:
     return terms.rows([p.hyponym for p in pairs]), terms.rows([p.hypernym for p in pairs])
 
 
 def fit_pair_reranker(
-    pairs: Sequence[Pair], terms: Embeddings, *, unseen_terms: bool, seed: int
+    pairs: Sequence[Pair], terms: Terms, *, unseen_terms: bool, seed: int
 ) -> Odds:
     """The features of the model that `train` fits, with a reranker fitted on labelled pairs.
 
@@ -92,7 +92,7 @@ def _features(scorer: LstmScorer, low: Ints, high: Ints) -> tuple[Floats, list[s
     return np.concatenate(parts)[np.argsort(np.concatenate(order))], list(features)
 
 
-def fit_vector_classifier(pairs: Sequence[Pair], terms: Embeddings, seed: int) -> Odds:
+def fit_vector_classifier(pairs: Sequence[Pair], terms: Terms, seed: int) -> Odds:
     """A network on the two vectors alone. Unlike the LSTM, it learns from the false pairs too."""
     directions, width = unit(terms.vectors), terms.vectors.shape[1]
     points = torch.from_numpy(unit(directions - directions.mean(axis=0))) * width**0.5

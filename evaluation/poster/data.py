@@ -7,12 +7,12 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.evaluation.truth import WORDNET
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import Encoder
-from arborvec.loader.hypernyms.pairs.splits import Split, balanced, random_split, split_by_term
-from arborvec.loader.pairs import Pair, folded
+from arborvec.loader.core.pairs import Pair, folded
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.pairs.splits import Split, balanced, random_split, split_by_term
 from arborvec.loader.readers.pairs import pairs_from
-from arborvec.loader.readers.wordnet import read_wordnet
+from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log
 from arborvec.settings import PathLike
 
@@ -26,7 +26,7 @@ class PairSet:
     name: str
     # One list of pairs, or the set's own training, validation and test pairs.
     parts: list[list[Pair]]
-    terms: Embeddings
+    terms: Terms
     # The share of the set's pairs that were left out for lack of a vector.
     missing: float = 0.0
 
@@ -55,7 +55,7 @@ class PairSet:
 
 
 def read_pair_set(
-    source: PathLike, vectors: Embeddings | None, encoder: Encoder | None, seed: int
+    source: PathLike, vectors: Terms | None, encoder: Encoder | None, seed: int
 ) -> PairSet:
     """The encoder serves where there are no `vectors`, or they cover under half of the pairs."""
     name = Path(source).stem
@@ -71,7 +71,7 @@ def read_pair_set(
     assert encoder is not None
     log.info("%s: using the encoder's vectors.", source)
     names = sorted({folded(term) for part in parts for pair in part for term in pair[:2]})
-    return PairSet(name, parts, Embeddings(names, encoder.encode(names)))
+    return PairSet(name, parts, Terms(names, encoder.encode(names)))
 
 
 def _files(source: Path) -> list[Path]:

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from arborvec.loader.arrays import Flags, Floats, group_by, spans
-from arborvec.loader.hypernyms.lstm.cell import CoupledLayer, best_device
+from arborvec.loader.core.arrays import Flags, Floats, group_by, spans
+from arborvec.loader.models.lstm.cell import CoupledLayer, best_device
 from arborvec.loader.search.kmeans import kmeans, nearest_centres
 
 # The poster does not say what the sequence is. Two steps are the fewest that use the recurrence.

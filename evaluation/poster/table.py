@@ -14,11 +14,11 @@ from arborvec.evaluation.poster.classifiers import (
     sides_of,
 )
 from arborvec.evaluation.poster.data import PairSet
-from arborvec.loader.arrays import Floats, unit
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.hypernyms.lstm.training import seeded
-from arborvec.loader.hypernyms.pairs.splits import Split
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.arrays import Floats, unit
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.lstm.training import seeded
+from arborvec.loader.models.pairs.splits import Split
 from arborvec.output import log
 from arborvec.rows import Rows
 
@@ -46,9 +46,7 @@ class PosterTable(list[PosterRow]):
         return Rows(map(vars, self)).to_pandas()
 
 
-def blend_accuracy(
-    split: Split, terms: Embeddings, by_term: bool, seed: int
-) -> tuple[float, float]:
+def blend_accuracy(split: Split, terms: Terms, by_term: bool, seed: int) -> tuple[float, float]:
     """Validation and test accuracy of the pair reranker, blended with the vector classifier.
 
     The blend and the threshold are chosen on the validation pairs.

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.categories.outline import KEY_PREFIX, OTHER, Category
-from arborvec.loader.pairs import Pair
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.categories.outline import Category
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import KEY_PREFIX, OTHER
+from arborvec.loader.core.pairs import Pair
 
 _LEAST_OVERLAP = 0.5
 

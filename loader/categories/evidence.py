@@ -8,20 +8,21 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from arborvec.loader.arrays import Floats, Ints, unit
 from arborvec.loader.categories.headings import Headings
-from arborvec.loader.categories.language import Language, words_of
-from arborvec.loader.categories.likeness import (
+from arborvec.loader.categories.phrases import key_phrases, shared_words, stemmer
+from arborvec.loader.categories.senses import Kinds, choose_senses
+from arborvec.loader.categories.similarity import (
     centred,
     combined_likeness,
     neighbour_weights,
     smoothed,
 )
-from arborvec.loader.categories.nouns import Nouns
-from arborvec.loader.categories.phrases import key_phrases, shared_words, stemmer
-from arborvec.loader.categories.senses import Kinds, Senses, choose_senses, senses_of
 from arborvec.loader.categories.topics import Encode, Meanings, Topics, find_topics, word_scores
 from arborvec.loader.categories.vocabulary import Vocabulary, vocabulary_of
+from arborvec.loader.core.arrays import Floats, Ints, unit
+from arborvec.loader.text.language import Language, words_of
+from arborvec.loader.text.nouns import Nouns
+from arborvec.loader.text.senses import Senses, senses_of
 
 _WORDS_OF_A_SENTENCE, _FUNCTION_WORDS_OF_A_SENTENCE = 4, 0.25
 # Without an encoder, this stands in for the cosine between an item and each heading.

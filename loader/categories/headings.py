@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from arborvec.loader.arrays import ROOT, Floats
-from arborvec.loader.categories.language import ENGLISH
+from arborvec.loader.core.arrays import ROOT, Floats
+from arborvec.loader.text.language import ENGLISH
 
 _FOLDER = Path(__file__).parent
 

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.terms import Terms
 
 
 @dataclass(frozen=True)
 class Items:
-    embeddings: Embeddings
+    embeddings: Terms
     # The keys of the variants that each has taken in.
     merged_keys: list[tuple[str, ...]]
 
     @classmethod
-    def folded(cls, source: Embeddings, groups: Sequence[list[int]]) -> "Items":
+    def folded(cls, source: Terms, groups: Sequence[list[int]]) -> "Items":
         """One item a group, with the name and vector of its first row and the counts of all."""
         aliases, definitions = [], []
         for group in groups:

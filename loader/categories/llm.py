@@ -10,8 +10,9 @@ from typing import Any
 
 from arborvec import settings
 from arborvec.errors import InputError
-from arborvec.loader.categories.language import words_of
-from arborvec.loader.categories.outline import OTHER, Category
+from arborvec.loader.categories.outline import Category
+from arborvec.loader.core.keys import OTHER
+from arborvec.loader.text.language import words_of
 from arborvec.output import log, progress, replacing
 
 CACHE_FORMAT = 1

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import Floats, Ints, group_by
-from arborvec.loader.categories.arranging import adopt, gather
 from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.grouping import most_at_the_top, ward
-from arborvec.loader.categories.naming import choose_names
+from arborvec.loader.categories.groups import most_at_the_top, ward
+from arborvec.loader.categories.names import choose_names
+from arborvec.loader.categories.nest import adopt, gather
 from arborvec.loader.categories.outline import Category
+from arborvec.loader.core.arrays import Floats, Ints, group_by
 
 # Modularity's resolution, for 2,000 messages. A higher one gives more topics.
 _RESOLUTION, _GROWTH = 6.5, 0.7

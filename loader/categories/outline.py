@@ -3,11 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-OTHER = "Other"
-# The key of a category that arborvec made is this and its first name.
-KEY_PREFIX = "category:"
-OTHER_KEY = KEY_PREFIX + OTHER.lower()
-
 
 @dataclass(eq=False)
 class Category:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from arborvec.loader.categories.language import Language, words_of
+from arborvec.loader.text.language import Language, words_of
 
 _LONGEST = 3
 _WORDS_READ = 60

@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import Floats, Ints, unit
-from arborvec.loader.categories.language import Language, words_of
-from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.topics import Encode
+from arborvec.loader.core.arrays import Floats, Ints, unit
+from arborvec.loader.text.nouns import Nouns
+from arborvec.loader.text.senses import Senses
 
 # A sense's log odds: the cosines of its gloss to the item, its neighbours and the whole list,
 # and the logs of its share of the word's uses and of how crowded its hypernyms are.
 _ITEM, _NEIGHBOURS, _LIST, _USES, _CROWDING = 6, 12, 6, 0.4, 0.8
 _CROWDED = 3e-4
-_MOST_SENSES = 8
 _ROUNDS = 4
 
 
@@ -27,24 +26,6 @@ class Kinds(NamedTuple):
     glosses: Floats | None
     # For each item, the chance that WordNet has it whole, in the sense that it has here.
     known: Floats
-
-
-class Senses(NamedTuple):
-    # Each synset's share of the word's uses, the most frequent first.
-    shares: dict[int, float]
-    # Whether WordNet has the name itself, and not just its head.
-    whole: bool = False
-
-
-def senses_of(name: str, language: Language, nouns: Nouns) -> Senses:
-    """The senses of the name, or else of its longest known head."""
-    whole = " ".join(words_of(name))
-    for phrase in (whole, *language.heads(name)):
-        found = nouns.senses.get(language.stem(phrase), {}) | nouns.senses.get(phrase, {})
-        if found and len(phrase) > 2 * len(language.joiner):
-            ranked = sorted(found.items(), key=lambda sense: -sense[1])
-            return Senses(dict(ranked[:_MOST_SENSES]), phrase == whole)
-    return Senses({})
 
 
 def choose_senses(

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from arborvec.loader.arrays import ROOT, Floats, unit
 from arborvec.loader.categories.headings import Headings
-from arborvec.loader.categories.language import Language
 from arborvec.loader.categories.phrases import runs_of
+from arborvec.loader.core.arrays import ROOT, Floats, unit
+from arborvec.loader.text.language import Language
 
 Encode = Callable[[Sequence[str]], Floats]
 

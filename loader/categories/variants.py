@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, unit
 from arborvec.loader.categories.evidence import are_sentences
-from arborvec.loader.categories.language import Language
-from arborvec.loader.categories.nouns import NO_NOUNS, Nouns, read_nouns
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.arrays import Floats, unit
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.text.language import Language
+from arborvec.loader.text.nouns import NO_NOUNS, Nouns, read_nouns
 
 # Spaces, hyphens and underscores, unless they part digits or sign a number, and a hashtag's mark.
 _SEPARATOR = re.compile(r"^#(?=[^\W\d])|(?<=[^\W\d])[\s_-]+(?=[^\W_])|(?<=\d)[\s_-]+(?=[^\W\d])")
@@ -35,7 +35,7 @@ class Variants(NamedTuple):
     doubtful: list[tuple[int, int]]
 
 
-def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Variants:
+def find_variants(source: Terms, language: Language, nouns: Nouns) -> Variants:
     """Earlier rows win ties for the best spelling."""
     names, points = source.names, source.vectors
     words = [_SEPARATOR.sub(" ", _plain(name)).split() for name in names]
@@ -88,7 +88,7 @@ def find_variants(source: Embeddings, language: Language, nouns: Nouns) -> Varia
 
 
 def folds_that_hold(
-    source: Embeddings, folds: Iterable[tuple[str, str]], lang: str
+    source: Terms, folds: Iterable[tuple[str, str]], lang: str
 ) -> list[tuple[str, str]]:
     """Those of the (variant, survivor) pairs of keys that `source` gives no reason to part.
 
@@ -114,7 +114,7 @@ def nouns_for(names: Sequence[str], language: Language) -> Nouns:
     return NO_NOUNS if are_sentences(names, language) else read_nouns(language.code)
 
 
-def _by_meaning(rows: list[int], source: Embeddings) -> list[list[int]]:
+def _by_meaning(rows: list[int], source: Terms) -> list[list[int]]:
     """Split rows that are spelt alike by their ids, their definitions and the user's vectors."""
     definitions = {
         row: _plain(source.definitions[row] or "") if source.definitions else ""
@@ -136,7 +136,7 @@ def _by_meaning(rows: list[int], source: Embeddings) -> list[list[int]]:
     return meanings + [[row] for row in rows if row not in definitions]
 
 
-def _has_id(source: Embeddings, row: int) -> bool:
+def _has_id(source: Terms, row: int) -> bool:
     """Whether the row's key is more than its name, which stored trees and exports give as one."""
     return source.keys[row] != source.names[row]
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.arrays import Floats, unit
 from arborvec.loader.categories.headings import Headings
-from arborvec.loader.categories.language import Language, words_of
-from arborvec.loader.categories.nouns import Nouns
 from arborvec.loader.categories.phrases import Phrase
 from arborvec.loader.categories.senses import Kinds
 from arborvec.loader.categories.topics import Meanings, Topics
+from arborvec.loader.core.arrays import Floats, unit
+from arborvec.loader.text.language import Language, words_of
+from arborvec.loader.text.nouns import Nouns
 
 _LEAST_ITEMS = 1.7
 _SUBJECT, _SYNONYM = 0.7, 0.75

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
 from arborvec.errors import InputError
-from arborvec.loader.curation.adding import enter, join_sources, lowest_power
-from arborvec.loader.embeddings import check_names, some
+from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.terms import check_names
+from arborvec.loader.curation.additions import enter, join_sources, lowest_power
 from arborvec.loader.readers.files import check_text
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node, in_order
-from arborvec.loader.tree.labels import PATH_MARK
-from arborvec.output import log
+from arborvec.output import log, some
 
 
 def ancestors(draft: Draft, key: str) -> list[str]:

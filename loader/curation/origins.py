@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.store.records import Record
-from arborvec.loader.tree.hierarchy import Hierarchy
 
 
 class Cells(NamedTuple):

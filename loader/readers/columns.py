@@ -8,13 +8,12 @@ from typing import Literal
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import some
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.readers import headings
 from arborvec.loader.readers.headings import columns_ending, columns_named, heading
 from arborvec.loader.readers.table import Table, is_count
 from arborvec.loader.readers.vector_cells import is_vector_text, parse_vector
-from arborvec.output import log
+from arborvec.output import log, some
 
 Kind = Literal["text", "number", "list", "other"]
 

@@ -8,8 +8,8 @@ from itertools import chain, islice
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import Embeddings, some
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers import word2vec
 from arborvec.loader.readers.columns import Columns, choose_columns
 from arborvec.loader.readers.files import part_sizes, suffix
@@ -18,21 +18,21 @@ from arborvec.loader.readers.headings import NAMES, column_named
 from arborvec.loader.readers.table import Table, is_count, is_number
 from arborvec.loader.readers.tables import Opened, chosen_headings
 from arborvec.loader.readers.vector_cells import is_vector_text, table_vectors
-from arborvec.output import log
+from arborvec.output import log, some
 
 # A guessed column may repeat this share of the rows, or these few, before it is doubted.
 _MOST_REPEATS = 0.2
 _FEW_REPEATS = 3
 
 
-def bare_terms(names: list[str]) -> Embeddings:
+def bare_terms(names: list[str]) -> Terms:
     """Terms that have no vectors yet."""
-    return Embeddings(names, np.zeros((len(names), 0), np.float32))
+    return Terms(names, np.zeros((len(names), 0), np.float32))
 
 
 def read_entities(
     opened: Opened, choice: ColumnChoice, limit: int | None, *, vectors: bool, unique: bool = True
-) -> Iterator[Embeddings]:
+) -> Iterator[Terms]:
     """Terms get vectors 0 wide. With `unique`, a guess that would lose many rows is refused."""
     if isinstance(opened, Grid) and _is_plain_list(opened, choice):
         assert opened.lines is not None
@@ -146,7 +146,7 @@ def _vector_header(grid: Grid) -> list[str]:
     return ["name", *map(kind, range(1, width))]
 
 
-def _entities(table: Table, columns: Columns, width: int | None) -> Embeddings:
+def _entities(table: Table, columns: Columns, width: int | None) -> Terms:
     def texts(column: int | None) -> list[str] | None:
         return None if column is None else table.texts(column)
 
@@ -158,7 +158,7 @@ def _entities(table: Table, columns: Columns, width: int | None) -> Embeddings:
             )
     vectors = table_vectors(table, columns.vector, columns.listed, names, width)
     definitions = texts(columns.definition)
-    return Embeddings(
+    return Terms(
         names=names,
         vectors=vectors,
         ids=keys,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import check_size
+from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers.files import open_bytes, part_sizes
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
 from arborvec.settings import check_format

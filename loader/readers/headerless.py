@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from arborvec.errors import InputError
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers import pair_lists, paths
 from arborvec.loader.readers.grid import Grid, Row
 from arborvec.loader.readers.layouts import TRUTH, Layout, no_hierarchy
@@ -13,7 +14,6 @@ from arborvec.loader.readers.outline import Outline, Stored
 from arborvec.loader.readers.table import is_number
 from arborvec.loader.readers.tables import whole
 from arborvec.loader.readers.tree_tables import read_tree_table
-from arborvec.loader.tree.labels import PATH_MARK
 from arborvec.output import log
 
 _CODE = re.compile(r"\d[-.\d]*")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import some
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.readers import headings
 from arborvec.loader.readers.columns import name_column
 from arborvec.loader.readers.grid import Grid, header_place
@@ -19,6 +18,7 @@ from arborvec.loader.readers.headings import (
 )
 from arborvec.loader.readers.paths import path_mark
 from arborvec.loader.readers.table import Table, is_number
+from arborvec.output import some
 
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 

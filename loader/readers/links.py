@@ -7,9 +7,9 @@ from urllib.parse import unquote
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import check_names, check_size
-from arborvec.loader.links import LinkGraph
-from arborvec.loader.options import ANY_COLUMNS
+from arborvec.loader.build.link_graph import LinkGraph
+from arborvec.loader.core.options import ANY_COLUMNS
+from arborvec.loader.core.terms import check_names, check_size
 from arborvec.loader.readers.delimited import open_delimited
 from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.headings import KEYS, NAMES, column_named

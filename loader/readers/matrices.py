@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import Embeddings, check_size
+from arborvec.loader.core.terms import Terms, check_size
 from arborvec.loader.readers.files import is_compressed, open_bytes, part_sizes
 from arborvec.loader.readers.headings import COUNTS, NAMES, heading
 from arborvec.loader.readers.table import cell_text
@@ -19,7 +19,7 @@ Names = PathLike | Iterable[Any]
 
 def read_array(
     source: str, matrix: Any, names: Sequence[Any] | None, limit: int | None, **extras: Any
-) -> Iterator[Embeddings]:
+) -> Iterator[Terms]:
     """`extras` may be `ids` and `counts`, one a row."""
     try:
         matrix = np.asarray(matrix)
@@ -45,7 +45,7 @@ def read_array(
         if start >= len(matrix):
             return
         part: dict[str, Any] = {name: each[start : start + size] for name, each in columns.items()}
-        yield Embeddings(vectors=matrix[start : start + size], **part)
+        yield Terms(vectors=matrix[start : start + size], **part)
         start += size
 
 
@@ -69,9 +69,7 @@ def _unreadable(path: PathLike, error: Exception) -> InputError:
     return InputError(f"Cannot read {path}: {error}.")
 
 
-def read_npy(
-    path: PathLike, names: Sequence[Any] | None, limit: int | None
-) -> Iterator[Embeddings]:
+def read_npy(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> Iterator[Terms]:
     with open_bytes(path) as stream:
         matrix = (
             load_numpy(path, stream)
@@ -81,9 +79,7 @@ def read_npy(
     return read_array(str(path), matrix, names, limit)
 
 
-def read_npz(
-    path: PathLike, names: Sequence[Any] | None, limit: int | None
-) -> Iterator[Embeddings]:
+def read_npz(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> Iterator[Terms]:
     with open_bytes(path) as stream:
         archive = load_numpy(path, io.BytesIO(stream.read()) if is_compressed(path) else stream)
 

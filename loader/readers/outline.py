@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import NOBODY, ROOT
-from arborvec.loader.embeddings import check_size, some
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.arrays import NOBODY, ROOT
+from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.term_matches import Label
+from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers.table import Table
-from arborvec.loader.tree.labels import PATH_MARK, Label
-from arborvec.output import log
+from arborvec.output import log, some
 
 # Each stored key's parent key and name.
 Stored = Mapping[str, tuple[str, str]]

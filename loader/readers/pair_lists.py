@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers.files import open_text
 from arborvec.loader.readers.grid import Row
 from arborvec.loader.readers.layouts import TRUTH

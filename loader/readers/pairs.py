@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers.files import is_path
 from arborvec.loader.readers.frames import is_frame
 from arborvec.loader.readers.outline import Outline

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.readers.headings import column_named
 from arborvec.loader.readers.layouts import Layout
 from arborvec.loader.readers.outline import Outline
 from arborvec.loader.readers.paths import Step, add_paths, path_mark, split_path, with_key
 from arborvec.loader.readers.table import Table
-from arborvec.loader.tree.labels import PATH_MARK
 from arborvec.output import log
 
 

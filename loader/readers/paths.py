@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import ROOT
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.views import MAX_LEVELS
 from arborvec.loader.readers.delimited import unquoted
 from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.outline import Node, Outline
 from arborvec.loader.readers.table import EXPORT_FORMAT, cell_text
-from arborvec.loader.tree.labels import PATH_MARK
-from arborvec.loader.tree.views import MAX_LEVELS
 from arborvec.output import log
 from arborvec.settings import check_format
 

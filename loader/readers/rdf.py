@@ -10,7 +10,7 @@ from rdflib.exceptions import ParserError
 from rdflib.plugins.parsers.ntriples import W3CNTriplesParser
 
 from arborvec.errors import InputError
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers.files import open_text
 from arborvec.loader.readers.links import title_of
 from arborvec.settings import PathLike

@@ -5,10 +5,9 @@ from collections import defaultdict
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
-from arborvec.loader.embeddings import some
 from arborvec.loader.readers.outline import Stored
 from arborvec.loader.readers.table import Table
-from arborvec.output import log
+from arborvec.output import log, some
 
 _SAVED_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d*[1-9])?|-?\d([.,]\d+)?E[-+]\d\d+")
 # What remains of a long number, or of a code that looked like a date.

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgpack
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import Embeddings
+from arborvec.loader.core.arrays import Floats
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
 from arborvec.loader.readers.matrices import load_numpy
 from arborvec.output import log
@@ -34,7 +34,7 @@ def open_spacy(folder: Path) -> tuple[Floats, dict[str, int]]:
     return matrix, {strings[key]: row for key, row in by_hash.items() if key in strings}
 
 
-def read_spacy(folder: Path, limit: int | None) -> Iterator[Embeddings]:
+def read_spacy(folder: Path, limit: int | None) -> Iterator[Terms]:
     """Each row under the first string that maps to it."""
     matrix, by_string = open_spacy(folder)
     first = {row: text for text, row in reversed(by_string.items())}
@@ -47,7 +47,7 @@ def read_spacy(folder: Path, limit: int | None) -> Iterator[Embeddings]:
     for size in part_sizes(limit):
         if not (part := rows[start : start + size]):
             return
-        yield Embeddings([first[row] for row in part], matrix[part], by_frequency=True)
+        yield Terms([first[row] for row in part], matrix[part], by_frequency=True)
         start += size
 
 

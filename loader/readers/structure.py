@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.options import ColumnChoice
-from arborvec.loader.pairs import Pair
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ColumnChoice
+from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers import headings, pair_lists, paths
 from arborvec.loader.readers.files import is_path, suffix
 from arborvec.loader.readers.frames import Frame, is_frame
@@ -23,7 +24,6 @@ from arborvec.loader.readers.outline import Node, Outline, Stored
 from arborvec.loader.readers.table import cell_text
 from arborvec.loader.readers.tables import Opened, chosen_headings, open_table, start_of, whole
 from arborvec.loader.readers.tree_tables import read_tree_table
-from arborvec.loader.tree.hierarchy import Hierarchy
 
 # Lists of pairs may have millions of rows, and so come as a stream.
 Structure = Outline | Iterator[Pair]

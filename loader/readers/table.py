@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import some
+from arborvec.loader.core.arrays import Floats
 from arborvec.loader.readers.headings import column_named
+from arborvec.output import some
 
 # The version of the tables, and of the other files, that arborvec exports.
 EXPORT_FORMAT = 2

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import check_size
-from arborvec.loader.options import ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
+from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers import frames, json_tables
 from arborvec.loader.readers.delimited import open_delimited
 from arborvec.loader.readers.files import head, is_path, suffix

@@ -7,9 +7,11 @@ from unicodedata import normalize
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import NOBODY
-from arborvec.loader.embeddings import Embeddings, check_names, gather, some
-from arborvec.loader.options import ANY_COLUMNS, ColumnChoice, TreeSettings
+from arborvec.loader.core.arrays import NOBODY
+from arborvec.loader.core.geometry import Geometry
+from arborvec.loader.core.hierarchy import Hierarchy, Space
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice, TreeSettings
+from arborvec.loader.core.terms import Terms, check_names, gather
 from arborvec.loader.readers import headings
 from arborvec.loader.readers.columns import vector_columns
 from arborvec.loader.readers.files import check_text
@@ -18,9 +20,7 @@ from arborvec.loader.readers.outline import Outline, Stored
 from arborvec.loader.readers.structure import read_structure, source_name
 from arborvec.loader.readers.table import Table, cell_text, is_number
 from arborvec.loader.readers.vector_cells import table_vectors
-from arborvec.loader.tree.hierarchy import Hierarchy, Space
-from arborvec.loader.tree.placement import Placement
-from arborvec.output import log
+from arborvec.output import log, some
 
 _ALL_FIELDS = frozenset(
     {"pinned", "categories", "definitions", "aliases", "details", "also_under", "power"}
@@ -192,10 +192,10 @@ def _space(outline: Outline, table: Table, choice: ColumnChoice, rows: list[int]
         return None
     names = [outline.nodes[node].name for node in nodes]
     found = table_vectors(table.take([rows[node] for node in nodes]), columns, listed, names)
-    found = gather(table.source, [Embeddings(names, found, list(map(str, nodes)))]).vectors
+    found = gather(table.source, [Terms(names, found, list(map(str, nodes)))]).vectors
     vectors = np.full((len(rows), found.shape[1]), np.nan, np.float32)
     vectors[nodes] = found
-    return Space(vectors, np.arange(len(rows)), Placement.fit(found, "cosine", with_pca=False))
+    return Space(vectors, np.arange(len(rows)), Geometry.fit(found, "cosine", with_pca=False))
 
 
 def _is_filled(cell: Any) -> bool:

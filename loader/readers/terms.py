@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import Embeddings, some
-from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.delimited import unquoted
 from arborvec.loader.readers.entities import read_entities
 from arborvec.loader.readers.files import is_path, open_text, suffix
@@ -17,7 +17,7 @@ from arborvec.loader.readers.headings import NAMES, column_named, header_score
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.table import cell_text, parse_count
 from arborvec.loader.readers.tables import is_typed, open_table, start_of
-from arborvec.output import log
+from arborvec.output import log, some
 from arborvec.settings import PathLike
 
 TermList = PathLike | Iterable[str]
@@ -26,7 +26,7 @@ Counts = PathLike | Mapping[str, float]
 
 def read_terms(
     source: Any, spaces: bool = False, columns: ColumnChoice = ANY_COLUMNS
-) -> Iterator[Embeddings]:
+) -> Iterator[Terms]:
     """One term a line, with or without a count beside it, or a table with a header."""
     opened = open_table(source, columns, spaces=spaces)
     return read_entities(opened, columns, None, vectors=False, unique=False)
@@ -53,7 +53,7 @@ def read_names(source: Names, columns: ColumnChoice) -> list[str]:
     return list(map(cell_text, source))  # type: ignore[arg-type]
 
 
-def with_counts(embeddings: Embeddings, counts: Counts) -> Embeddings:
+def with_counts(embeddings: Terms, counts: Counts) -> Terms:
     """Counts from a mapping, a Series or a table, found by key or else by name."""
     table = _count_table(counts)
     entities = zip(embeddings.keys, embeddings.names, strict=True)

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 
-from arborvec.loader.arrays import NOBODY, ROOT
-from arborvec.loader.embeddings import some
+from arborvec.loader.core.arrays import NOBODY, ROOT
+from arborvec.loader.core.hierarchy import no_single_entity
+from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.readers.headings import column_named
 from arborvec.loader.readers.layouts import TRUTH, Layout
 from arborvec.loader.readers.outline import Node, Outline, Stored
@@ -12,9 +13,7 @@ from arborvec.loader.readers.path_tables import read_path_rows
 from arborvec.loader.readers.paths import split_path
 from arborvec.loader.readers.resaved import restore_text
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
-from arborvec.loader.tree.hierarchy import no_single_entity
-from arborvec.loader.tree.labels import PATH_MARK
-from arborvec.output import log
+from arborvec.output import log, some
 from arborvec.settings import check_format
 
 # What databases and people write for "no parent".

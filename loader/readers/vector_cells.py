@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import check_size
+from arborvec.loader.core.arrays import Floats
+from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers.table import Table, is_number
 from arborvec.settings import MAX_WIDTH
 

@@ -1,4 +1,4 @@
-"""Embeddings from anything that users have them in. A file's content says what it is."""
+"""Terms from anything that users have them in. A file's content says what it is."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.embeddings import Embeddings, gather
-from arborvec.loader.encoder import Encoder, default_encoder
-from arborvec.loader.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.terms import Terms, gather
 from arborvec.loader.readers import word2vec
 from arborvec.loader.readers.entities import bare_terms, read_entities
 from arborvec.loader.readers.files import check_text, is_path, suffix
@@ -18,11 +17,12 @@ from arborvec.loader.readers.matrices import Names, read_array, read_npy, read_n
 from arborvec.loader.readers.table import cell_text
 from arborvec.loader.readers.tables import is_typed, is_workbook, open_table, start_of
 from arborvec.loader.readers.terms import Counts, read_names, with_counts
+from arborvec.loader.text.encoder import Encoder, default_encoder
 from arborvec.output import progress
 
 __all__ = ["Counts", "Names", "Source", "read_embeddings", "read_source"]
 
-# A path, an array, a DataFrame, KeyedVectors, a dict of vectors, Embeddings, or a list of terms.
+# A path, an array, a DataFrame, KeyedVectors, a dict of vectors, Terms, or a list of terms.
 Source = Any
 
 
@@ -36,7 +36,7 @@ def read_embeddings(
     lang: str = "eng",
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
-) -> Embeddings:
+) -> Terms:
     """The first `limit` distinct entities whose name `keep` allows.
 
     They are embedded if there is an `encoder`, or by the default one if they have no vectors.
@@ -60,7 +60,7 @@ def read_source(
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
     vectors: bool = True,
-) -> Embeddings:
+) -> Terms:
     """Entities as the source has them: terms have vectors 0 wide, and nothing is embedded.
 
     Without `vectors`, a table's columns of numbers are left alone.
@@ -70,7 +70,7 @@ def read_source(
     read = _file if is_path(source) else _object
     parts = read(source, listed, columns, limit, vectors)
 
-    def counted(advance: Callable[[int], object]) -> Iterator[Embeddings]:
+    def counted(advance: Callable[[int], object]) -> Iterator[Terms]:
         for part in parts:
             check_text(
                 label, part.names, part.ids, part.definitions, *filter(None, part.aliases or ())
@@ -84,8 +84,8 @@ def read_source(
 
 def _object(
     source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
-) -> Iterator[Embeddings]:
-    if isinstance(source, Embeddings):
+) -> Iterator[Terms]:
+    if isinstance(source, Terms):
         return iter([source])
     if hasattr(source, "index_to_key"):
         parts = read_array("The KeyedVectors", source.vectors, source.index_to_key, limit)
@@ -108,7 +108,7 @@ def _object(
 
 def _file(
     source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
-) -> Iterator[Embeddings]:
+) -> Iterator[Terms]:
     path = Path(source)
     if path.is_dir() and not parquet_parts(path):
         from arborvec.loader.readers.spacy import read_spacy

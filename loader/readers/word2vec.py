@@ -10,10 +10,10 @@ from itertools import chain, islice
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Floats
-from arborvec.loader.embeddings import Embeddings, check_size, some
+from arborvec.loader.core.arrays import Floats
+from arborvec.loader.core.terms import Terms, check_size
 from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
-from arborvec.output import log
+from arborvec.output import log, some
 from arborvec.settings import PathLike
 
 HEADER = re.compile(r"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n?", re.ASCII)
@@ -24,20 +24,20 @@ _NUMBER = re.compile(r"[-+]?(\.?\d([-+.,:\de]*\d)?\.?|nan|inf)", re.IGNORECASE)
 Entry = tuple[str, Floats]
 
 
-def read_text(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
+def read_text(path: PathLike, limit: int | None) -> Iterator[Terms]:
     return _parts(_text_entries(path, limit), limit)
 
 
-def read_binary(path: PathLike, limit: int | None) -> Iterator[Embeddings]:
+def read_binary(path: PathLike, limit: int | None) -> Iterator[Terms]:
     return _parts(_binary_entries(path, limit), limit)
 
 
-def _parts(entries: Iterator[Entry], limit: int | None) -> Iterator[Embeddings]:
+def _parts(entries: Iterator[Entry], limit: int | None) -> Iterator[Terms]:
     for size in part_sizes(limit):
         if not (part := list(islice(entries, size))):
             return
         names, vectors = zip(*part, strict=True)
-        yield Embeddings(list(names), np.stack(vectors), by_frequency=True)
+        yield Terms(list(names), np.stack(vectors), by_frequency=True)
 
 
 def _fields(line: str) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 from annoy import AnnoyIndex
 
-from arborvec.loader.arrays import Ints
+from arborvec.loader.core.arrays import Ints
 from arborvec.loader.search.cells import Routes, landmarks_of, visit_count
 from arborvec.loader.search.problem import Problem
 

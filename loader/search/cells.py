@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, group_by, in_threads, spans
-from arborvec.loader.ranking import Ranking
+from arborvec.loader.core.arrays import Floats, Ints, group_by, in_threads, spans
+from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search import exact
 from arborvec.loader.search.landmarks import Landmarks
 from arborvec.loader.search.problem import Problem

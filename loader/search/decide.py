@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arborvec.loader.arrays import (
+from arborvec.loader.core.arrays import (
     NOBODY,
     ROOT,
     Flags,
@@ -23,7 +23,7 @@ from arborvec.loader.arrays import (
     places_in_runs,
     spans,
 )
-from arborvec.loader.ranking import Ranking
+from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search.problem import Precision, Problem
 
 _ROWS_A_PRODUCT = 2048

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, in_threads, spans
+from arborvec.loader.core.arrays import Floats, Ints, in_threads, spans
 from arborvec.loader.search.decide import Probe
 from arborvec.loader.search.problem import Problem
 

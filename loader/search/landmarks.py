@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, group_by, in_threads, spans, unit
+from arborvec.loader.core.arrays import Floats, Ints, group_by, in_threads, spans, unit
 from arborvec.loader.search import processor
 from arborvec.loader.search.kmeans import centre_costs
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arborvec.loader.arrays import (
+from arborvec.loader.core.arrays import (
     Floats,
     Ints,
     group_by,

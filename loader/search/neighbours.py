@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arborvec.loader.arrays import Floats, Ints, in_threads, smallest, spans
+from arborvec.loader.core.arrays import Floats, Ints, in_threads, smallest, spans
 from arborvec.loader.search.nearest import NearestIndex
 
 EXACT_UP_TO = 30_000

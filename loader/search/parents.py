@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from arborvec.loader import devices
-from arborvec.loader.arrays import Ints
-from arborvec.loader.options import TreeSettings
-from arborvec.loader.ranking import Ranking
+from arborvec.loader.core import devices
+from arborvec.loader.core.arrays import Ints
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search import cells, exact
 from arborvec.loader.search.annoy_search import annoy_routes
 from arborvec.loader.search.decide import Probe, decide

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from arborvec.loader.arrays import ROOT, Floats, Ints, spans
-from arborvec.loader.options import Metric
+from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans
+from arborvec.loader.core.options import Metric
 
 Precision = type[np.floating[Any]]
 

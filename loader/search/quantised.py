@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arborvec.loader.arrays import NOBODY, Floats, Ints, in_threads, spans, thread_count
+from arborvec.loader.core.arrays import NOBODY, Floats, Ints, in_threads, spans, thread_count
 from arborvec.loader.search import _kernel, processor
 
 _LEVELS, _LANES = 90, 16

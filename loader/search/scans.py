@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from arborvec.loader.arrays import NOBODY, ROOT, Floats, Ints, group_by, in_threads, spans
-from arborvec.loader.ranking import Ranking
+from arborvec.loader.core.arrays import NOBODY, ROOT, Floats, Ints, group_by, in_threads, spans
+from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search import processor
 from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem

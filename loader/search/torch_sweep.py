@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from arborvec.loader.arrays import Floats, Ints, spans
+from arborvec.loader.core.arrays import Floats, Ints, spans
 from arborvec.loader.search import exact, processor
 from arborvec.loader.search.decide import Probe
 from arborvec.loader.search.problem import Problem

@@ -10,7 +10,7 @@ from arborvec.cypher.database import Database
 from arborvec.cypher.failures import ConnectionLost, DiskFull, LockLost
 from arborvec.cypher.statements import in_folder, statement
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
-from arborvec.loader.store import lock, records, switching
+from arborvec.loader.store import lock, records, switch
 from arborvec.loader.store.records import STAGED, Record
 from arborvec.output import log
 
@@ -46,7 +46,7 @@ def writing(db: Database, task: str) -> Iterator[Database]:
     """Hold the database's write lock, with whatever an earlier writer left finished or gone."""
     _ensure_schema(db.deleting())
     with lock.holding(db, task) as writer:
-        switching.tidy(writer)
+        switch.tidy(writer)
         yield writer
 
 
@@ -67,13 +67,13 @@ def discarding_on_failure(db: Database, record: Record) -> Iterator[None]:
         yield
     except BaseException:
         with suppress(ArborvecError):
-            switching.remove(db, record)
+            switch.remove(db, record)
         raise
 
 
 def settle(db: Database) -> None:
     """Wait for a switch that is under way, or finish one that was cut off."""
-    if any(record["state"] in switching.MID_SWITCH for record in records.every(db)):
+    if any(record["state"] in switch.MID_SWITCH for record in records.every(db)):
         # On a full disk the other trees can still be read, and this one says that it is unfinished.
         with suppress(DiskFull), writing(db, "finishing a switch that was cut off"):
             pass

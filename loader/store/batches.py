@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from arborvec.cypher.database import Row, Runner
-from arborvec.loader.arrays import spans
+from arborvec.loader.core.arrays import spans
 from arborvec.output import progress
 
 BATCH = 10_000

@@ -11,14 +11,14 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import InputError
-from arborvec.loader.arrays import Floats, nullable, spans
-from arborvec.loader.embeddings import Embeddings, described
+from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.arrays import Floats, nullable, spans
+from arborvec.loader.core.differences import KINDS, Difference, Position, differences
+from arborvec.loader.core.terms import Terms, described
 from arborvec.loader.store import access, journal, migration, vectors
 from arborvec.loader.store.batches import BATCH
 from arborvec.loader.store.nodes import Edge, Node, read_nodes
 from arborvec.loader.store.records import Record
-from arborvec.loader.tree import spaces
-from arborvec.loader.tree.differences import KINDS, Difference, Position, differences
 
 
 @contextmanager
@@ -100,7 +100,7 @@ class Draft:
         for key in keys:
             self.set(key)
 
-    def remember(self, known: Embeddings) -> None:
+    def remember(self, known: Terms) -> None:
         """Vectors that were read anyway, so that measuring edges need not read them again."""
         self._vectors.update(zip(known.keys, known.vectors, strict=True))
 
@@ -199,7 +199,7 @@ class Draft:
                 keys + [parent or key for key, parent in zip(keys, parents, strict=True)]
             )
             placement, to_root = vectors.placement_of(self.tree), [not parent for parent in parents]
-            found = spaces.lengths(placement, ends[: len(keys)], ends[len(keys) :], to_root)
+            found = tree_vectors.lengths(placement, ends[: len(keys)], ends[len(keys) :], to_root)
             found[np.isnan(ends[:, 0]).reshape(2, -1).any(axis=0)] = np.nan
             for (key, edge), length in zip(todo[span], nullable(found), strict=True):
                 self.set(key, edge=edge._replace(distance=length))

@@ -12,7 +12,7 @@ from typing import Any
 from arborvec.cypher.database import Database, Row, Runner
 from arborvec.cypher.failures import Forbidden
 from arborvec.errors import StateError
-from arborvec.loader.arrays import spans
+from arborvec.loader.core.arrays import spans
 from arborvec.loader.store import history, vectors
 from arborvec.loader.store.batches import BATCH, write_rows
 from arborvec.loader.store.node_writer import Fields, check_nodes, write_nodes

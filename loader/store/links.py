@@ -7,8 +7,8 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
-from arborvec.loader.links import LinkGraph
-from arborvec.loader.store import access, matching, records, switching
+from arborvec.loader.build.link_graph import LinkGraph
+from arborvec.loader.store import access, matches, records, switch
 from arborvec.loader.store.batches import in_batches, write_rows
 from arborvec.loader.store.records import Record, State
 
@@ -27,7 +27,7 @@ def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> 
                     f"Replacing the link graph {name!r} would lose {own} relationships of your "
                     "own. Add --replace to go on."
                 )
-            switching.remove(db, old)
+            switch.remove(db, old)
         counts = {"pages": len(graph.ids), "links": len(graph.links)}
         record = records.create(db, "LinkGraph", name=name, digest=digest, **counts)
         with access.discarding_on_failure(db, record):
@@ -41,7 +41,7 @@ def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> 
                 return db.write("links/create_links", links=ends)
 
             in_batches("Writing links", len(graph.links), link)
-            matching.match_truth(db, record)
+            matches.match_truth(db, record)
         return record.update(db, state=State.READY.value)
 
 

@@ -2,11 +2,11 @@
 
 from arborvec.cypher.database import Database
 from arborvec.errors import StateError
+from arborvec.loader.core import differences
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.store import records
 from arborvec.loader.store.records import Record
 from arborvec.loader.store.tree_reader import read_rejected
-from arborvec.loader.tree import differences
-from arborvec.loader.tree.hierarchy import Hierarchy
 from arborvec.output import log
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from arborvec.cypher.database import Runner
-from arborvec.loader.store import matching
+from arborvec.loader.store import matches
 from arborvec.loader.store.batches import run_rows, write_rows
 from arborvec.loader.store.nodes import IN_TREE, PROPERTIES, Edge, labels_of
 from arborvec.loader.store.records import Record
@@ -64,13 +64,13 @@ def write_nodes(db: Runner, tree: Record, wanted: Mapping[str, Fields]) -> int:
 
     with_ids("unmatch", [key for key, f in old.items() if "sources" in f], truth=False)
     sources = [(ids[key], *node) for key, f in present.items() for node in f.get("sources", ())]
-    matching.match_sources(db, tree, sources)
+    matches.match_sources(db, tree, sources)
     left = [key for key, f in old.items() if f.get("label", "Entity") not in IN_TREE]
     named = [k for k, f in present.items() if f.get("label", "name" in f and "Entity") in IN_TREE]
     with_ids("unmatch", [key for key in left + named if key in old], truth=True)
     with_ids("forget_predictions", left)
     if named:
-        matching.match_tree(db, tree, matching.ready_truths(db), [ids[key] for key in named])
+        matches.match_tree(db, tree, matches.ready_truths(db), [ids[key] for key in named])
 
     if kept := sum(
         row["kept"] for row in with_ids("delete", [k for k in left if not old[k]["label"]])

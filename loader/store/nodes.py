@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from arborvec.cypher.database import Runner
-from arborvec.loader.arrays import spans
+from arborvec.loader.core.arrays import spans
 from arborvec.loader.store.batches import BATCH
 from arborvec.loader.store.records import Record
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arborvec.cypher.database import Database, Row
-from arborvec.loader.arrays import Flags, Floats, Ints
-from arborvec.loader.store import access, records, switching
+from arborvec.loader.core.arrays import Flags, Floats, Ints
+from arborvec.loader.store import access, records, switch
 from arborvec.loader.store.batches import BATCH, in_batches
 from arborvec.loader.store.records import STAGED, Record, State
 from arborvec.loader.store.tree_reader import changed_by_hand
@@ -50,7 +50,7 @@ def write_predictions(
                 "Writing predictions", len(keys), write, size=2 * BATCH // hypernyms.shape[1]
             )
         if old:
-            switching.switch(db, record)
+            switch.switch(db, record)
         else:
             record.update(db, state=State.READY.value)
         return edges

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from arborvec import settings
 from arborvec.cypher.database import Database, Runner
 from arborvec.errors import InputError, StateError
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.core.options import TreeSettings
 
 Kind = Literal["Tree", "Prediction", "WordNet", "LinkGraph"]
 

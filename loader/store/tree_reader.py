@@ -7,15 +7,15 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Runner
 from arborvec.errors import StateError
-from arborvec.loader.arrays import ROOT
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import default_encoder
-from arborvec.loader.pairs import Pair
+from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.hierarchy import Hierarchy, RunnerUps
+from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.store import vectors
 from arborvec.loader.store.batches import in_batches
 from arborvec.loader.store.records import Record
-from arborvec.loader.tree import spaces
-from arborvec.loader.tree.hierarchy import Hierarchy, RunnerUps
+from arborvec.loader.text.encoder import default_encoder
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ def read_stored(db: Database, tree: Record) -> StoredTree:
 
 def add_space(db: Database, tree: Record, hierarchy: Hierarchy) -> Hierarchy:
     if not tree["width"]:
-        return spaces.embedded(hierarchy, default_encoder(tree["lang"]))
-    return spaces.with_vectors(
+        return tree_vectors.embedded(hierarchy, default_encoder(tree["lang"]))
+    return tree_vectors.with_vectors(
         hierarchy, vectors.read_vectors(db, tree), vectors.placement_of(tree)
     )
 
@@ -124,9 +124,9 @@ def changed_by_hand(tree: Record) -> StateError:
     )
 
 
-def read_embeddings(db: Database, tree: Record, hierarchy: Hierarchy) -> Embeddings:
+def read_embeddings(db: Database, tree: Record, hierarchy: Hierarchy) -> Terms:
     """The entities that have a vector, in insertion order, with their power as counts."""
-    return spaces.embeddings_of(add_space(db, tree, hierarchy))
+    return tree_vectors.embeddings_of(add_space(db, tree, hierarchy))
 
 
 def read_rejected(db: Database, tree: Record) -> dict[str, list[str]]:

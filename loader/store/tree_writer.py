@@ -9,24 +9,24 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
-from arborvec.loader.arrays import ROOT, Ints, nullable
-from arborvec.loader.lexicon import has_no_capitals
+from arborvec.loader.core import differences, shape
+from arborvec.loader.core.arrays import ROOT, Ints, nullable
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.store import (
     access,
     history,
     journal,
-    matching,
+    matches,
     migration,
     records,
-    switching,
+    switch,
     vectors,
 )
 from arborvec.loader.store.batches import BATCH, in_batches, write_rows
 from arborvec.loader.store.nodes import SourceNode
 from arborvec.loader.store.records import STAGED, Record, State
 from arborvec.loader.store.tree_reader import read_tree
-from arborvec.loader.tree import differences, shape
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.text.lexicon import has_no_capitals
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def write_tree(
         with access.writing(db, f"loading the tree {name!r}") as writer:
             old = records.find(writer, "Tree", name)
             if old and not old.ready:
-                switching.remove(writer, old)
+                switch.remove(writer, old)
                 old = None
             # An attempt that lost its connection may have got far enough to be finished since.
             if not old or old["write_id"] != write_id:
@@ -142,7 +142,7 @@ def _write(
             vectors.write_blocks(
                 db, record.name, vectors.blocks(tree.keys, tree.power, 1, space.vectors, space.rows)
             )
-        matching.match_tree(db, record, matching.ready_truths(db), ids[:-1])
+        matches.match_tree(db, record, matches.ready_truths(db), ids[:-1])
         if nodes := provenance.sources:
             rows = [
                 (ids[row], *nodes[each])
@@ -150,10 +150,10 @@ def _write(
                 for each in (key, *tree.merged_keys[row])
                 if each in nodes
             ]
-            matching.match_sources(db, record, rows)
+            matches.match_sources(db, record, rows)
         journal.write_load(db, record, old, entry)
     if old:
-        history.trim(db, switching.switch(db, record), after_load=True)
+        history.trim(db, switch.switch(db, record), after_load=True)
     else:
         record.update(db, state=State.READY.value)
 

@@ -12,14 +12,14 @@ import numpy as np
 
 from arborvec.cypher.database import Database, Row, Runner
 from arborvec.errors import StateError
-from arborvec.loader.arrays import Floats, Ints, spans
-from arborvec.loader.embeddings import Embeddings
-from arborvec.loader.encoder import Encoder
-from arborvec.loader.options import TreeSettings
+from arborvec.loader.core.arrays import Floats, Ints, spans
+from arborvec.loader.core.geometry import Geometry
+from arborvec.loader.core.hierarchy import Space
+from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.store.batches import in_batches, write_rows
 from arborvec.loader.store.records import Record
-from arborvec.loader.tree.hierarchy import Space
-from arborvec.loader.tree.placement import Placement
+from arborvec.loader.text.encoder import Encoder
 
 # Small, since an edit reads a whole block for one vector. Format 1's are up to 6 MB.
 _BLOCK_BYTES, _MOST_ROWS = 250_000, 20_000
@@ -44,13 +44,13 @@ def encoder_of(tree: Record) -> Encoder | None:
     return Encoder.restore(tree["encoder"], tree["encoder_saved"]) if tree["encoder"] else None
 
 
-def placement_of(tree: Record) -> Placement:
+def placement_of(tree: Record) -> Geometry:
     if not tree["width"]:
         raise StateError(
             f"The tree {tree.name!r} was imported without vectors, and this needs them."
         )
     pca = tree["pca"] and np.frombuffer(tree["pca"], "<f8").reshape(-1, tree["width"])
-    return Placement(tree["metric"], np.frombuffer(tree["root"], "<f8"), tree["power_scale"], pca)
+    return Geometry(tree["metric"], np.frombuffer(tree["root"], "<f8"), tree["power_scale"], pca)
 
 
 def settings_of(tree: Record) -> TreeSettings:
@@ -116,7 +116,7 @@ def delete_overridden(db: Runner, tree: Record, last_slot: int) -> None:
     write_rows(db, "Deleting", "admin/delete", "ids", dead, size=8)
 
 
-def read_vectors(db: Database, tree: Record) -> Embeddings:
+def read_vectors(db: Database, tree: Record) -> Terms:
     """The stored vectors, named by their keys, with their power as counts."""
     placement_of(tree)
     listed, width = _listed(db, tree, tree["last_slot"]), tree["width"]
@@ -145,7 +145,7 @@ def read_vectors(db: Database, tree: Record) -> Embeddings:
         rows = {keys[row]: row for row in filled if not gone[power_rows[keys[row]]]}
         keys = list(rows)
         matrix, power = matrix[list(rows.values())], power[[power_rows[key] for key in keys]]
-    return Embeddings(keys, matrix, keys, power, encoder=encoder_of(tree))
+    return Terms(keys, matrix, keys, power, encoder=encoder_of(tree))
 
 
 def read_slots(db: Runner, tree: Record, slots: Sequence[int]) -> Floats:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from arborvec.cypher.database import Database, Row
-from arborvec.loader.arrays import spans
-from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
-from arborvec.loader.store import access, matching, records
+from arborvec.loader.core.arrays import spans
+from arborvec.loader.store import access, matches, records
 from arborvec.loader.store.batches import BATCH, in_batches
 from arborvec.loader.store.records import Record, State
+from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 
 
 def is_stored(db: Database, lang: str, partial: bool) -> bool:
@@ -35,7 +35,7 @@ def write_wordnet(db: Database, lexicon: Lexicon, *, partial: bool) -> Record:
             {name: senses for name, senses in lexicon.words.items() if name not in present},
         )
         _write_missing(db, missing, ids)
-        matching.match_truth(db, record)
+        matches.match_truth(db, record)
         counts = {"synsets": len(lexicon.synsets), "words": len(lexicon.words)}
         return record.update(db, state=State.READY.value, partial=partial, **counts)
 

@@ -7,7 +7,7 @@ import shutil
 import stat
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -114,3 +114,9 @@ def _refuse(out: PathLike, inputs: Mapping[Path, str]) -> None:
 def printable(text: str) -> str:
     """Text with its control characters spelt out, so that a name cannot steer a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """A few names for a message."""
+    listed = ", ".join(repr(name[:60]) for name in names[:shown])
+    return listed + (", ..." if len(names) > shown else "")

@@ -10,21 +10,21 @@ from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.evaluation.truth import choose_truth
 from arborvec.exporters.writers import Export, write
-from arborvec.loader.curation import adding, importing, origins
-from arborvec.loader.encoder import Encoder
-from arborvec.loader.entities import source_state
-from arborvec.loader.options import ColumnChoice, ColumnOptions
+from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ColumnChoice, ColumnOptions
+from arborvec.loader.core.recipe import Reading, Recipe
+from arborvec.loader.curation import additions, origins, taxonomy_updates
+from arborvec.loader.curation.sources import source_state
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.recipe import Reading, Recipe
 from arborvec.loader.store import access, records
 from arborvec.loader.store.draft import editing
-from arborvec.loader.store.finding import find_entity
+from arborvec.loader.store.lookup import find_entity
 from arborvec.loader.store.records import Record
-from arborvec.loader.store.sources import protect_source_files
 from arborvec.loader.store.tree_reader import read_stored, read_tree
 from arborvec.loader.store.tree_writer import Provenance, write_tree
-from arborvec.loader.tree import spaces
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.store.user_nodes import protect_source_files
+from arborvec.loader.text.encoder import Encoder
 from arborvec.settings import PathLike
 
 
@@ -98,7 +98,7 @@ def import_tree(
     with opened(db) as db:
         old = records.find(db, "Tree", tree)
         if old is None or not old.ready:
-            hierarchy = importing.as_new_tree(
+            hierarchy = taxonomy_updates.as_new_tree(
                 read_taxonomy(path, columns=choice, lang=lang or "eng"), model
             )
             notes = recipe.notes() | {"source_state": source_state(db, path)}
@@ -106,7 +106,7 @@ def import_tree(
             return hierarchy
         with editing(db, tree, f"importing into the tree {tree!r}") as draft:
             stored, record = read_stored(draft.db, draft.tree), draft.tree
-            edges = importing.before_edit(stored.tree)
+            edges = taxonomy_updates.before_edit(stored.tree)
             taxonomy = read_taxonomy(
                 path, columns=choice, lang=lang or record["lang"], stored=edges
             )
@@ -115,8 +115,8 @@ def import_tree(
                     f"The tree {tree!r} has other vectors already. Import under another --tree."
                 )
             if model and not record["width"]:
-                adding.store_vectors(draft, spaces.embedded(stored.tree, model))
-            importing.apply_edits(draft, stored, taxonomy, replace=replace)
+                additions.store_vectors(draft, tree_vectors.embedded(stored.tree, model))
+            taxonomy_updates.apply_edits(draft, stored, taxonomy, replace=replace)
             if not any(draft.commit("import", summary).values()):
                 return stored.tree
             return read_tree(draft.db, access.tree_record(draft.db, tree))

@@ -6,9 +6,9 @@ from arborvec.errors import InputError
 from arborvec.evaluation.poster.data import read_pair_set
 from arborvec.evaluation.poster.table import PosterTable, poster_rows
 from arborvec.evaluation.truth import WORDNET
-from arborvec.loader.devices import takes_device
-from arborvec.loader.encoder import Encoder
+from arborvec.loader.core.devices import takes_device
 from arborvec.loader.readers.vectors import Source, read_embeddings
+from arborvec.loader.text.encoder import Encoder
 from arborvec.settings import PathLike
 
 MAX_TRAINING_PAIRS = 10_000

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arborvec.api.connection import opened
-from arborvec.api.loading import load
-from arborvec.api.scoring import evaluate_edges
+from arborvec.api.scores import evaluate_edges
+from arborvec.api.storage import load
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import EdgeScores
-from arborvec.loader.lexicon import Hypernym, Lexicon, Sense, Synset
-from arborvec.loader.store import access, records, switching, wordnet
+from arborvec.loader.store import access, records, switch, wordnet
+from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 from arborvec.output import log, replacing
 from arborvec.settings import PathLike
 
@@ -121,14 +121,14 @@ def demo(*, model: bool = True, replace: bool = False, db: Database | None = Non
             wordnet.write_wordnet(db, sample_lexicon(), partial=True)
         if earlier := records.find(db, "Prediction", NAME, NAME):
             with access.writing(db, "running the demo again") as writer:
-                switching.remove(writer, earlier)
+                switch.remove(writer, earlier)
         tree = load(sample_path(), NAME, replace=replace, db=db)
         log.info("Scoring its edges in Cypher.")
         edges = evaluate_edges(NAME, against="wordnet", db=db)
         if not model:
             return Demo(edges, {word: tree.ancestors(word) for word in _SHOWN}, None)
-        from arborvec.api.learning import evaluate_hypernyms, predict, train
-        from arborvec.loader.hypernyms.model_file import load_model
+        from arborvec.api.hypernyms import evaluate_hypernyms, predict, train
+        from arborvec.loader.models.model_file import load_model
 
         train(NAME, NAME, networks=1, epochs=8, db=db)
         log.info("Writing the model's predictions, and scoring them in Cypher.")

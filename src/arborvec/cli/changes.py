@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 import arborvec
+from arborvec.api.idle_options import refuse_idle
 from arborvec.cli import options, printing
-from arborvec.loader.idle_options import refuse_idle
 
 _KINDS = ("added", "removed", "moved", "renamed")
 _limit = click.option(

@@ -10,7 +10,7 @@ from arborvec.errors import InputError
 
 if TYPE_CHECKING:
     from arborvec.evaluation.edges import PathScores
-    from arborvec.loader.tree.hierarchy import Hierarchy
+    from arborvec.loader.core.hierarchy import Hierarchy
 
 _gold = click.option("--gold", metavar="FILE", help="Your own taxonomy or pairs, as the truth.")
 _file = click.option("--file", metavar="CSV", help="With --gold: a built tree, in place of --tree.")

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 import arborvec
+from arborvec.api.idle_options import refuse_idle
 from arborvec.cli import options, printing
 from arborvec.cypher.statements import stored_queries
 from arborvec.exporters import FORMATS
-from arborvec.loader.idle_options import refuse_idle
 
 
 def _parameter(text: str) -> tuple[str, Any]:

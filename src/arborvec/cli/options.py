@@ -6,10 +6,10 @@ from typing import Any, TypeVar, get_args
 import click
 
 import arborvec
+from arborvec.api.idle_options import refuse_idle
 from arborvec.exporters import FORMATS
-from arborvec.loader import devices
-from arborvec.loader.idle_options import refuse_idle
-from arborvec.loader.options import Metric, Order, Power, Search, TreeSettings
+from arborvec.loader.core import devices
+from arborvec.loader.core.options import Metric, Order, Power, Search, TreeSettings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

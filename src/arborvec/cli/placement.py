@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import arborvec
+from arborvec.api.idle_options import refuse_idle
 from arborvec.cli import options, printing
 from arborvec.cli.evaluate import evaluate
-from arborvec.loader.idle_options import refuse_idle
 from arborvec.output import printable
 
 if TYPE_CHECKING:

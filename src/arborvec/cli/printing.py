@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from arborvec.evaluation.edges import EdgeScores
     from arborvec.evaluation.hypernyms import HypernymScores
     from arborvec.evaluation.lca import LcaScores
-    from arborvec.loader.tree.hierarchy import Hierarchy
+    from arborvec.loader.core.hierarchy import Hierarchy
 
 
 def _plain(value: Any) -> Any:

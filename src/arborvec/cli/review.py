@@ -7,7 +7,7 @@ import click
 
 import arborvec
 from arborvec.cli import options
-from arborvec.loader import devices
+from arborvec.loader.core import devices
 from arborvec.output import log
 
 

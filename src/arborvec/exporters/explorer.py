@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from arborvec.exporters.export import Export
-from arborvec.loader.arrays import nullable
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import nullable
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree import shape
 
 
 def write_explorer(export: Export, path: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from arborvec.loader.tree.hierarchy import Hierarchy
+from arborvec.loader.core.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from arborvec.exporters.export import Export
-from arborvec.loader.arrays import ROOT
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree.views import further_edges
 
 
 def legal_in_xml(text: str) -> str:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from arborvec.errors import InputError
 from arborvec.exporters.export import Export
+from arborvec.loader.core import shape, views
 from arborvec.loader.readers.paths import quoted_step
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree import shape, views
 
 
 def write_paths(export: Export, path: Path) -> None:

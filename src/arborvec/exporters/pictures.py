@@ -8,9 +8,9 @@ from typing import Any
 from arborvec.errors import InputError
 from arborvec.exporters.export import Export
 from arborvec.exporters.graphs import legal_in_xml
-from arborvec.loader.arrays import ROOT, Ints
+from arborvec.loader.core import shape
+from arborvec.loader.core.arrays import ROOT, Ints
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree import shape
 from arborvec.output import log
 
 # Lines of text: as many as fill a tall page, and as many as `depth` may ask for.

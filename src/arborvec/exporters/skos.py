@@ -9,12 +9,12 @@ from urllib.parse import quote
 from rdflib import OWL, RDF, SKOS, BNode, Graph, Literal, URIRef
 
 from arborvec.exporters.export import Export
-from arborvec.loader.arrays import ROOT
+from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers import skos
 from arborvec.loader.readers.rdf import term_of
 from arborvec.loader.readers.skos import Statements, language_tag, text_of, wording
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree.views import further_edges
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 _STAMP = f"arborvec format {EXPORT_FORMAT}"

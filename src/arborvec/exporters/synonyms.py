@@ -6,12 +6,11 @@ from pathlib import Path
 from unicodedata import ucd_3_2_0
 
 from arborvec.exporters.export import Export
-from arborvec.loader.embeddings import some
+from arborvec.loader.core import shape
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.loader.tree import shape
-from arborvec.loader.tree.hierarchy import Hierarchy
-from arborvec.loader.tree.views import further_edges
-from arborvec.output import log
+from arborvec.output import log, some
 
 # Children and grandchildren.
 DEPTH = 2

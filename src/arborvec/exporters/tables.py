@@ -9,8 +9,8 @@ from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.exporters.export import Export
+from arborvec.loader.core import views
 from arborvec.loader.readers.table import EXPORT_FORMAT, as_text
-from arborvec.loader.tree import views
 from arborvec.output import replacing
 from arborvec.settings import PathLike
 

@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from arborvec.api import adding, editing, reviewing, updating
+from arborvec.api import changes, edits, newcomers, review_page
 from arborvec.errors import InputError, StateError
 from arborvec.loader.readers.files import check_text
-from arborvec.review_page.advice import Adviser
 from arborvec.review_page.fields import Fields
+from arborvec.review_page.findings import PlacerCache
 from arborvec.review_page.mirror import Mirror
 from arborvec.review_page.views import Json
 
@@ -16,43 +16,43 @@ from arborvec.review_page.views import Json
 _CERTAIN = 1.0
 
 
-def perform(action: str, body: Json, mirror: Mirror, adviser: Adviser) -> Any:
+def perform(action: str, body: Json, mirror: Mirror, placers: PlacerCache) -> Any:
     given = Fields({"expect": {}, "definition": ""} | body)
     check_text("The request", list(given["expect"]))
     try:
-        return _call(action, given, mirror, adviser)
+        return _call(action, given, mirror, placers)
     except StateError:
         mirror.doubt(given["expect"])
         raise
 
 
-def _call(action: str, given: Fields, mirror: Mirror, adviser: Adviser) -> Any:
+def _call(action: str, given: Fields, mirror: Mirror, placers: PlacerCache) -> Any:
     where: Json = {"tree": mirror.name, "db": mirror.db}
     unchanged: Json = where | {"expect": given["expect"]}
     match action:
         case "move":
-            return editing.move(given["keys"], given["under"], **unchanged)
+            return edits.move(given["keys"], given["under"], **unchanged)
         case "rename":
-            return editing.rename(given["key"], given["name"], **unchanged)
+            return edits.rename(given["key"], given["name"], **unchanged)
         case "merge":
-            return editing.merge(given["key"], given["other"], **unchanged)
+            return edits.merge(given["key"], given["other"], **unchanged)
         case "remove":
-            return editing.remove(given["keys"], **unchanged)
+            return edits.remove(given["keys"], **unchanged)
         case "reject":
             key, parents = given["key"], given["keys"]
-            placer = adviser.placer() if _needs_suggestions(mirror, key, parents) else None
-            return editing.reject(key, parents, placer=placer, **unchanged)
+            placer = placers.placer() if _needs_suggestions(mirror, key, parents) else None
+            return edits.reject(key, parents, placer=placer, **unchanged)
         case "category":
             more = {"definition": given["definition"], "members": given["keys"]}
-            return editing.category(given["name"], given["under"], **more, **unchanged)
+            return edits.category(given["name"], given["under"], **more, **unchanged)
         case "keep_apart":
-            return reviewing.keep_apart(given["key"], given["other"], **where)
+            return review_page.keep_apart(given["key"], given["other"], **where)
         case "accept":
-            return adding.accept(given["confidence"], keys=given["keys"], **where)
+            return newcomers.accept(given["confidence"], keys=given["keys"], **where)
         case "add":
-            return _add(given["text"], where | {"placer": adviser.placer()})
+            return _add(given["text"], where | {"placer": placers.placer()})
         case "undo":
-            return updating.undo(expect=_number_of(mirror, given["stamp"]), **where)
+            return changes.undo(expect=_number_of(mirror, given["stamp"]), **where)
     raise InputError(f"There is no action {action!r}. Reload the page.")
 
 
@@ -74,10 +74,10 @@ def _add(text: str, options: Json) -> dict[str, int]:
     if not (lines := [line.strip() for line in text.splitlines() if line.strip()]):
         raise InputError("There is no term to add. Paste one a line.")
     if not any("\t" in line for line in lines):
-        return adding.add(lines, confidence=_CERTAIN, **options)
+        return newcomers.add(lines, confidence=_CERTAIN, **options)
     with tempfile.TemporaryDirectory() as folder:
         (table := Path(folder, "pasted.tsv")).write_text(text, "utf-8")
         try:
-            return adding.add(table, confidence=_CERTAIN, **options)
+            return newcomers.add(table, confidence=_CERTAIN, **options)
         except InputError as error:
             raise InputError(str(error).replace(str(table), "The pasted text")) from error

@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from arborvec.loader.categories.outline import OTHER_KEY
+from arborvec.loader.core.keys import OTHER_KEY
 from arborvec.loader.store.nodes import Node
 from arborvec.review_page.search import LabelIndex, fold
 

@@ -7,7 +7,7 @@ What is settled thereby leaves its queue, and comes back if that is undone.
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from arborvec.loader.hypernyms.taxonomy.placing import Duplicate, Misplaced
+from arborvec.loader.placement.learnt import Duplicate, Misplaced
 from arborvec.loader.store.nodes import Link, Node
 from arborvec.review_page.outline import ROOT, Outline
 from arborvec.review_page.views import Json, brief, placed

@@ -13,14 +13,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from arborvec import exporters
-from arborvec.api import exchange, updating, viewing
+from arborvec.api import changes, exchange
+from arborvec.api.browser import browse
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
 from arborvec.exporters import FORMATS
 from arborvec.loader.curation.apart import kept_apart
-from arborvec.loader.curation.placing import is_learnt
+from arborvec.loader.curation.newcomers import is_learnt
 from arborvec.review_page import actions, queues, rows, views
-from arborvec.review_page.advice import Adviser
 from arborvec.review_page.fields import Fields
+from arborvec.review_page.findings import PlacerCache
 from arborvec.review_page.guard import guard
 from arborvec.review_page.mirror import Mirror
 from arborvec.review_page.views import Json
@@ -32,7 +33,7 @@ _QUEUES = ("newcomers", "duplicates", "misplaced")
 
 
 def create_app(
-    mirror: Mirror, adviser: Adviser, secret: str, reconnect: Callable[[], None]
+    mirror: Mirror, placers: PlacerCache, secret: str, reconnect: Callable[[], None]
 ) -> Flask:
     # Windows' registry may call scripts plain text, and a browser runs no module of that type.
     mimetypes.add_type("text/javascript", ".js")
@@ -45,7 +46,7 @@ def create_app(
     def shared_with_the_export(suffix: str) -> ResponseReturnValue:
         return send_file(Path(exporters.__file__).with_name(f"tree_view.{suffix}"))
 
-    for routes in (_tree_routes(mirror), _review_routes(mirror, adviser)):
+    for routes in (_tree_routes(mirror), _review_routes(mirror, placers)):
         app.register_blueprint(routes, url_prefix=f"/{secret}/api")
 
     @app.errorhandler(ArborvecError)
@@ -109,11 +110,11 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
 
     @routes.get("/history")
     def history() -> list[Json]:
-        return list(updating.history(mirror.name, db=mirror.db))
+        return list(changes.history(mirror.name, db=mirror.db))
 
     @routes.get("/browser")
     def browser() -> ResponseReturnValue:
-        return redirect(viewing.browse(request.args["key"], mirror.name, db=mirror.db).url)
+        return redirect(browse(request.args["key"], mirror.name, db=mirror.db).url)
 
     @routes.get("/export")
     def export() -> ResponseReturnValue:
@@ -127,12 +128,12 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
     return routes
 
 
-def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
+def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
     routes = Blueprint("review", __name__)
 
     def items(kind: str) -> list[queues.Item]:
         outline, apart = mirror.outline, kept_apart(mirror.record)
-        found = adviser.findings[kind].found if kind in adviser.findings else []
+        found = placers.findings[kind].found if kind in placers.findings else []
         if kind == "newcomers":
             return queues.newcomers(outline, apart)
         if kind == "duplicates":
@@ -142,7 +143,7 @@ def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
     @routes.get("/state")
     def state() -> Json:
         with mirror.current():
-            record, findings = mirror.record, dict(adviser.findings)
+            record, findings = mirror.record, dict(placers.findings)
             done = [kind for kind, each in findings.items() if not each.running]
             return {
                 "tree": record.name,
@@ -152,7 +153,7 @@ def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
                 | {kind: len(items(kind)) for kind in done},
                 "looking": [kind for kind in findings if kind not in done],
                 "latest": mirror.latest,
-                "warm": adviser.is_warm,
+                "warm": placers.is_warm,
                 "takes_terms": bool(record["encoder"] or not record["width"]),
                 "calibrated": bool(record["guide"]) or is_learnt(record),
                 "formats": list(FORMATS.items()),
@@ -160,9 +161,9 @@ def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
 
     @routes.get(f"/queue/<any{_QUEUES}:kind>")
     def queue(kind: str) -> Json:
-        if kind != "newcomers" and (kind not in adviser.findings or "again" in request.args):
-            adviser.look_for(kind)
-        findings = adviser.findings.get(kind)
+        if kind != "newcomers" and (kind not in placers.findings or "again" in request.args):
+            placers.look_for(kind)
+        findings = placers.findings.get(kind)
         running = bool(findings and findings.running)
         with mirror.current():
             found, limit = items(kind), request.args.get("limit", 100, type=int)
@@ -184,7 +185,7 @@ def _review_routes(mirror: Mirror, adviser: Adviser) -> Blueprint:
     def do(action: str) -> dict[str, Any]:
         with mirror.current():
             before = mirror.latest
-        result = actions.perform(action, _body(), mirror, adviser)
+        result = actions.perform(action, _body(), mirror, placers)
         try:
             now = state()
         except ArborvecError:

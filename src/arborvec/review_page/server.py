@@ -28,7 +28,7 @@ class ReviewServer:
     def __init__(self, tree: str | None, port: int, db: Database | None) -> None:
         import waitress
 
-        from arborvec.review_page.advice import Adviser
+        from arborvec.review_page.findings import PlacerCache
         from arborvec.review_page.mirror import Mirror
         from arborvec.review_page.routes import create_app
 
@@ -38,7 +38,7 @@ class ReviewServer:
             db = db or stack.enter_context(connect())
             access.settle(db)
             self._mirror, secret = Mirror(db, tree), secrets.token_urlsafe(24)
-            app = create_app(self._mirror, Adviser(self._mirror), secret, self._reconnect)
+            app = create_app(self._mirror, PlacerCache(self._mirror), secret, self._reconnect)
             # A page that asks for its scripts all at once is no cause for a warning.
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             self._channels: dict[int, Any] = {}

@@ -35,6 +35,7 @@ export async function request(path, query = {}, body = undefined) {
   const sent = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, sent).catch(() => null);
   if (response?.ok) return response;
+  if (response?.status === 413) throw failure("That is over 16 MB. Add it from a file with `arborvec add`.");
   const { error, cause } = (await response?.json().catch(() => null)) ?? {};
   const trouble = !response || response.status === 403 ? STOPPED : cause === "ConnectionLost" && NO_DATABASE;
   if (!trouble) throw failure(error ?? "The server failed. The terminal of arborvec review has the cause.");

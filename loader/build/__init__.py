@@ -1,0 +1,1 @@
+"""Trees from vectors: the paper's rule, power, guides and DeepWalk."""

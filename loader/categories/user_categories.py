@@ -1,0 +1,189 @@
+"""Putting the user's own categories into the computed outline, and filling them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from arborvec.loader.categories.evidence import Evidence
+from arborvec.loader.categories.fixed_nodes import Decisions
+from arborvec.loader.categories.outline import Category
+from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans
+from arborvec.loader.core.terms import Terms, described
+from arborvec.output import log, some
+
+_BAR = 0.5
+_MOST = 0.6
+_SYNONYM = 0.68
+
+
+def own_categories(items: Terms, decisions: Decisions) -> dict[int, Category]:
+    """By node, each with its decided items and children."""
+    own = {}
+    for node in sorted(decisions.categories):
+        if node < decisions.count:
+            definition = items.definitions[node] if items.definitions else None
+            own[node] = Category(
+                [], [], items.names[node], node, items.keys[node], definition, True
+            )
+        else:
+            key, name, definition, _ = decisions.unlisted[node - decisions.count]
+            own[node] = Category([], [], name, None, key, definition, True)
+    for child, parent in sorted(decisions.parents.items()):
+        if parent != ROOT and child in own:
+            own[parent].children.append(own[child])
+        elif parent != ROOT:
+            own[parent].items.append(child)
+    return own
+
+
+def fill(
+    root: Category,
+    own: Mapping[int, Category],
+    decisions: Decisions,
+    evidence: Evidence,
+    proxies: Ints,
+    former: Mapping[str, list[int]],
+) -> None:
+    """Move into each own category the items that suit it, and whole groups of such.
+
+    `proxies` gives each item its row in the evidence, or that of one like it. `former` gives the
+    members that each key had in the earlier tree.
+    """
+    fixed = {row for row in (*decisions.parents, *own) if row < decisions.count}
+    computed = {category: set(category.members()) for category in list(root.walk())[1:]}
+    categories = list(own.values())
+    choices = _choices(categories, computed, evidence, proxies, former)
+    root.discard(fixed)
+    holders = {child: parent for parent in root.walk() for child in parent.children}
+    moved: set[int] = set(fixed)
+    for group in computed:
+        rows = group.members()
+        (choice, votes), *_ = Counter(choices[rows].tolist()).most_common(1) or [(-1, 0)]
+        outside = holders[group] is root or holders[group] in holders
+        if not outside:
+            del holders[group]
+        elif choice >= 0 and votes >= _MOST * len(rows) and _agree(choices[rows], choice):
+            holders.pop(group).children.remove(group)
+            categories[choice].children.append(group)
+            moved.update(rows)
+    singles = {row for row in np.flatnonzero(choices >= 0).tolist() if row not in moved}
+    root.discard(singles)
+    for row in sorted(singles):
+        categories[choices[row]].items.append(row)
+    _drop_unfilled(own, decisions)
+    stem = evidence.language.stem
+    for category in categories:
+        size = len(category.members())
+        for child in [child for child in category.children if not child.kept]:
+            if len(child.members()) > 0.8 * size or stem(child.name) == stem(category.name):
+                category.dissolve(child)
+
+    # What is left of a computed category may be too little for its name.
+    hosts = [g for g in holders if len(g.members()) >= 0.25 * len(computed[g])]
+    taken = {stem(category.name) for category in categories}
+    hosts = [group for group in hosts if stem(group.name) not in taken]
+    for parent in root.upwards():
+        for child in [child for child in parent.children if child not in hosts]:
+            parent.dissolve(child)
+    for node, category in own.items():
+        if node not in decisions.parents:
+            # The top of the user's own tree of categories stays at the top.
+            held = set() if any(c.kept for c in category.children) else set(category.members())
+            around = [g for g in hosts if len(held & computed[g]) > _MOST * len(held) > 0]
+            smaller = (g for g in reversed(around) if len(held) < 0.75 * len(computed[g]))
+            next(smaller, root).children.append(category)
+        elif decisions.parents[node] == ROOT:
+            root.children.append(category)
+    root.items += [c for c, p in decisions.parents.items() if p == ROOT and c not in own]
+
+
+def _agree(choices: Ints, choice: int) -> bool:
+    """A group moves whole only if no other own category wants a good part of it."""
+    return bool(((choices >= 0) & (choices != choice)).mean() < 0.1)
+
+
+def _drop_unfilled(own: Mapping[int, Category], decisions: Decisions) -> None:
+    dropped = []
+    for node, unlisted in enumerate(decisions.unlisted, decisions.count):
+        if unlisted.doubtful and decisions.parents.get(node, ROOT) != ROOT:
+            parent, child = own[decisions.parents[node]], own[node]
+            if len(child.members()) < 2:
+                parent.dissolve(child)
+                dropped.append(unlisted.name)
+    if dropped:
+        log.warning(
+            "Left out %d known terms that the list lacks, and that no two items fit under: %s.",
+            len(dropped),
+            some(dropped),
+        )
+
+
+def _choices(
+    categories: Sequence[Category],
+    computed: Mapping[Category, set[int]],
+    evidence: Evidence,
+    proxies: Ints,
+    former: Mapping[str, list[int]],
+) -> Ints:
+    """For each item, the number of the own category that suits it best, or -1."""
+    best, choices = np.full(len(proxies), _BAR), np.full(len(proxies), -1)
+    examples = {row for category in categories for row in category.items}
+    levels: Counter[Category] = Counter()
+    for top in set(categories) - {child for c in categories for child in c.children}:
+        for category in top.walk():
+            levels.update(dict.fromkeys(category.children, levels[category] + 1))
+    for span in spans(len(categories), 256):
+        named = _named(categories[span], evidence)
+        for number, (category, holds) in enumerate(zip(categories[span], named, strict=True)):
+            suits = np.where(proxies >= 0, holds[proxies], 0)
+            if (suits > _BAR).sum() < 3 or len(category.items) > 1:
+                suits[_like_examples(category, computed, examples)] += _BAR + 0.1
+            suits[former.get(category.key or "", [])] += 1
+            # Of two that suit an item, the narrower takes it.
+            suits = np.where(suits > _BAR, suits + 0.3 * min(levels[category], 3), 0)
+            choices[suits > best] = span.start + number
+            best = np.maximum(best, suits)
+    return choices
+
+
+def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
+    """Categories by the evidence's items: the chance that the name is true of the item."""
+    vocabulary, stem = evidence.vocabulary, evidence.language.stem
+    columns = {stem(name): column for column, name in enumerate(vocabulary.names)}
+    holds = np.zeros((len(categories), len(evidence.texts)), np.float32)
+    for row, category in enumerate(categories):
+        parts = [category.name, *re.split(r",|&|/| and ", category.name)]
+        if found := [columns[stem(part)] for part in parts if stem(part) in columns]:
+            holds[row] = vocabulary.held_by(found).max(axis=0)
+    if meanings := evidence.meanings:
+        texts = [described(category.name, category.definition) for category in categories]
+        vectors = meanings.embed(texts)
+        cosines = vectors @ evidence.points.T
+        # A name that means much the same as a heading is true of what the heading is.
+        synonyms = expit(25 * (vectors @ meanings.headings.T - _SYNONYM))
+        # Cosines only stand in where nothing else tells: "carrot" is near "fruit", and none.
+        unknown = holds.max(axis=1, keepdims=True) < _BAR
+        holds = np.maximum(holds, np.minimum(synonyms @ evidence.topics.best.T, 1))
+        holds = np.maximum(holds, 0.8 * unknown * expit(20 * (cosines - 0.4))) + 0.2 * cosines
+    smoothed: Floats = 0.7 * holds + 0.3 * (evidence.neighbours @ holds.T).T
+    return smoothed
+
+
+def _like_examples(
+    category: Category, computed: Mapping[Category, set[int]], examples: set[int]
+) -> list[int]:
+    """The members of the computed groups in which the decided items are mostly this one's."""
+    mine, found = set(category.items), set()
+    # One example says too little to turn a term of the list into a category of others.
+    least = 2 if category.row is not None else 1
+    for group, members in computed.items() if len(mine) >= least else ():
+        inside = members & mine
+        if inside and len(inside) >= 0.75 * len(members & examples):
+            spread = not any(inside <= computed[child] for child in group.children)
+            # Tomato and cucumber under "Salad" say nothing of the root vegetables beside them.
+            others = [computed[child] for child in group.children if not computed[child] & mine]
+            found |= members.difference(*others) if spread else set()
+    return sorted(found)

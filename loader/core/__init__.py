@@ -1,0 +1,1 @@
+"""The types that every feature shares: terms, the tree, decisions, rankings and options."""

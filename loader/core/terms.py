@@ -1,0 +1,171 @@
+"""Named vectors, checked and ready to become a tree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from arborvec import settings
+from arborvec.errors import InputError
+from arborvec.loader.core.arrays import Floats, Ints
+from arborvec.loader.core.pairs import folded, spaced
+from arborvec.loader.text.encoder import Encoder
+from arborvec.output import log, some
+
+_LISTS = ("names", "ids", "definitions", "aliases", "parents", "parent_keys")
+
+
+@dataclass(frozen=True)
+class Terms:
+    names: list[str]
+    vectors: Floats
+    # The source's own ids, where it has them.
+    ids: list[str] | None = None
+    counts: Floats | None = None
+    # The format is one that is usually sorted by frequency.
+    by_frequency: bool = False
+    encoder: Encoder | None = None
+    definitions: list[str | None] | None = None
+    aliases: list[tuple[str, ...]] | None = None
+    # The cells of a table's `parent` and `parent_key` columns. An empty one decides nothing.
+    parents: list[str] | None = None
+    parent_keys: list[str] | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def keys(self) -> list[str]:
+        return self.names if self.ids is None else self.ids
+
+    @property
+    def texts(self) -> list[str]:
+        """What an encoder embeds for each entity."""
+        return list(map(described, self.names, self.definitions or [None] * len(self)))
+
+    @cached_property
+    def _rows_by_name(self) -> dict[str, int]:
+        """The first row of each name as written, or else of each name in lower case."""
+        rows = range(len(self) - 1, -1, -1)
+        return {form(self.names[row]): row for form in (folded, spaced) for row in rows}
+
+    def row(self, name: str) -> int:
+        """The row with this name, or -1. Case counts only between names that differ in it."""
+        found = self._rows_by_name.get(spaced(name))
+        return self._rows_by_name.get(folded(name), -1) if found is None else found
+
+    def rows(self, names: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.row, names), np.int64)
+
+    def _lists(self) -> dict[str, list[Any]]:
+        return {name: getattr(self, name) for name in _LISTS if getattr(self, name) is not None}
+
+    def take(self, rows: Sequence[int] | Ints) -> "Terms":
+        lists: dict[str, Any] = {
+            name: [values[row] for row in rows] for name, values in self._lists().items()
+        }
+        return replace(
+            self,
+            vectors=self.vectors[list(rows)],
+            counts=None if self.counts is None else self.counts[list(rows)],
+            **lists,
+        )
+
+
+def described(name: str, definition: str | None) -> str:
+    return f"{name}: {definition}" if definition else name
+
+
+def check_size(source: str, rows: int, width: int) -> None:
+    if width > settings.MAX_WIDTH:
+        raise InputError(
+            f"{source} has vectors {width:,} wide, and the limit is {settings.MAX_WIDTH:,}. "
+            "Reduce them first, for example by PCA."
+        )
+    if rows > settings.MAX_ENTITIES:
+        raise InputError(
+            f"{source} has over {settings.MAX_ENTITIES:,} entities, which is the limit. Use "
+            f"--limit."
+        )
+
+
+def check_names(source: str, names: Iterable[str]) -> None:
+    for name in names:
+        if not name:
+            raise InputError(f"{source} has an empty name or id. Fill it in, or delete its row.")
+        if len(name) * 4 > settings.MAX_NAME_BYTES < len(name.encode()):
+            raise InputError(
+                f"{source} has a name over {settings.MAX_NAME_BYTES:,} bytes, more than Neo4j "
+                f"can index: {name[:40]!r}... Shorten it."
+            )
+
+
+def gather(
+    source: str,
+    parts: Iterable[Terms],
+    limit: int | None = None,
+    keep: Callable[[str], bool] | None = None,
+) -> Terms:
+    """Join a reader's parts, and stop reading at `limit` distinct entities that `keep` allows."""
+    if limit is not None and limit < 1:
+        raise InputError(f"limit is {limit}, and must be at least 1.")
+    taken: list[Terms] = []
+    seen: set[str] = set()
+    repeats: list[str] = []
+    for part in parts:
+        rows = []
+        for row, (key, name) in enumerate(zip(part.keys, part.names, strict=True)):
+            if len(seen) == limit:
+                break
+            if key in seen:
+                repeats.append(key)
+            elif keep is None or keep(name):
+                seen.add(key)
+                rows.append(row)
+        check_size(source, len(seen), part.vectors.shape[1])
+        taken.append(_checked(source, part if len(rows) == len(part) else part.take(rows)))
+        if len(seen) == limit:
+            break
+    if repeats:
+        log.warning("%s repeats %d keys; the first stays: %s.", source, len(repeats), some(repeats))
+    if not seen:
+        raise InputError(f"{source} has no entities" + (" that WordNet has." if keep else "."))
+    if len(taken) == 1:
+        return taken[0]
+    counts = [part.counts for part in taken if part.counts is not None]
+    lists: dict[str, Any] = {
+        name: [value for part in taken for value in getattr(part, name)]
+        for name in taken[0]._lists()
+    }
+    return replace(
+        taken[0],
+        vectors=np.concatenate([part.vectors for part in taken]),
+        counts=np.concatenate(counts) if counts else None,
+        **lists,
+    )
+
+
+def _checked(source: str, part: Terms) -> Terms:
+    check_names(source, part.names + (part.ids or []))
+    with np.errstate(over="ignore"):
+        vectors = np.ascontiguousarray(part.vectors, np.float32)
+    # Squares must fit float32 too.
+    broken = ~(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64) < 1e36)
+    if broken.any():
+        name = part.names[int(broken.argmax())]
+        raise InputError(f"{source}: the vector of {name!r} holds nan, inf or a huge number.")
+    return replace(part, vectors=vectors)
+
+
+def without_zero_vectors(embeddings: Terms) -> Terms:
+    """A zero vector has no direction, and so no cosine distance."""
+    kept = embeddings.vectors.any(axis=1)
+    if kept.all():
+        return embeddings
+    if not kept.any():
+        raise InputError("Every vector is zero, and has no cosine distance. Check the input.")
+    zeros = [embeddings.names[row] for row in np.flatnonzero(~kept)]
+    log.warning("Left out %d entities with a zero vector: %s.", len(zeros), some(zeros))
+    return embeddings.take(np.flatnonzero(kept))

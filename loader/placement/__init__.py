@@ -1,0 +1,1 @@
+"""Proposing parents for newcomers, and finding duplicates and misplaced nodes."""

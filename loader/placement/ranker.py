@@ -1,0 +1,125 @@
+"""A tree with the model that it has taught, ready for newcomers."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from arborvec.loader.core.arrays import NOBODY, Floats, nullable, unit
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.ranking import rank
+from arborvec.loader.models.taxonomy import nodes
+from arborvec.loader.models.taxonomy.descriptions import Descriptions, Similarity
+from arborvec.loader.models.taxonomy.learning import FEWEST_EXAMPLES, learn
+from arborvec.loader.models.taxonomy.model import TaxonomyModel, TaxonomyScorer, shipped
+from arborvec.loader.models.taxonomy.projections import Projections
+from arborvec.loader.placement import cache
+from arborvec.loader.placement.duplicates import DuplicateFinder
+from arborvec.loader.placement.glosses import wants_glosses, with_glosses
+from arborvec.loader.placement.reasons import reason
+from arborvec.loader.placement.rule import Proposal
+from arborvec.output import log
+
+
+class Ranker:
+    """What still holds of an `earlier` ranker, made before the tree changed, is taken over."""
+
+    def __init__(self, tree: Hierarchy, cached: bool, earlier: "Ranker | None" = None) -> None:
+        self.tree, self.terms, self.graph = tree, nodes.entities_of(tree), nodes.graph_of(tree)
+        self.rows = {key: row for row, key in enumerate(tree.keys)}
+        if earlier and (earlier._context is None) != (self._context is None):
+            earlier = None
+        same_terms = earlier is not None and _same(earlier.terms, self.terms)
+        self.similarity: Similarity = (
+            earlier.similarity
+            if earlier and same_terms
+            else Similarity(self._described(self.terms))
+        )
+        self.model: TaxonomyModel = self._model(cached, earlier.model if earlier else None)
+
+    def _described(self, terms: Terms) -> Descriptions:
+        encoder = self.terms.encoder
+        if encoder and self._context is not None:
+            terms = with_glosses(terms, encoder, self._context)
+        return nodes.describe(terms, encoder, self.tree.settings.lang)
+
+    @cached_property
+    def _context(self) -> Floats | None:
+        """The mean vector of a tree whose terms are read with their glosses."""
+        if not wants_glosses(self.tree, self.graph):
+            return None
+        mean: Floats = unit(np.nan_to_num(self.terms.vectors).mean(axis=0)[None])[0]
+        return mean
+
+    def _model(self, cached: bool, earlier: TaxonomyModel | None) -> TaxonomyModel:
+        start, examples = shipped().model, nodes.examples_of(self.tree, self.graph)
+        assert isinstance(start, TaxonomyModel)
+        if len(examples) < FEWEST_EXAMPLES:
+            return start
+        edges = cache.edge_sample(self.terms, self.graph.parents, examples)
+        if earlier and cache.still_fits(earlier.edges, edges):
+            return earlier
+        if cached and (found := cache.find(edges)):
+            return found
+        if cached:
+            log.info("Learning from the tree's own edges. The result is kept for next time.")
+        model = replace(
+            learn(start, self.terms, self.similarity, self.graph, examples), edges=edges
+        )
+        if cached:
+            cache.keep(model)
+        return model
+
+    @cached_property
+    def views(self) -> Projections:
+        return Projections(self.similarity, self.graph)
+
+    @cached_property
+    def duplicate_finder(self) -> DuplicateFinder:
+        return DuplicateFinder(self.similarity.nodes)
+
+    def propose(
+        self, newcomers: Terms, top: int, rejected: Mapping[str, Collection[str]]
+    ) -> list[Proposal]:
+        tree, new = self.tree, self._described(newcomers)
+        rows = len(tree) + np.arange(len(new))
+        barred = {
+            row: [self.rows[parent] for parent in rejected[key] if parent in self.rows]
+            for row, key in enumerate(newcomers.keys, len(tree))
+            if key in rejected
+        }
+        everyone = nodes.joined(self.terms, newcomers)
+        scorer = TaxonomyScorer(everyone, self.views, new, rows, self.model, barred)
+        ranking = rank(scorer, rows, len(tree), top)
+        twins, own = self.duplicate_finder.find(new).rows.tolist(), unit(newcomers.vectors)
+        proposals = []
+        for row, candidates in enumerate(ranking.parents):
+            parents = candidates[candidates != NOBODY]
+            twin = None if twins[row] == NOBODY else tree.keys[twins[row]]
+            if not len(parents):
+                proposals.append(Proposal([""], [0.0], "no other parent is left", twin, [None]))
+                continue
+            proposals.append(
+                Proposal(
+                    [tree.keys[parent] for parent in parents],
+                    nullable(ranking.scores[row, : len(parents)]),
+                    reason(self.views, tree.names, new, row, parents[0]),
+                    twin,
+                    nullable(np.maximum(1 - unit(self.terms.vectors[parents]) @ own[row], 0)),
+                )
+            )
+        return proposals
+
+    def reasons(self, newcomers: Terms, parents: list[list[str]]) -> list[list[str]]:
+        new, names = self._described(newcomers), self.tree.names
+        return [
+            [reason(self.views, names, new, row, self.rows[key]) if key else "" for key in keys]
+            for row, keys in enumerate(parents)
+        ]
+
+
+def _same(first: Terms, second: Terms) -> bool:
+    texts = [(each.names, each.definitions, each.aliases) for each in (first, second)]
+    return texts[0] == texts[1] and np.array_equal(first.vectors, second.vectors, equal_nan=True)

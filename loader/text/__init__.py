@@ -1,0 +1,1 @@
+"""Language, words, WordNet, and the encoder with its cache."""

@@ -1,1 +1,0 @@
-"""The tree itself: power, placement, shape and ancestors."""

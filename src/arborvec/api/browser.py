@@ -1,0 +1,96 @@
+"""Looking at a tree: in the terminal, and in Neo4j Browser."""
+
+import json
+import shutil
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from arborvec import settings
+from arborvec.api.connection import opened
+from arborvec.cypher import statements
+from arborvec.cypher.database import Database
+from arborvec.loader.store import access
+from arborvec.loader.store.lookup import find_entity
+from arborvec.output import printable, replacing
+from arborvec.server.local import LocalServer
+
+_ANCESTORS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class BrowserLink:
+    url: str
+    query: str
+    # Drop these two files on Browser's window, once.
+    style: Path
+    favourites: Path
+    password_file: str | None
+
+
+def show(
+    entity: str = "", tree: str | None = None, *, limit: int = 25, db: Database | None = None
+) -> str:
+    """A drawing of `entity` (default: the root) with its ancestors and `limit` of its children.
+
+    print(arborvec.show("banana", "demo"))
+    """
+    with opened(db) as db, access.reading(db, tree) as record:
+        found = find_entity(db, record, entity)
+        asked = {"tree": record.name, "name": found["key"]}
+        above = [row["name"] for row in db.read("queries/ancestors", **asked)]
+        children = db.read("queries/children", **asked, limit=max(0, limit) + 1)
+    if len(above) > _ANCESTORS_SHOWN:
+        above[_ANCESTORS_SHOWN - 2 : -1] = [f"({len(above) - _ANCESTORS_SHOWN + 1:,} more levels)"]
+    path = [*reversed(above), f"{found['name']}  ◀"]
+    lines = [path[0]] + ["   " * level + f"└─ {name}" for level, name in enumerate(path[1:])]
+    labels = [
+        row["name"] + ("" if row["distance"] is None else f"  {row['distance']:.3f}")
+        for row in children
+    ]
+    if len(labels) > limit:
+        labels[-1] = "(more: raise --limit)"
+    for place, label in enumerate(labels, 1):
+        lines.append("   " * len(above) + ("└─ " if place == len(labels) else "├─ ") + label)
+    return "\n".join(map(printable, lines))
+
+
+def browse(
+    entity: str | None = None, tree: str | None = None, *, db: Database | None = None
+) -> BrowserLink:
+    """A link that opens Neo4j Browser on `entity` of `tree`, and the files that style it.
+
+    print(arborvec.browse("banana", "demo").url)
+    """
+    with opened(db) as db, access.reading(db, tree) as record:
+        key = find_entity(db, record, entity or "")["key"]
+        address = db.address or "bolt://localhost:7687"
+    template = statements.statement("browser/around").text.rpartition("\n// ")[2].partition("\n")[2]
+    before, between, after = template.replace("$key", "$tree").strip().split("$tree")
+    query = f"{before}{_literal(record.name)}{between}{_literal(key)}{after}"
+    local, server = LocalServer().status(), urlsplit(address)
+    if local and local.uri != address:
+        local = None
+    page = local.browser if local else f"http://{server.netloc.rsplit(':', 1)[0]}:7474/browser/"
+    dbms = f"{server.scheme}://neo4j@{server.netloc}"
+    url = f"{page}?dbms={quote(dbms, safe='')}&cmd=edit&arg={quote(query, safe='')}"
+    return BrowserLink(url, query, *_browser_files(), local.password_file if local else None)
+
+
+def _literal(text: str) -> str:
+    """A Cypher string. Browser cuts a query short at & or #, so those are escaped too."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    return escaped.translate({ord(mark): f"\\u{ord(mark):04x}" for mark in "&#%+;"})
+
+
+def _browser_files() -> tuple[Path, Path]:
+    folder = settings.home() / "browser"
+    folder.mkdir(parents=True, exist_ok=True)
+    style, favourites = folder / "arborvec.grass", folder / "arborvec-queries.zip"
+    shutil.copyfile(statements.FOLDER / "browser.grass", style)
+    with replacing(favourites) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, stored in statements.stored_queries().items():
+            # Browser names a favourite after its first comment.
+            archive.writestr(f"arborvec/{name}.cypher", f"// {name}\n{stored.text}")
+    return style, favourites

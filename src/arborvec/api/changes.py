@@ -1,0 +1,159 @@
+"""A tree over time: updating it, comparing it, and taking changes back."""
+
+import os
+from pathlib import Path
+from typing import Any, Unpack
+
+from arborvec.api.connection import opened
+from arborvec.api.exchange import read
+from arborvec.api.idle_options import COUNTED_POWERS, refuse_idle
+from arborvec.cypher.database import Database
+from arborvec.errors import InputError, StateError
+from arborvec.loader.core import differences
+from arborvec.loader.core.devices import takes_device
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ColumnChoice, ColumnOptions
+from arborvec.loader.core.recipe import Nodes, Reading
+from arborvec.loader.curation import recipes
+from arborvec.loader.readers.matrices import Names
+from arborvec.loader.readers.taxonomy import read_taxonomy
+from arborvec.loader.readers.vectors import Counts, Source
+from arborvec.loader.store import access, journal, vectors
+from arborvec.loader.store import history as entries
+from arborvec.loader.store.draft import editing, previewing
+from arborvec.rows import Rows
+from arborvec.settings import PathLike
+
+
+@takes_device
+def update(
+    source: Source | Nodes | None = None,
+    tree: str | None = None,
+    *,
+    rebuild: bool = False,
+    dry_run: bool = False,
+    replace: bool = False,
+    names: Names | None = None,
+    counts: Counts | None = None,
+    encoder: PathLike | None = None,
+    device: str | None = None,
+    db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
+) -> dict[str, Any]:
+    """Bring a stored tree in line with its source, and keep every decision.
+
+    Gives the counts of what was added, removed, moved and renamed, and those `changes` as rows.
+
+        arborvec.update("products-may.parquet", "shop", dry_run=True)["changes"]
+
+    Arguments:
+        source: A new source, which is then remembered. By default, the remembered one.
+        rebuild: Also compute all the undecided edges afresh, with the remembered options.
+        dry_run: Write nothing.
+        replace: Go on although the source has lost most of its rows.
+        encoder: The folder that the tree's encoder has moved to. Its files must be the same.
+        device: "cpu" or "cuda". By default, a GPU if one works.
+        names, counts, name_column, key_column, vector_column, count_column, definition_column:
+            As for `load`, in the place of the remembered ones.
+    """
+    given = Reading(names, counts, columns=ColumnChoice.checked(columns))
+    with (
+        opened(db) as db,
+        previewing(db, tree) if dry_run else editing(db, tree, "updating a tree") as draft,
+    ):
+        recipe = recipes.revised_recipe(draft, source, given)
+        own = vectors.encoder_of(draft.tree)
+        refuse_idle(
+            {"names": names, "counts": counts, "encoder": encoder, **columns},
+            nodes=isinstance(recipe.source, Nodes),
+            taxonomy=recipe.is_taxonomy,
+            tree_without_counts=draft.tree["power"] not in COUNTED_POWERS,
+            tree_without_encoder=own is None,
+        )
+        refuse_idle({"names": names, **columns}, no_source=recipe.source is None)
+        if own and encoder:
+            moved = own.moved_to(encoder)
+            draft.note(encoder=moved.name, encoder_saved=moved.saved())
+        # A tree with no source to follow can still be told where its encoder is.
+        if not encoder or rebuild or recipe.source is not None or draft.tree["graph"]:
+            recipes.follow(draft, recipe, rebuild=rebuild, replace_most=replace or dry_run)
+        changes = Rows(draft.differences())
+        summary = recipe.describe() or "data in memory"
+        totals = (
+            draft.counts() if dry_run else draft.commit("rebuild" if rebuild else "update", summary)
+        )
+    return {"tree": draft.tree.name, **totals, "changes": changes}
+
+
+def diff(first: Any, second: Any, *, lang: str | None = None, db: Database | None = None) -> Rows:
+    """What changes from the `first` tree to the `second`, by key. A moved subtree is one change.
+
+    Each is a stored tree's name, a taxonomy's file, a DataFrame or a `Hierarchy`; `lang` picks
+    among a file's labels. A row has the `change` (added, removed, moved or renamed), the `key`,
+    and what was `before` and comes `after`: the name for a rename, and otherwise the parent's key.
+
+        arborvec.diff("last-month.csv", "shop")
+    """
+    refuse_idle({"lang": lang}, stored_trees=_is_name(first) and _is_name(second))
+    return Rows(differences.between(*(_side(side, lang or "eng", db) for side in (first, second))))
+
+
+def _is_name(side: Any) -> bool:
+    return isinstance(side, str) and not os.path.isfile(side)  # noqa: PTH113 (any text may be one)
+
+
+def _side(side: Any, lang: str, db: Database | None) -> Hierarchy:
+    if not _is_name(side):
+        return read_taxonomy(side, lang=lang).tree
+    try:
+        return read(side, db=db)
+    except StateError as error:
+        if Path(side).suffix:
+            raise InputError(f"There is no file {side}, and no tree of that name.") from error
+        raise
+
+
+def history(
+    tree: str | None = None,
+    *,
+    limit: int | None = None,
+    clear: bool = False,
+    db: Database | None = None,
+) -> Rows:
+    """The changes to `tree`, the latest first, at most `limit` of them.
+
+    With `clear`, they are listed one last time and then forgotten, and cannot be undone.
+
+        arborvec.history("shop", limit=5)
+    """
+    if limit is not None and limit < 1:
+        raise InputError(f"limit is {limit}, and must be at least 1.")
+    with opened(db) as db:
+        with access.reading(db, tree) as record:
+            found = entries.entries(db, record, limit or entries.ENTRIES_KEPT)
+        if clear:
+            with editing(db.deleting(), record.name, "clearing a history") as draft:
+                entries.clear(draft.db, draft.tree)
+    return Rows(map(_shown, found))
+
+
+def undo(
+    tree: str | None = None, *, expect: int | None = None, db: Database | None = None
+) -> dict[str, Any]:
+    """Take back the latest change to `tree`, and give its entry. It can be repeated.
+
+    With `expect`, nothing is done unless the latest entry has that number.
+
+        arborvec.undo("shop")
+    """
+    with opened(db) as db, editing(db, tree, "undoing a change") as draft:
+        if expect not in (None, draft.tree["last_change"]):
+            raise StateError(
+                "The tree was changed elsewhere meanwhile, so nothing was undone. Look at its "
+                "history again."
+            )
+        return _shown(journal.undo(draft.db, draft.tree))
+
+
+def _shown(entry: dict[str, Any]) -> dict[str, Any]:
+    return {name: entry[name] for name in entries.SHOWN}

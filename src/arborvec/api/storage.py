@@ -1,0 +1,208 @@
+"""Putting trees and ground truth into the database, listing them, and taking them out."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any, Unpack
+
+from arborvec.api.connection import opened
+from arborvec.api.in_memory import OPTIONS_HELP, BuildOptions, Plan
+from arborvec.cypher.database import Database
+from arborvec.errors import InputError, StateError
+from arborvec.loader.core.devices import takes_device
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.recipe import Nodes, Recipe
+from arborvec.loader.curation.sources import Entities, read_entities, read_pages, source_state
+from arborvec.loader.models.locations import is_path, model_path
+from arborvec.loader.readers.vectors import Source
+from arborvec.loader.store import access, losses, records, switch, wordnet
+from arborvec.loader.store.records import STAGED, Record
+from arborvec.loader.store.tree_reader import read_pins
+from arborvec.loader.store.tree_writer import Provenance, write_tree
+from arborvec.loader.text.wordnet import read_wordnet
+from arborvec.output import log
+from arborvec.rows import Rows
+from arborvec.settings import PathLike
+
+
+@takes_device
+def load(
+    source: Source | Nodes | None,
+    tree: str,
+    *,
+    graph: str | None = None,
+    replace: bool = False,
+    db: Database | None = None,
+    **options: Unpack[BuildOptions],
+) -> Hierarchy:
+    """Build a tree and store it in the place of any old one: whole or not at all.
+
+        arborvec.load("products.parquet", "shop", categories=True, depth=2)
+
+    Arguments:
+        source: Whatever `build` takes, or `Nodes` for nodes of your own.
+        tree: The name to store it under.
+        graph: A link graph whose pages are the entities. `source` may then be None.
+        replace: Start afresh although decisions or additions would be lost. Pins stay.
+        db: A connection to use.
+    """
+    records.check_name("tree", tree)
+    if source is None and graph is None:
+        raise InputError("Name the vectors to load: a file, --graph NAME or --from-label LABEL.")
+    plan = Plan.of(source, options, graph)
+    known, reading, lang = plan.known(), plan.recipe.reading, plan.settings.lang
+    # A file that cannot be read should not start a server.
+    entities = None if source is None or isinstance(source, Nodes) else Entities(plan.read())
+    with opened(db) as db:
+        old = records.find(db, "Tree", tree)
+        if old and old.ready and not replace:
+            losses.refuse_losses(db, old)
+        pins = read_pins(db, old) if old and old.ready else []
+        notes = plan.recipe.notes() | {"graph": graph, "source_state": source_state(db, source)}
+        if isinstance(source, Nodes):
+            entities = read_entities(db, source, reading, plan.encoder, lang)
+        if graph is not None:
+            own = entities.embeddings if entities else None
+            pages, settings = read_pages(db, graph, own, reading, plan.settings)
+            entities, plan = (
+                Entities(pages, entities.nodes if entities else {}),
+                dataclasses.replace(plan, settings=settings),
+            )
+        assert entities
+        grown = plan.grow(entities.embeddings, known, pins)
+
+        def check_old(now: Record, before: Hierarchy | None) -> None:
+            # Pins made during the build would be missing from it.
+            if now["moved"] and (not old or now["revision"] != old["revision"]):
+                raise StateError(f"Another command changed {tree!r} meanwhile. Run this one again.")
+            if not replace:
+                losses.refuse_losses(db, now)
+            if before:
+                losses.check_edges(now, before, grown.tree, replace=replace)
+
+        notes |= {"guide": grown.guide, "guide_identity": grown.guide_identity}
+        computed = (
+            set(grown.tree.keys).difference(entities.embeddings.keys)
+            if plan.recipe.categories
+            else ()
+        )
+        summary = plan.recipe.describe() or graph or "data in memory"
+        write_tree(
+            db,
+            tree,
+            grown.tree,
+            Provenance("load", summary, notes, entities.nodes, computed),
+            check_old,
+        )
+    return grown.tree
+
+
+load.__doc__ = f"{load.__doc__}{OPTIONS_HELP}"
+
+
+def import_wordnet(lang: str = "eng", *, db: Database | None = None) -> dict[str, Any]:
+    """Store WordNet's nouns and verbs, with the words of `lang` in the Open Multilingual Wordnet.
+
+    arborvec.import_wordnet("fra")
+    """
+    with opened(db) as db:
+        if wordnet.is_stored(db, lang, partial=False):
+            log.info("WordNet is already there.")
+            record = records.require(db, "WordNet", lang)
+        else:
+            record = wordnet.write_wordnet(db, read_wordnet(lang), partial=False)
+        return {"lang": lang, "synsets": record["synsets"], "words": record["words"]}
+
+
+def import_links(
+    path: PathLike,
+    graph: str,
+    *,
+    names: PathLike | None = None,
+    replace: bool = False,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Store an edge list as the link graph `graph`. `names` has a name for each id.
+
+    `replace` goes on although relationships of your own to its pages would be lost.
+
+        arborvec.import_links("links.tsv", "people", names="people.csv")
+    """
+    from arborvec.loader.readers.links import read_links
+    from arborvec.loader.store.links import write_graph
+
+    records.check_name("link graph", graph)
+    if graph == "wordnet":
+        raise InputError("--against wordnet means WordNet, so give the graph another name.")
+    links = read_links(path, names)
+    with opened(db) as db:
+        record = write_graph(db, graph, links, replace=replace)
+    return {"graph": graph, "pages": record["pages"], "links": record["links"]}
+
+
+def trees(*, db: Database | None = None) -> Rows:
+    """The stored trees, with their size, settings and the models that have predicted for them.
+
+    `stale` says that the tree's source has changed since it was last loaded or updated.
+
+        [tree["name"] for tree in arborvec.trees() if tree["stale"]]
+    """
+    shown = (
+        "name",
+        "state",
+        "entities",
+        "height",
+        "power",
+        "p",
+        "metric",
+        "order",
+        "search",
+        "lang",
+        "format",
+    )
+    with opened(db) as db:
+        found = [record for record in records.every(db) if not record.name.endswith(STAGED)]
+        return Rows(
+            {column: tree[column] for column in shown}
+            | {"models": [r.name for r in found if r["tree"] == tree.name and r.ready]}
+            | {"waiting": tree["waiting"] or 0, "stale": _is_stale(db, tree)}
+            for tree in found
+            if tree.kind == "Tree"
+        )
+
+
+def _is_stale(db: Database, tree: Record) -> bool | None:
+    if not tree["source_state"] or tree["format"] > records.FORMATS["Tree"]:
+        return None
+    now = source_state(db, Recipe.restore(tree["recipe"]).source)
+    return None if now is None else bool(now != tree["source_state"])
+
+
+def drop(
+    tree: str | None = None,
+    *,
+    graph: str | None = None,
+    model: PathLike | None = None,
+    db: Database | None = None,
+) -> None:
+    """Remove one tree, one link graph, or one model with its predictions in every tree.
+
+    A model that is given by path keeps its file. A tree's history goes with it.
+
+        arborvec.drop("shop")
+    """
+    if [tree, graph, model].count(None) != 2:
+        raise InputError("Name one thing to drop: a tree, --graph NAME or --model NAME.")
+    kind: records.Kind = (
+        "Tree" if tree is not None else "LinkGraph" if graph is not None else "Prediction"
+    )
+    name = model_path(model).stem if model is not None else tree or graph
+    file: Path | None = None if model is None or is_path(model) else model_path(model)
+    with opened(db) as db, access.writing(db, f"dropping {name!r}") as db:
+        found = [record for record in records.every(db, kind) if record.name == name]
+        if not found and not (file and file.exists()):
+            raise StateError(f"There is nothing called {name!r} to drop. See `arborvec trees`.")
+        for record in found:
+            record.check_format()
+            switch.remove(db, record)
+    if file:
+        file.unlink(missing_ok=True)
