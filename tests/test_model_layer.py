@@ -154,7 +154,7 @@ def test_any_scorer_is_shortlisted_and_ranked():
         ("es", "zumos de naranja", {"zumo": LONGEST_HEAD, "naranja": PART}),
         ("deu", "Zubehör für Fahrräder", {"Zubehör": LONGEST_HEAD, "Fahrräder": PART}),
         ("cmn", "有机化学", {"化学": LONGEST_HEAD, "有机": PART}),
-        ("no such", "aaa bbb", {"aaa": PART, "bbb": PART}),
+        ("rus", "aaa bbb", {"aaa": PART, "bbb": PART}),
     ],
 )
 def test_the_head_follows_the_language(lang, whole, parts):

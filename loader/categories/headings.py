@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from arborvec.loader.core.arrays import ROOT, Floats
-from arborvec.loader.text.language import ENGLISH
+from arborvec.loader.core.languages import ENGLISH
 
 _FOLDER = Path(__file__).parent
 

@@ -97,7 +97,7 @@ def folds_that_hold(
     """
     if not (folds := list(folds)):
         return []
-    language = Language(lang)
+    language = Language.of(lang)
     groups = find_variants(source, language, nouns_for(source.names, language)).groups
     items = {source.keys[row]: number for number, group in enumerate(groups) for row in group}
     with_id = {key for row, key in enumerate(source.keys) if _has_id(source, row)}

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-import langcodes
 from rdflib import OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, URIRef
 
 from arborvec.errors import InputError
+from arborvec.loader.core.languages import known_code, language_tag
 from arborvec.loader.readers.files import read_whole, suffix
 from arborvec.loader.readers.outline import Node, Outline
 from arborvec.loader.readers.rdf import term_of
@@ -48,14 +48,6 @@ class Wording(NamedTuple):
     language: str
     aliases: tuple[str, ...]
     definition: str | None
-
-
-def language_tag(lang: str) -> str:
-    """`en` for `eng`, and `zh` for WordNet's `cmn`."""
-    try:
-        return str(langcodes.standardize_tag(lang, macro=True))
-    except ValueError:
-        raise InputError(f"lang is {lang!r}. Use a language's code, such as eng or de.") from None
 
 
 def text_of(value: dict[str, Any]) -> tuple[str, str] | None:
@@ -141,8 +133,7 @@ def read_skos(path: PathLike, lang: str) -> Outline:
     if languages and not languages.keys() & {"", _primary(tag)}:
         [(commonest, _)] = languages.most_common(1)
         log.warning("%s has no labels in %r, so those in %r are used.", path, lang, commonest)
-        if langcodes.tag_is_valid(commonest):
-            outline.lang = langcodes.Language.get(commonest).to_alpha3()
+        outline.lang = known_code(commonest)
     return outline
 
 

@@ -18,6 +18,7 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.core import devices
 from arborvec.loader.core.arrays import Floats, spans
 from arborvec.loader.core.pairs import spaced
+from arborvec.loader.text.language import Language
 from arborvec.loader.text.vector_cache import TextCache
 from arborvec.output import log, progress
 from arborvec.settings import PathLike
@@ -165,7 +166,7 @@ class Encoder:
 
 def default_encoder(lang: str) -> Encoder:
     """The encoder for texts in this language, where the user names none."""
-    return Encoder.named(ENGLISH if lang in ("eng", "en") else MULTILINGUAL)
+    return Encoder.named(ENGLISH if Language.of(lang).is_english else MULTILINGUAL)
 
 
 def _absolute(name: PathLike) -> str:

@@ -1,15 +1,25 @@
-"""The little grammar that categories need: words, plurals, heads and word frequencies."""
+"""What is known of a language: its heads, plurals, function words and word frequencies."""
 
 import math
 import re
 import unicodedata
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import Literal
 
-ENGLISH = "eng"
+from arborvec.loader.core.languages import ENGLISH as ENGLISH
+from arborvec.loader.core.languages import language_code, language_tag
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*[+#]*")
-_HEAD_FIRST = {"fra", "ita", "spa", "por", "cat", "glg", "ron", "ind", "zsm", "arb", "heb"}
-_UNSPACED = {"cmn", "zho", "jpn", "tha"}
+# By tag. The head comes last, or last before one of these prepositions.
+_HEAD_LAST = {
+    "en": "of to for in on from by with against",
+    "de": "für von vom mit ohne aus gegen in im zu zum zur auf der des",
+    "nl": "van voor met zonder uit tegen in op",
+    **dict.fromkeys(("da", "no", "nb", "nn", "sv"), "af av for för til till med mod mot i på"),
+    **dict.fromkeys(("et", "fi", "hu", "ja", "ko", "tr", "zh"), ""),
+}
+_HEAD_FIRST = ("ar", "ca", "es", "fa", "fr", "gl", "he", "id", "it", "ms", "pl", "pt", "ro", "vi")
+_UNSPACED = ("ja", "th", "zh")
 _MODIFIER = re.compile(r"\s(?:of|for|in|with|without|on|to|from|by|at|except)\s|[(:;]|\s-\s")
 _CONJUNCTION = re.compile(r",|&|/|\s(?:and|or)\s")
 _IRREGULAR = {
@@ -54,25 +64,33 @@ def words_of(text: str) -> list[str]:
 
 
 class Language:
-    """`code` is that of `--lang`. Plurals are read in a few languages, and made in English only."""
+    """A language's grammar. Plurals are read in a few languages, and made in English only."""
 
     def __init__(self, code: str) -> None:
-        self.code = code
-        self.is_english = code == ENGLISH
-        self.head_first = code in _HEAD_FIRST
-        self.joiner = "" if code in _UNSPACED else " "
-        self.singular = cache(self._singular)
+        self.code = language_code(code)
+        # What SKOS and wordfreq call it: "en" for "eng".
+        self.tag = language_tag(self.code)
+        self.is_english = self.code == ENGLISH
+        # None where no simple rule finds the head.
+        self.head_position: Literal["first", "last"] | None = (
+            "last" if self.tag in _HEAD_LAST else "first" if self.tag in _HEAD_FIRST else None
+        )
+        self.prepositions = frozenset(_HEAD_LAST.get(self.tag, "").split())
+        self.joiner = "" if self.tag in _UNSPACED else " "
+        self.singular = lru_cache(2**18)(self._singular)
+
+    @staticmethod
+    def of(code: str) -> "Language":
+        """The one instance for a language, however its code is spelt."""
+        return _instance(language_code(code))
 
     @cached_property
-    def _frequencies(self) -> dict[str, float]:
-        import langcodes
+    def frequencies(self) -> dict[str, float]:
+        """Each word's share of all uses. Empty for a language that wordfreq lacks."""
         import wordfreq
 
         try:
-            special = {"cmn": "zh", "arb": "ar", "zsm": "ms"}
-            return wordfreq.get_frequency_dict(
-                special.get(self.code) or langcodes.standardize_tag(self.code)
-            )
+            return wordfreq.get_frequency_dict(self.tag)
         except (LookupError, ValueError):
             return {}
 
@@ -80,11 +98,11 @@ class Language:
     def function_words(self) -> frozenset[str]:
         if self.is_english:
             return frozenset(_FUNCTION_WORDS.split())
-        return frozenset(word for word, share in self._frequencies.items() if share > 7e-4)
+        return frozenset(word for word, share in self.frequencies.items() if share > 7e-4)
 
     def zipf(self, word: str) -> float:
         """log10 of the word's uses per billion words, and 0 for a word that is not listed."""
-        share = self._frequencies.get(word.casefold())
+        share = self.frequencies.get(word.casefold())
         return 9 + math.log10(share) if share else 0.0
 
     def _singular(self, word: str) -> str:
@@ -138,4 +156,8 @@ class Language:
         if not self.joiner:
             words = list("".join(words))
         sizes = range(min(len(words), 4 if self.joiner else 8), 0, -1)
-        return [self.joiner.join(words[:n] if self.head_first else words[-n:]) for n in sizes]
+        first = self.head_position == "first"
+        return [self.joiner.join(words[:n] if first else words[-n:]) for n in sizes]
+
+
+_instance = cache(Language)

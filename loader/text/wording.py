@@ -3,10 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cache
-from typing import Literal, NamedTuple
 
-import langcodes
 import numpy as np
 from scipy import sparse
 
@@ -14,68 +11,41 @@ from arborvec.loader.core.arrays import Ints, spans
 from arborvec.loader.core.pairs import folded, spaced
 from arborvec.loader.core.ranking import Sparse, entries, sparse_rows
 from arborvec.loader.models.model import Features, of_both_sides
+from arborvec.loader.text.language import Language
 
 LONGEST_HEAD, HEAD, ENDING, PART = 4, 3, 2, 1
 
 Words = tuple[str, ...]
 
 _LONGEST_TERM = 12
-# The head comes last, or last before one of these prepositions.
-_HEAD_LAST = {
-    "en": "of to for in on from by with against",
-    "de": "für von vom mit ohne aus gegen in im zu zum zur auf der des",
-    "nl": "van voor met zonder uit tegen in op",
-    **dict.fromkeys(("da", "no", "nb", "nn", "sv"), "af av for för til till med mod mot i på"),
-    **dict.fromkeys(("et", "fi", "hu", "ja", "ko", "tr", "zh"), ""),
-}
-_HEAD_FIRST = ("ar", "ca", "es", "fa", "fr", "gl", "he", "id", "it", "ms", "pl", "pt", "ro", "vi")
 _PLURAL_IN_S = ("ca", "en", "es", "fr", "gl", "pt")
-_WRITTEN_WITHOUT_SPACES = ("ja", "zh")
-
-
-class _Grammar(NamedTuple):
-    # None where no simple rule finds the head.
-    head: Literal["first", "last"] | None
-    prepositions: frozenset[str]
-    plural_in_s: bool
-    word: re.Pattern[str]
-
-
-@cache
-def _grammar(lang: str) -> _Grammar:
-    known = langcodes.tag_is_valid(lang)
-    code = langcodes.standardize_tag(lang, macro=True).partition("-")[0] if known else lang
-    # There, each Chinese character counts as a word.
-    word = r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+" if code in _WRITTEN_WITHOUT_SPACES else r"\w+"
-    return _Grammar(
-        "last" if code in _HEAD_LAST else "first" if code in _HEAD_FIRST else None,
-        frozenset(_HEAD_LAST.get(code, "").split()),
-        code in _PLURAL_IN_S,
-        re.compile(word),
-    )
+_WRITTEN_IN_HAN = ("ja", "zh")
+_WORD = re.compile(r"\w+")
+_WORD_OR_HAN_CHARACTER = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
 
 def words_of(name: str, lang: str) -> Words:
     """The words of a term in lower case, with a plural s dropped."""
-    grammar = _grammar(lang)
-    words = grammar.word.findall(folded(name))[:_LONGEST_TERM]
-    if not grammar.plural_in_s:
+    tag = Language.of(lang).tag
+    word = _WORD_OR_HAN_CHARACTER if tag in _WRITTEN_IN_HAN else _WORD
+    words = word.findall(folded(name))[:_LONGEST_TERM]
+    if tag not in _PLURAL_IN_S:
         return tuple(words)
     return tuple(w[:-1] if len(w) > 3 and w[-1] == "s" and w[-2] != "s" else w for w in words)
 
 
 def head_word(name: str, lang: str) -> str:
     """The word that says what a term is: "chimie" in "chimie organique". Empty if unknown."""
-    return _head_word(_head_phrases(words_of(name, lang), _grammar(lang)))
+    return _head_word(_head_phrases(words_of(name, lang), Language.of(lang)))
 
 
-def _head_phrases(words: Words, grammar: _Grammar) -> list[Words]:
+def _head_phrases(words: Words, language: Language) -> list[Words]:
     """The runs of words that hold the head, from the longest down to the head word alone."""
-    if grammar.head == "first":
+    if language.head_position == "first":
         return [words[:end] for end in range(len(words), 0, -1)]
-    if grammar.head is None:
+    if language.head_position is None:
         return []
-    end = next((n for n in range(1, len(words)) if words[n] in grammar.prepositions), len(words))
+    end = next((n for n in range(1, len(words)) if words[n] in language.prepositions), len(words))
     return [words[start:end] for start in range(end)]
 
 
@@ -90,7 +60,7 @@ class Wording:
     """
 
     def __init__(self, names: Sequence[str], lang: str, *, caseless: bool = False) -> None:
-        self._names, self._grammar = names, _grammar(lang)
+        self._names, self._language = names, Language.of(lang)
         self._words = [words_of(name, lang) for name in names]
         self._rows: dict[Words, int] = {}
         self._spelt_otherwise: dict[int, dict[str, int]] = defaultdict(dict)
@@ -105,7 +75,7 @@ class Wording:
         # Terms by the terms found inside them, holding how: LONGEST_HEAD, HEAD, ENDING or PART.
         self.inside: Sparse = sparse.vstack(parts, format="csr")
         self._has_head = (self.inside >= ENDING).sum(axis=1) > 0
-        self._heads = _numbered(_head_word(_head_phrases(w, self._grammar)) for w in self._words)
+        self._heads = _numbered(_head_word(_head_phrases(w, self._language)) for w in self._words)
         self._stems = _numbered(name[:5].lower() for name in names)
         self._traits = {
             "words": np.array([min(len(words), 4) for words in self._words]),
@@ -117,7 +87,7 @@ class Wording:
     def _parts(self, row: int) -> dict[int, int]:
         words = self._words[row]
         runs = {words[a:b]: PART for a in range(len(words)) for b in range(a + 1, len(words) + 1)}
-        phrases = _head_phrases(words, self._grammar)
+        phrases = _head_phrases(words, self._language)
         word = _head_word(phrases)
         runs |= {(word[cut:],): ENDING for cut in range(2, len(word[:40]) - 3)}
         heads = [phrase for phrase in phrases if phrase in self._rows and phrase != words]

@@ -8,18 +8,19 @@ from functools import cache
 from typing import Any
 
 from arborvec.errors import InputError
+from arborvec.loader.core.languages import ENGLISH, language_code
 from arborvec.loader.core.pairs import spaced
 from arborvec.loader.text.corpora import corpus, unreadable
 from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 from arborvec.output import progress
 
-ENGLISH = "eng"
 _PLACEHOLDERS = {"GAP!", "PSEUDOGAP!"}
 
 
 @cache
 def read_wordnet(lang: str = ENGLISH) -> Lexicon:
     """All nouns and verbs, with the words of one language. A missing corpus is downloaded."""
+    lang = language_code(lang)
     with warnings.catch_warnings():
         # NLTK warns of each OMW row that names a synset which does not exist.
         warnings.simplefilter("ignore")
@@ -71,7 +72,7 @@ def _read(reader: Any, lang: str) -> Lexicon:
         for lemma in synset.lemma_names(lang):
             if lemma not in _PLACEHOLDERS:
                 # The Chinese wordnet marks a word's parts with +.
-                word = spaced(lemma.replace("+", "") if lang.startswith("cmn") else lemma)
+                word = spaced(lemma.replace("+", "") if lang == "cmn" else lemma)
                 counts[word][synset.name()] = uses.get((lemma.lower(), synset.name()), 1.0)
     words = {
         word: [

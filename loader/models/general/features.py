@@ -11,7 +11,7 @@ from arborvec.loader.core.ranking import Sparse
 from arborvec.loader.models.model import Features, of_both_sides
 from arborvec.loader.search.nearest import NearestIndex, worth_approximating
 from arborvec.loader.text import hashed_words
-from arborvec.loader.text.frequencies import wordfreq_code
+from arborvec.loader.text.language import Language
 from arborvec.loader.text.wording import Wording
 
 _NEIGHBOURS = 40
@@ -145,7 +145,7 @@ def _traits_of_names(names: list[str], lang: str) -> dict[str, Floats]:
 
     def frequency(word: str) -> float:
         try:
-            return float(zipf_frequency(word, wordfreq_code(lang)))
+            return float(zipf_frequency(word, Language.of(lang).tag))
         except (LookupError, ImportError, ValueError):
             # wordfreq lacks the language, or its tokenizer.
             return 3.0

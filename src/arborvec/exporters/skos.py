@@ -13,8 +13,9 @@ from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers import skos
 from arborvec.loader.readers.rdf import term_of
-from arborvec.loader.readers.skos import Statements, language_tag, text_of, wording
+from arborvec.loader.readers.skos import Statements, text_of, wording
 from arborvec.loader.readers.table import EXPORT_FORMAT
+from arborvec.loader.text.language import Language
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|\\^`]')
 _STAMP = f"arborvec format {EXPORT_FORMAT}"
@@ -23,7 +24,7 @@ _STAMP = f"arborvec format {EXPORT_FORMAT}"
 def write_skos(export: Export, path: Path) -> None:
     tree, graph = export.tree, Graph("SimpleMemory")
     graph.bind("skosxl", skos.XL)
-    tag = language_tag(tree.settings.lang)
+    tag = Language.of(tree.settings.lang).tag
     details = [json.loads(text or "{}") for text in tree.details]
     own = URIRef(f"urn:arborvec:{quote(export.name, safe='')}")
     schemes = {_iri(iri): said for each in details for iri, said in each.get("schemes", {}).items()}
