@@ -12,6 +12,7 @@ from arborvec.loader.search import cells, exact
 from arborvec.loader.search.annoy_search import annoy_routes
 from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem
+from arborvec.loader.text.cpu_features import cpu_has_bfloat16
 from arborvec.output import Advance, no_progress
 
 AUDIT_SIZE = 500
@@ -78,6 +79,6 @@ def _exact_probes(problem: Problem, device: str) -> Iterator[Probe]:
 
     if device != "cpu":
         return torch_sweep.probes(problem, rows, torch.device(device), low=False)
-    if torch_sweep.cpu_has_bfloat16() and problem.metric == "cosine":
+    if cpu_has_bfloat16() and problem.metric == "cosine":
         return torch_sweep.probes(problem, rows, torch.device("cpu"), low=True)
     return exact.probes(problem, rows)

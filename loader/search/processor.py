@@ -1,20 +1,9 @@
-"""The processor's features that arborvec has faster code for."""
+"""The processor's instructions that the 8-bit kernel has code for."""
 
-import os
 from importlib.util import find_spec
 
-from arborvec.errors import InputError
-
-FEATURES = ("avx2", "vnni", "bfloat16")
-SWITCH = "ARBORVEC_DISABLE_CPU_FEATURES"
-
-
-def allowed(feature: str) -> bool:
-    """Whether the user has left the feature on."""
-    disabled = set(os.environ.get(SWITCH, "").lower().replace(",", " ").split())
-    if unknown := disabled.difference(FEATURES):
-        raise InputError(f"{SWITCH} names {min(unknown)!r}. Choose from: {', '.join(FEATURES)}.")
-    return feature not in disabled
+from arborvec.loader.text.cpu_features import SWITCH as SWITCH
+from arborvec.loader.text.cpu_features import allowed
 
 
 def byte_instructions() -> str | None:

@@ -9,18 +9,12 @@ import numpy as np
 import torch
 
 from arborvec.loader.core.arrays import Floats, Ints, spans
-from arborvec.loader.search import exact, processor
+from arborvec.loader.search import exact
 from arborvec.loader.search.decide import Probe
 from arborvec.loader.search.problem import Problem
 
 # The sum is taken in float32 and then rounded to bfloat16's 8 bits.
 _BFLOAT16_SUM_ROUNDING = 2.0**-8
-
-
-def cpu_has_bfloat16() -> bool:
-    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    present = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-    return present and processor.allowed("bfloat16")
 
 
 def probes(problem: Problem, rows: Ints, device: torch.device, low: bool) -> Iterator[Probe]:

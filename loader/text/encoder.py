@@ -18,6 +18,7 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.core import devices
 from arborvec.loader.core.arrays import Floats, spans
 from arborvec.loader.core.pairs import spaced
+from arborvec.loader.text.cpu_features import cpu_has_bfloat16
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.vector_cache import TextCache
 from arborvec.output import log, progress
@@ -356,8 +357,6 @@ def _too_long(model: Any, texts: list[str], prefix: str) -> list[str]:
 
 def _run(model: Any, texts: list[str], prefix: str) -> Floats:
     import torch
-
-    from arborvec.loader.search.torch_sweep import cpu_has_bfloat16
 
     # Long definitions in batches as large as those of names would take gigabytes.
     size = int(

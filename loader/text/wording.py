@@ -2,15 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
 from scipy import sparse
 
-from arborvec.loader.core.arrays import Ints, spans
+from arborvec.loader.core.arrays import spans
 from arborvec.loader.core.pairs import folded, spaced
-from arborvec.loader.core.ranking import Sparse, entries, sparse_rows
-from arborvec.loader.models.model import Features, of_both_sides
+from arborvec.loader.core.ranking import Sparse, sparse_rows
 from arborvec.loader.text.language import Language
 
 LONGEST_HEAD, HEAD, ENDING, PART = 4, 3, 2, 1
@@ -61,10 +59,10 @@ class Wording:
 
     def __init__(self, names: Sequence[str], lang: str, *, caseless: bool = False) -> None:
         self._names, self._language = names, Language.of(lang)
-        self._words = [words_of(name, lang) for name in names]
+        self.words = [words_of(name, lang) for name in names]
         self._rows: dict[Words, int] = {}
         self._spelt_otherwise: dict[int, dict[str, int]] = defaultdict(dict)
-        for row, words in enumerate(self._words):
+        for row, words in enumerate(self.words):
             first = self._rows.setdefault(words, row) if words else row
             if not caseless and first != row and folded(names[first]) == folded(names[row]):
                 self._spelt_otherwise[first].setdefault(spaced(names[row]), row)
@@ -74,18 +72,14 @@ class Wording:
         ]
         # Terms by the terms found inside them, holding how: LONGEST_HEAD, HEAD, ENDING or PART.
         self.inside: Sparse = sparse.vstack(parts, format="csr")
-        self._has_head = (self.inside >= ENDING).sum(axis=1) > 0
-        self._heads = _numbered(_head_word(_head_phrases(w, self._language)) for w in self._words)
-        self._stems = _numbered(name[:5].lower() for name in names)
-        self._traits = {
-            "words": np.array([min(len(words), 4) for words in self._words]),
-            "letters": np.log1p([len(name) for name in names]),
-            "terms_headed": np.log1p((self.inside >= ENDING).sum(axis=0)),
-            "terms_containing": np.log1p((self.inside > 0).sum(axis=0)),
-        }
+
+    def head_words(self) -> list[str]:
+        """Each term's head word, or "" where that is unknown."""
+        return [_head_word(_head_phrases(words, self._language)) for words in self.words]
 
     def _parts(self, row: int) -> dict[int, int]:
-        words = self._words[row]
+        """The rows of the terms inside this one, each with how it is held."""
+        words = self.words[row]
         runs = {words[a:b]: PART for a in range(len(words)) for b in range(a + 1, len(words) + 1)}
         phrases = _head_phrases(words, self._language)
         word = _head_word(phrases)
@@ -102,25 +96,3 @@ class Wording:
             if spaced(self._names[part]) not in text:
                 return next((row for name, row in others.items() if name in text), part)
         return part
-
-    def features(self, children: Ints, candidates: Ints) -> Features:
-        how, words = entries(self.inside, children, candidates), self._words
-        pairs = zip(children.tolist(), candidates.tolist(), strict=True)
-        return {
-            "is_longest_head": how == LONGEST_HEAD,
-            "is_shorter_head": how == HEAD,
-            "is_ending": how == ENDING,
-            "is_other_part": how == PART,
-            "contains_child": entries(self.inside, candidates, children) > 0,
-            "child_has_head": self._has_head[children],
-            "same_head_word": self._heads[children] == self._heads[candidates],
-            "same_stem": self._stems[children] == self._stems[candidates],
-            "shared_words": np.array([len(set(words[a]).intersection(words[b])) for a, b in pairs]),
-            **of_both_sides(self._traits, children, candidates),
-        }
-
-
-def _numbered(values: Iterable[Hashable]) -> Ints:
-    """A number for each value, the same for equal ones."""
-    numbers: dict[Hashable, int] = {}
-    return np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int32)

@@ -9,10 +9,10 @@ from scipy import sparse
 from arborvec.loader.core.arrays import NOBODY, Floats, Ints, smallest, spans, unit
 from arborvec.loader.core.ranking import Sparse
 from arborvec.loader.models.model import Features, of_both_sides
+from arborvec.loader.models.wording_features import WordingFeatures
 from arborvec.loader.search.nearest import NearestIndex, worth_approximating
 from arborvec.loader.text import hashed_words
 from arborvec.loader.text.language import Language
-from arborvec.loader.text.wording import Wording
 
 _NEIGHBOURS = 40
 _CENTRAL = 8
@@ -43,7 +43,7 @@ class ListFeatures:
         self._vectors, self._knowledge, rows = vectors, knowledge, np.arange(len(names))
         index = NearestIndex(vectors, exact=not worth_approximating(len(rows), len(rows)))
         self._near, cosines = index.search(vectors, min(_NEIGHBOURS, max(1, len(rows) - 1)), rows)
-        self._mean, self._wording = vectors.mean(axis=0), Wording(names, lang)
+        self._mean, self._wording = vectors.mean(axis=0), WordingFeatures(names, lang)
         split = [hashed_words.words_of(name) for name in names]
         sets, letters = hashed_words.word_sets(split), hashed_words.letter_sets(split)
         self._words, self._shares = sets, hashed_words.weighted(sets, hashed_words.rarity(sets), 1)

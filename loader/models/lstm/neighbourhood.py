@@ -5,9 +5,9 @@ import numpy as np
 from arborvec.loader.core.arrays import Floats, Ints, smallest
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.model import Features, of_both_sides
+from arborvec.loader.models.wording_features import WordingFeatures
 from arborvec.loader.search.nearest import REACH, NearestIndex
 from arborvec.loader.search.neighbours import hubness, hubness_from
-from arborvec.loader.text.wording import Wording
 
 _FORMAT_1_HUBNESS_UP_TO = 30_000
 
@@ -26,7 +26,7 @@ class Neighbourhood:
     ) -> None:
         self.terms, self.points = terms, points
         self.exact = exact or format_1 or len(terms) <= REACH
-        self.wording = Wording(terms.names, "eng" if format_1 else lang, caseless=format_1)
+        self.wording = WordingFeatures(terms.names, "eng" if format_1 else lang, caseless=format_1)
         self.index = NearestIndex(points, exact=self.exact)
         # How many have a term among their nearest says how general it is within this vocabulary.
         counts = [min(count, len(terms) - 1) for count in (5, min(50, len(terms) // 5 + 1))]
