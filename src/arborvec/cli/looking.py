@@ -25,22 +25,14 @@ def _parameter(text: str) -> tuple[str, Any]:
 @click.command()
 @click.argument("text", metavar="[NAME-OR-CYPHER]", required=False)
 @click.argument("parameters", metavar="[NAME=TEXT | NAME:=JSON]...", nargs=-1)
-@click.option(
-    "--param", "-p", "more", metavar="NAME=TEXT", multiple=True, help="The same, as an option."
-)
 @options.tree
 @click.option("--write", is_flag=True, help="Allow the query to change the database.")
 @options.as_json
 def query(
-    text: str | None,
-    parameters: tuple[str, ...],
-    more: tuple[str, ...],
-    tree: str | None,
-    write: bool,
-    as_json: bool,
+    text: str | None, parameters: tuple[str, ...], tree: str | None, write: bool, as_json: bool
 ) -> None:
     """Run a stored query or any Cypher. With no argument, list the stored ones."""
-    refuse_idle({"param": more or None, "tree": tree, "write": write}, no_query=text is None)
+    refuse_idle({"tree": tree, "write": write}, no_query=text is None)
     if text is None:
         listed = [
             {"query": name, "parameters": list(stored.parameters[1:]), "purpose": stored.purpose}
@@ -48,7 +40,7 @@ def query(
         ]
         printing.emit(listed, as_json)
         return
-    given = dict(map(_parameter, parameters + more)) | ({"tree": tree} if tree else {})
+    given = dict(map(_parameter, parameters)) | ({"tree": tree} if tree else {})
     printing.emit(arborvec.query(text, given, write=write), as_json)
 
 

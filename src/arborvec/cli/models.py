@@ -38,7 +38,7 @@ def train(as_json: bool, **given: Any) -> None:
 @click.command()
 @options.tree
 @_model
-@click.option("--top", "-k", default=15, help="Hypernyms to write for each entity.")
+@click.option("--top", default=15, help="Hypernyms to write for each entity.")
 @click.option("--confidence", default=0.0, help="Write only edges at least this likely.")
 @options.device
 @options.as_json
