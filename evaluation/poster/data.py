@@ -32,7 +32,7 @@ class PairSet:
 
     @property
     def clusters(self) -> int:
-        """For piecewise projection, the poster has 30 on BLESS and 15 on its other set."""
+        """The clusters of piecewise projection: as in the poster, 30 on BLESS and otherwise 15."""
         return 30 if self.name.lower().startswith("bless") else 15
 
     def balanced_splits(self, seed: int, most: int | None) -> dict[str, Split]:
@@ -57,7 +57,10 @@ class PairSet:
 def read_pair_set(
     source: PathLike, vectors: Terms | None, encoder: Encoder | None, seed: int
 ) -> PairSet:
-    """The encoder serves where there are no `vectors`, or they cover under half of the pairs."""
+    """Read a set of pairs, with vectors for its terms.
+
+    The encoder serves where there are no `vectors`, or they cover under half of the pairs.
+    """
     name = Path(source).stem
     if vectors and source == WORDNET:
         parts = [list(read_wordnet().pairs(vectors.names))]

@@ -88,7 +88,7 @@ class StackedLstm(nn.Module):
 def fit_lstm(
     training: Labelled, validation: Labelled, layers: int, dropout: float, epochs: int
 ) -> Errors:
-    """Squared loss on the true pairs. Draws on torch's global seed."""
+    """Fit a stacked LSTM by squared loss on the true pairs. Draws on torch's global seed."""
 
     def squared(network: nn.Module, low: Tensor, high: Tensor, _true: Tensor) -> Tensor:
         errors: Tensor = ((network(low) - high) ** 2).sum(dim=1)

@@ -21,8 +21,8 @@ def default_power(embeddings: Terms) -> Power:
     return "zipf" if embeddings.by_frequency else "hubness"
 
 
-def power_of(embeddings: Terms, settings: TreeSettings, placement: Geometry) -> Floats:
-    """Given and link-graph powers arrive as `embeddings.counts`."""
+def power_of(embeddings: Terms, settings: TreeSettings, geometry: Geometry) -> Floats:
+    """Each entity's power. Given and link-graph powers arrive as `embeddings.counts`."""
     if settings.power == "zipf":
         if _looks_unsorted(embeddings.names, settings.lang):
             log.warning(
@@ -32,11 +32,11 @@ def power_of(embeddings: Terms, settings: TreeSettings, placement: Geometry) -> 
             )
         return len(embeddings) / np.arange(1.0, len(embeddings) + 1)
     if settings.power == "hubness":
-        return hubness(placement.points(embeddings.vectors), _HUB_NEIGHBOURS, settings.seed)
+        return hubness(geometry.points(embeddings.vectors), _HUB_NEIGHBOURS, settings.seed)
     if settings.power == "wordfreq":
         return word_frequencies(embeddings.names, settings.lang)
     if settings.power == "pca":
-        return placement.pca_power(embeddings.vectors)
+        return geometry.pca_power(embeddings.vectors)
     return given_power(embeddings)
 
 

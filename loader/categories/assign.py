@@ -9,20 +9,23 @@ from arborvec.loader.categories.names import Name
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import Floats, Ints
 
-# How well a category suits an item: the share of the item's neighbours in it, plus its likeness to
-# the nearest members, plus this much for a true name, and for being in it already.
+# How well a category suits an item: the share of the item's neighbours in it, plus its similarity
+# to the nearest members, plus this much for a true name, and for being in it already.
 _NAME, _STAYING = 1.0, 0.15
 # The least that will do: outright, and as a share of what the members have, at the top and below.
 _LEAST, _SHARE_AT_THE_TOP, _SHARE_BELOW = 0.6, 0.4, 0.55
 _SURELY_TRUE = 0.7
-_CLAIM_ON_A_STRAY = 0.4
+_LEAST_CLAIM = 0.4
 
 
-def refile(root: Category, names: Mapping[Category, Name], evidence: Evidence) -> None:
-    """From the top down, an item enters the child that suits it best, if any does."""
+def reassign_items(root: Category, names: Mapping[Category, Name], evidence: Evidence) -> None:
+    """Assign every item anew, given the names.
+
+    From the top down, an item enters the child that suits it best, if any does.
+    """
     count = len(evidence.texts)
     # An item that the encoder does not know has neighbours too, but only by chance.
-    nearness = evidence.neighbours.multiply(evidence.likeness).sum(axis=1)
+    nearness = evidence.neighbours.multiply(evidence.similarity).sum(axis=1)
     firmness = np.clip(nearness / max(np.median(nearness), 1e-6), 0, 1)
     suits: dict[Category, Floats] = {}
     named: dict[Category, Floats] = {}
@@ -38,7 +41,7 @@ def refile(root: Category, names: Mapping[Category, Name], evidence: Evidence) -
         named[category] = np.max([holds, *(named[child] for child in category.children)], axis=0)
         suits[category] = (
             firmness * (evidence.neighbours @ inside) * max(1, 6 / len(members)) ** 0.5
-            + _closeness(evidence.likeness, members)
+            + _closeness(evidence.similarity, members)
             + _NAME * named[category]
             + _STAYING * inside
         )
@@ -63,7 +66,7 @@ def refile(root: Category, names: Mapping[Category, Name], evidence: Evidence) -
 
 
 def follow_names(root: Category, names: Mapping[Category, Name], evidence: Evidence) -> None:
-    """An item that a heading is surely true of goes under it, whatever its neighbours do."""
+    """Move each item under a heading that is surely true of it, whatever its neighbours do."""
     categories = list(root.walk())[1:]
     headed = [c for c in categories if names[c].text in evidence.vocabulary.headings]
     homes = {row: category for category in root.walk() for row in category.items}
@@ -86,8 +89,8 @@ def follow_names(root: Category, names: Mapping[Category, Name], evidence: Evide
                 parent.items += wrong
 
 
-def file_strays(root: Category, names: Mapping[Category, Name], evidence: Evidence) -> None:
-    """An item that is loose at the top joins a category, if its name and members both lean so."""
+def assign_loose_items(root: Category, names: Mapping[Category, Name], evidence: Evidence) -> None:
+    """Move items that are loose at the top into a category whose name and members suit them."""
     categories = [category for category in list(root.walk())[1:] if category.members()]
     if not categories:
         return
@@ -96,20 +99,22 @@ def file_strays(root: Category, names: Mapping[Category, Name], evidence: Eviden
         name, members = names[category], category.members()
         claims.append(
             (name.holds + evidence.leaning(name.text, name.holds)) / 2 * len(members) ** -0.1
-            + 0.5 * _closeness(evidence.likeness, members)
+            + 0.5 * _closeness(evidence.similarity, members)
             + 0.3 * evidence.neighbours[:, members].sum(axis=1) * len(members) ** -0.2
         )
     best, choices = np.max(claims, axis=0), np.argmax(claims, axis=0)
-    for row in [row for row in root.items if best[row] > _CLAIM_ON_A_STRAY]:
+    for row in [row for row in root.items if best[row] > _LEAST_CLAIM]:
         root.items.remove(row)
         categories[choices[row]].items.append(row)
 
 
-def rescue(root: Category, names: dict[Category, Name], evidence: Evidence, smallest: int) -> None:
-    """Loose items get new categories, where a name is true of enough of them."""
+def group_loose_items(
+    root: Category, names: dict[Category, Name], evidence: Evidence, smallest: int
+) -> None:
+    """Make new categories of loose items, where a name is true of enough of them."""
     vocabulary = evidence.vocabulary
     unused = ~np.isin(vocabulary.names, [names[c].text for c in root.walk() if c in names])
-    unused &= vocabulary.appeal > 0.6
+    unused &= vocabulary.quality > 0.6
     for parent in list(root.walk()):
         # At the top, where the alternative is "Other", two items will do.
         least = max(2, smallest - 1) if parent is root else smallest
@@ -119,7 +124,7 @@ def rescue(root: Category, names: dict[Category, Name], evidence: Evidence, smal
             holds[holds < 0.4] = 0
             # A name that is true mostly of items elsewhere would mislead.
             held = holds.sum(axis=0)
-            scores = held * vocabulary.appeal * (held / vocabulary.totals) ** 0.5
+            scores = held * vocabulary.quality * (held / vocabulary.totals) ** 0.5
             scores *= unused & ((holds > 0).sum(axis=0) >= least)
             if scores[best := int(scores.argmax())] < bar * smallest:
                 break
@@ -130,9 +135,9 @@ def rescue(root: Category, names: dict[Category, Name], evidence: Evidence, smal
             unused[best] = False
 
 
-def _closeness(likeness: Floats, members: list[int]) -> Floats:
-    """Each item's mean likeness to the three other members that are most like it."""
-    block = likeness[members]
+def _closeness(similarity: Floats, members: list[int]) -> Floats:
+    """Each item's mean similarity to the three other members that are most like it."""
+    block = similarity[members]
     block[np.arange(len(members)), members] = -1
     count = max(1, min(3, len(members) - 1))
     closeness: Floats = np.partition(block, -count, axis=0)[-count:].mean(axis=0)

@@ -10,14 +10,14 @@ from scipy.special import softmax
 
 from arborvec.loader.categories.headings import Headings
 from arborvec.loader.categories.phrases import key_phrases, shared_words, stemmer
-from arborvec.loader.categories.senses import Kinds, choose_senses
+from arborvec.loader.categories.senses import HypernymChances, choose_senses
 from arborvec.loader.categories.similarity import (
     centred,
-    combined_likeness,
+    combined_similarity,
     neighbour_weights,
     smoothed,
 )
-from arborvec.loader.categories.topics import Encode, Meanings, Topics, find_topics, word_scores
+from arborvec.loader.categories.topics import Encode, HeadingSpace, Topics, find_topics, word_scores
 from arborvec.loader.categories.vocabulary import Vocabulary, vocabulary_of
 from arborvec.loader.core.arrays import Floats, Ints, unit
 from arborvec.loader.text.language import Language, words_of
@@ -33,15 +33,17 @@ _HYPERNYM, _INHERITED = 0.2, 0.75
 
 @dataclass(frozen=True)
 class Evidence:
+    """The similarities, topics and candidate names of a list's items."""
+
     texts: Sequence[str]
     sentences: bool
     language: Language
     # None for the user's own vectors, with which no text can be compared.
-    meanings: Meanings | None
+    meanings: HeadingSpace | None
     # The items as unit vectors, in the space of `meanings` if there is one.
     points: Floats
     # Cosines between the items, as they are and after smoothing.
-    likeness: Floats
+    similarity: Floats
     smooth: Floats
     neighbours: sparse.csr_array
     headings: Headings
@@ -88,58 +90,66 @@ def gather_evidence(
     headings: Headings,
     encode: Encode | None,
 ) -> Evidence:
-    """`encode` must be what made `vectors`. Without it, only words tie names to items."""
+    """Compute the evidence for a list.
+
+    `encode` must be what made `vectors`. Without it, only words tie names to items.
+    """
     sentences, vectors = are_sentences(texts, language), unit(vectors)
-    meanings = Meanings(headings, encode) if encode else None
-    points = meanings.project(vectors) if meanings else vectors
+    space = HeadingSpace(headings, encode) if encode else None
+    points = space.project(vectors) if space else vectors
     spread = centred(vectors if sentences else points)
     near = neighbour_weights(spread @ spread.T)
     worded = word_scores(texts, headings, language)
 
     def topics_with(bonus: Floats) -> Topics:
-        cosines = points @ meanings.headings.T if meanings else _UNKNOWN_COSINE
+        cosines = points @ space.headings.T if space else _UNKNOWN_COSINE
         return find_topics(cosines + bonus, near, headings)
 
     topics = topics_with(worded)
 
     def plausibility(items: Ints, glosses: Floats) -> Floats:
         """Whether each gloss is of its item's field: among frameworks, "flask" is no bottle."""
-        assert meanings
+        assert space
         fields = headings.under[:, headings.tops]
-        theirs = softmax(12 * meanings.project(glosses) @ meanings.headings.T, axis=1) @ fields
+        theirs = softmax(12 * space.project(glosses) @ space.headings.T, axis=1) @ fields
         ours = topics.holds[:, headings.tops][items]
         agreed: Floats = 1 - ours.sum(axis=1) + 2 * np.sqrt(theirs * ours).sum(axis=1) ** 2
         return np.clip(agreed, 0.02, 1)
 
     senses = [Senses({}) if sentences else senses_of(text, language, nouns) for text in texts]
     kinds = choose_senses(senses, vectors, near, nouns, encode, plausibility)
-    if meanings and kinds.glosses is not None:
-        points = meanings.project(vectors + 0.5 * kinds.glosses)
+    if space and kinds.glosses is not None:
+        points = space.project(vectors + 0.5 * kinds.glosses)
     if kinds.synsets:
         hypernyms = _HYPERNYM * _kinds_of_headings(kinds, headings, language, nouns)
         topics = topics_with(np.maximum(worded, hypernyms) + 0.2 * np.minimum(worded, hypernyms))
     words = _words(texts, language, sentences)
-    likeness = combined_likeness(spread, near, words, kinds, None if sentences else topics, nouns)
+    similarity = combined_similarity(
+        spread, near, words, kinds, None if sentences else topics, nouns
+    )
     phrases = (key_phrases if sentences else shared_words)(texts, language)
     return Evidence(
         texts,
         sentences,
         language,
-        meanings,
+        space,
         points,
-        likeness,
-        smoothed(likeness),
-        neighbour_weights(likeness),
+        similarity,
+        smoothed(similarity),
+        neighbour_weights(similarity),
         headings,
         topics,
         vocabulary_of(
-            texts, phrases, kinds, language, nouns, headings, topics, meanings, points, sentences
+            texts, phrases, kinds, language, nouns, headings, topics, space, points, sentences
         ),
     )
 
 
 def _words(texts: Sequence[str], language: Language, sentences: bool) -> list[set[str]]:
-    """Of a term its content words. Of a sentence all, and their pairs: "how long" tells much."""
+    """The words to compare texts by: a term's content words, or all of a sentence's.
+
+    A sentence also gives its pairs of words, since "how long" tells much.
+    """
     if not sentences:
         return [set(language.stem(text).split()) - language.function_words for text in texts]
     stem = stemmer(language)
@@ -148,7 +158,7 @@ def _words(texts: Sequence[str], language: Language, sentences: bool) -> list[se
 
 
 def _kinds_of_headings(
-    kinds: Kinds, headings: Headings, language: Language, nouns: Nouns
+    kinds: HypernymChances, headings: Headings, language: Language, nouns: Nouns
 ) -> Floats:
     """Items by headings: the chance that the heading, or one above it, is a hypernym."""
     columns: dict[str, list[int]] = {}

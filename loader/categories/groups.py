@@ -28,12 +28,12 @@ def smallest_group(count: int, detail: float) -> int:
 
 
 def most_at_the_top(count: int, detail: float) -> int:
-    """Beyond so many categories at the top, broader ones are sought."""
+    """The number of top categories beyond which broader ones are sought."""
     return round(max(4, min(0.6 * math.sqrt(count), 14) * math.sqrt(detail)))
 
 
 def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
-    """The root of unnamed categories. What no group takes is loose in the root."""
+    """Choose unnamed, nested categories. What no group takes is loose in their root."""
     count = len(evidence.texts)
     smallest = smallest_group(count, detail)
     if count < 2 * smallest:
@@ -47,15 +47,15 @@ def choose_groups(evidence: Evidence, depth: int, detail: float) -> Category:
     if not proposed:
         return Category(list(range(count)))
     candidates = sorted(proposed)
-    fits, truths = _fits(candidates, evidence)
+    fits, name_scores = _fits(candidates, evidence)
     wanted = _GROUPS * detail * count**0.5
-    family = _Family(count, smallest)
+    nested = _NestedGroups(count, smallest)
     for number in np.argsort(-fits.round(5), kind="stable"):
         # Once there are enough, a group is taken only for a very true name, or for strays.
-        enough = len(family.fits) >= wanted and family.covers(candidates[number])
-        if not enough or truths[number] >= _VERY_TRUE / detail**0.3:
-            family.offer(candidates[number], fits[number])
-    return family.outline(depth)
+        enough = len(nested.fits) >= wanted and nested.covers(candidates[number])
+        if not enough or name_scores[number] >= _VERY_TRUE / detail**0.3:
+            nested.offer(candidates[number], fits[number])
+    return nested.outline(depth)
 
 
 def ward(evidence: Evidence) -> Ints:
@@ -87,7 +87,11 @@ def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Fl
 
     A good group keeps its items' neighbours in, is tight, and has a name that is true of it.
     """
-    vocabulary, fits, truths = evidence.vocabulary, np.zeros(len(groups)), np.zeros(len(groups))
+    vocabulary, fits, name_scores = (
+        evidence.vocabulary,
+        np.zeros(len(groups)),
+        np.zeros(len(groups)),
+    )
     count = len(evidence.texts)
     for span in spans(len(groups), 500):
         sizes = np.array([len(group) for group in groups[span]])
@@ -98,12 +102,12 @@ def _fits(groups: list[tuple[int, ...]], evidence: Evidence) -> tuple[Floats, Fl
         inside = (members @ evidence.neighbours).multiply(members).sum(axis=1) / sizes
         within = members.multiply(members @ evidence.smooth).sum(axis=1) / sizes**2
         inside = (inside - sizes / count) / (1 - sizes / count)
-        truths[span] = vocabulary.truths(members).max(axis=1, initial=0)
-        fits[span] = _INSIDE * inside + _TIGHT * within + _NAME * truths[span]
-    return fits, truths
+        name_scores[span] = vocabulary.name_scores(members).max(axis=1, initial=0)
+        fits[span] = _INSIDE * inside + _TIGHT * within + _NAME * name_scores[span]
+    return fits, name_scores
 
 
-class _Family:
+class _NestedGroups:
     """Groups of which any two are nested or apart. Earlier ones never yield to later ones."""
 
     def __init__(self, count: int, smallest: int) -> None:

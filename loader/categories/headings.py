@@ -34,7 +34,7 @@ class Headings:
         return [number for number, parent in enumerate(self.parents) if parent == ROOT]
 
     def names_in(self, lang: str) -> list[str]:
-        """Empty for a language that they are not translated into."""
+        """The headings' names in a language. Empty if they are not translated into it."""
         if lang == ENGLISH:
             return self.names
         (_, *languages), *rows = (line.split("|") for line in _lines("translations.txt"))

@@ -33,7 +33,7 @@ _NO_ANSWER = re.compile(
 
 
 class LanguageModel:
-    """`OPENAI_BASE_URL` and `OPENAI_API_KEY` say where it is."""
+    """A model that names categories, found by `OPENAI_BASE_URL` and `OPENAI_API_KEY`."""
 
     def __init__(self, model: str) -> None:
         try:
@@ -86,7 +86,7 @@ class LanguageModel:
             log.info("%s named %d categories.", self.model, named)
 
     def _answer(self, question: str) -> str | None:
-        """None where the server failed, which is not cached."""
+        """The model's answer, from the cache if it is there. None where the server failed."""
         asked = json.dumps([str(self._client.base_url), self.model, _INSTRUCTION, question])
         name = hashlib.sha256(asked.encode()).hexdigest()
         path = settings.cache() / "categories" / f"answers-{CACHE_FORMAT}" / name

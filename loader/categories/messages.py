@@ -6,7 +6,7 @@ from scipy import sparse
 from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.groups import most_at_the_top, ward
 from arborvec.loader.categories.names import choose_names
-from arborvec.loader.categories.nest import adopt, gather
+from arborvec.loader.categories.nest import add_parents, nest_under_siblings
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import Floats, Ints, group_by
 
@@ -19,20 +19,20 @@ _LEAST_NEARNESS = 0.25
 
 
 def topics_of(evidence: Evidence, depth: int, detail: float) -> Category:
-    """The root. The messages that fit nowhere are loose in it."""
+    """Group sentences into named topics. Those that fit nowhere are loose in the root."""
     count = len(evidence.texts)
     if count < 4:
         return Category(list(range(count)))
     resolution = max(1, _RESOLUTION * (count / 2000) ** _GROWTH) * detail
-    labels = _settled(_best_cut(evidence, resolution), evidence)
+    labels = _reassigned(_best_cut(evidence, resolution), evidence)
     *groups, loose = (rows.tolist() for rows in group_by(labels, count + 1))
     root = Category(loose, [Category(rows) for rows in groups if rows])
     names, tops = choose_names(root, evidence), most_at_the_top(count, detail)
     for child in [child for child in root.children if child not in names]:
         root.dissolve(child)
     if depth > 1 and len(root.children) > tops:
-        gather(root, names, evidence, tops)
-        adopt(root, names, evidence, tops)
+        add_parents(root, names, evidence, tops)
+        nest_under_siblings(root, names, evidence, tops)
         names |= choose_names(root, evidence, {c: names[c] for c in root.children if c.children})
     for category, name in names.items():
         category.name = name.text
@@ -57,15 +57,15 @@ def _best_cut(evidence: Evidence, resolution: float) -> Ints:
     return labels
 
 
-def _settled(labels: Ints, evidence: Evidence) -> Ints:
-    """Each message moves to the topic that it is most like. One that fits none gets the count."""
+def _reassigned(labels: Ints, evidence: Evidence) -> Ints:
+    """Move each message to its most similar topic. One that fits none gets the count."""
     count = len(labels)
     for _ in range(_ROUNDS):
         kept = np.flatnonzero(np.bincount(labels) > 1)
         if not len(kept):
             return np.full(count, count)
         members = (labels == kept[:, None]).astype(np.float32)
-        sums = sparse.csr_array(members) @ evidence.likeness
+        sums = sparse.csr_array(members) @ evidence.similarity
         lengths = np.sqrt(np.maximum((sums * members).sum(axis=1, keepdims=True), 1e-6))
         nearness: Floats = (sums - members) / lengths
         labels = kept[(nearness + _VOTE * (evidence.neighbours @ members.T).T).argmax(axis=0)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.outline import Category
-from arborvec.loader.categories.vocabulary import is_subject, truth
+from arborvec.loader.categories.vocabulary import f_measure, is_subject
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.keys import OTHER
 
@@ -19,7 +19,7 @@ _SINGLES, _PAIRS = 12, 3
 # The weight of the cosine between a name and its category, and what stands in without an encoder.
 _CLOSENESS, _USUAL_COSINE = 0.3, 0.55
 _CLOSENESS_OF_A_PHRASE = 0.9
-_PAIR_APPEAL = 0.78
+_PAIR_QUALITY = 0.78
 _LONGEST_EXAMPLE = 24
 # A group with this share of its items' neighbours inside it is a cluster of its own.
 _APART = 0.9
@@ -38,7 +38,10 @@ class Name(NamedTuple):
 def choose_names(
     root: Category, evidence: Evidence, fixed: Mapping[Category, Name] | None = None
 ) -> dict[Category, Name]:
-    """No name is used twice: it goes to the category that it fits best. Some may get none."""
+    """Name the categories.
+
+    No name is used twice: it goes to the category that it fits best. Some may get none.
+    """
     offers, weight = [], _CLOSENESS_OF_A_PHRASE if evidence.sentences else _CLOSENESS
     chosen = dict(fixed or {})
     for category in [c for c in list(root.walk())[1:] if c not in chosen]:
@@ -61,11 +64,11 @@ def choose_names(
             )
         if _may_go_by_examples(category, evidence):
             offers += [(category, name) for name in _by_examples(members, evidence)]
-    used = {_gist(text, evidence) for text in (OTHER, *(name.text for name in chosen.values()))}
+    used = {_name_key(text, evidence) for text in (OTHER, *(name.text for name in chosen.values()))}
     best: dict[Category, float] = {}
     for category, name in sorted(offers, key=lambda offer: -round(offer[1].score, 4)):
         best.setdefault(category, name.score)
-        words = _gist(name.text, evidence)
+        words = _name_key(name.text, evidence)
         if category not in chosen and words not in used and name.score > 0:
             chosen[category] = name._replace(of_best=name.score / best[category])
             used.add(words)
@@ -73,9 +76,10 @@ def choose_names(
 
 
 def _may_go_by_examples(category: Category, evidence: Evidence) -> bool:
-    """In a short list, or beside headings, a parent with such a name is worse than none.
+    """Whether a category may be named by its examples.
 
-    That is unless it is one cluster, which its children only cut up.
+    In a short list, or beside headings, a parent with such a name is worse than none. That is
+    unless it is one cluster, which its children only cut up.
     """
     if not category.children:
         return True
@@ -84,22 +88,22 @@ def _may_go_by_examples(category: Category, evidence: Evidence) -> bool:
     return not evidence.has_headings and (whole or len(evidence.texts) > 150)
 
 
-def _gist(name: str, evidence: Evidence) -> frozenset[str]:
-    """Six letters of each word tell "managers" and "management" for one name."""
+def _name_key(name: str, evidence: Evidence) -> frozenset[str]:
+    """What two names must share to count as one: "managers" and "management" do."""
     words = set(evidence.language.stem(name).split()) - evidence.language.function_words
     return frozenset(word[:6] for word in words or [name.lower()])
 
 
 def _true_names(members: list[int], evidence: Evidence) -> list[Name]:
-    """The vocabulary's best, alone and in pairs."""
+    """The vocabulary's best names for these items, alone and in pairs."""
     vocabulary, count = evidence.vocabulary, len(evidence.texts)
     inside = vocabulary.holds[members].sum(axis=0)
-    scores = truth(inside, len(members), vocabulary.totals, count) * vocabulary.appeal
+    scores = f_measure(inside, len(members), vocabulary.totals, count) * vocabulary.quality
     ranked = np.argsort(-scores, kind="stable")[: _SINGLES * (1 + evidence.sentences)].tolist()
     best = [column for column in ranked if inside[column] > 1 and scores[column] > 0]
     if not best:
         return []
-    holds, appeal = vocabulary.held_by(best), vocabulary.appeal[best]
+    holds, quality = vocabulary.held_by(best), vocabulary.quality[best]
     texts = [vocabulary.names[column] for column in best]
     held = holds[:, members].sum(axis=1)
     # Two names make one only if their items are akin, and so are the names themselves.
@@ -114,15 +118,15 @@ def _true_names(members: list[int], evidence: Evidence) -> list[Name]:
         together = either[members].sum()
         adds_enough = together - max(held[a], held[b]) >= max(0.9, 0.2 * len(members))
         if adds_enough and (text := _joined(texts[a], texts[b], evidence)):
-            score = truth(together, len(members), either.sum(), count) * appeal[[a, b]].mean()
-            score *= np.clip(0.4 + kinship[a, b], 0, _PAIR_APPEAL)
+            score = f_measure(together, len(members), either.sum(), count) * quality[[a, b]].mean()
+            score *= np.clip(0.4 + kinship[a, b], 0, _PAIR_QUALITY)
             pairs.append(Name(text, either, float(score)))
     singles = list(map(Name, texts, holds, scores[best].tolist()))
     return singles + sorted(pairs, key=lambda name: -name.score)[:_PAIRS]
 
 
 def _joined(first: str, second: str, evidence: Evidence) -> str | None:
-    """Such as "hand & power tools". None where that would be long, or say a thing twice."""
+    """Join two names, as in "hand & power tools". None if that is long or repeats a word."""
     left, right = first.split(), second.split()
     if len(left) > 1 < len(right) and left[-1] == right[-1]:
         left = left[:-1]
@@ -138,7 +142,10 @@ def _joined(first: str, second: str, evidence: Evidence) -> str | None:
 
 
 def _nearest_heading(members: list[int], evidence: Evidence) -> Iterator[Name]:
-    """Items may bring a heading to mind together that none does alone: react, vue and angular."""
+    """The heading nearest to the items' centre.
+
+    Items may bring a heading to mind together that none does alone: react, vue and angular.
+    """
     if evidence.meanings and evidence.has_headings and not evidence.sentences:
         cosines = evidence.meanings.headings @ evidence.centre(members)
         number = int((cosines + 0.3 * evidence.topics.best[members].mean(axis=0)).argmax())
@@ -146,20 +153,20 @@ def _nearest_heading(members: list[int], evidence: Evidence) -> Iterator[Name]:
         if is_subject(holds):
             return
         holds[members] = np.maximum(holds[members], np.clip(2 * cosines[number] - 0.7, 0, 0.5))
-        score = truth(holds[members].sum(), len(members), holds.sum(), len(holds))
+        score = f_measure(holds[members].sum(), len(members), holds.sum(), len(holds))
         yield Name(list(evidence.vocabulary.headings)[number], holds, 0.85 * float(score))
 
 
 def _by_examples(members: list[int], evidence: Evidence) -> Iterator[Name]:
-    """The last resort for a group that holds together: two typical terms, or a typical message."""
-    likeness = evidence.likeness[np.ix_(members, members)]
+    """Names made of two typical terms or a typical message: a tight group's last resort."""
+    similarity = evidence.similarity[np.ix_(members, members)]
     inside = evidence.inside(members)
-    tightness = (likeness.sum() - len(members)) / max(1, len(members) * (len(members) - 1))
+    tightness = (similarity.sum() - len(members)) / max(1, len(members) * (len(members) - 1))
     if not evidence.sentences and (
         inside < 0.35 or tightness < 0.05 + 0.15 * evidence.has_headings
     ):
         return
-    order = np.argsort(-likeness.sum(axis=1).round(3), kind="stable")
+    order = np.argsort(-similarity.sum(axis=1).round(3), kind="stable")
     typical = [" ".join(evidence.texts[members[n]].split()) for n in order]
     holds = np.zeros(len(evidence.texts), np.float32)
     holds[members] = 0.5

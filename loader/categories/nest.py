@@ -5,7 +5,7 @@ import numpy as np
 from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.names import Name
 from arborvec.loader.categories.outline import Category
-from arborvec.loader.categories.vocabulary import truth
+from arborvec.loader.categories.vocabulary import f_measure
 
 # The mean chance that a parent's name is true of a child's items, under which the child leaves.
 _LEAST_TRUE = 0.3
@@ -14,20 +14,20 @@ _TIE, _TIE_IF_CROWDED, _TIE_OF_A_TOPIC = 0.55, 0.4, 0.28
 _TRUTH_OF_A_NEW_PARENT, _TRUTH_OF_A_BROAD_TOPIC = 0.5, 0.45
 
 
-def hoist(root: Category, names: dict[Category, Name], evidence: Evidence) -> None:
-    """A category leaves a parent whose name is not true of it: "herbs" are not "spices"."""
+def lift_subcategories(root: Category, names: dict[Category, Name], evidence: Evidence) -> None:
+    """Move a category out of a parent whose name is not true of it: "herbs" of "spices"."""
     for above in root.upwards():
         for parent in list(above.children):
             for child in list(parent.children):
                 members = child.members()
-                true = members and _truth_of(names[parent], members, evidence) >= _LEAST_TRUE
+                true = members and _mean_chance(names[parent], members, evidence) >= _LEAST_TRUE
                 if not true or not _may_nest(names[child].text, names[parent].text, evidence):
                     parent.children.remove(child)
                     above.children.append(child)
 
 
 def _may_nest(child: str, parent: str, evidence: Evidence) -> bool:
-    """A heading goes under another only where the tree of headings has it."""
+    """Whether one name may go under another. Two headings must be so in the tree of headings."""
     numbers, under = evidence.vocabulary.headings, evidence.headings.under
     if parent not in numbers:
         return True
@@ -35,8 +35,10 @@ def _may_nest(child: str, parent: str, evidence: Evidence) -> bool:
     return all(under[numbers[half], numbers[parent]] for half in halves if half in numbers)
 
 
-def adopt(root: Category, names: dict[Category, Name], evidence: Evidence, most: int) -> None:
-    """A category moves down into a larger one beside it whose name is true of it."""
+def nest_under_siblings(
+    root: Category, names: dict[Category, Name], evidence: Evidence, most: int
+) -> None:
+    """Move a category down into a larger sibling whose name is true of it."""
     for parent in [root] if evidence.sentences else list(root.walk()):
         for child in sorted(parent.children, key=lambda c: len(c.members())):
             members = child.members()
@@ -51,7 +53,7 @@ def adopt(root: Category, names: dict[Category, Name], evidence: Evidence, most:
                     c for c in larger if _may_nest(names[child].text, names[c].text, evidence)
                 ]
             ties = [
-                0.75 * _truth_of(names[c], members, evidence) + 0.35 * near[c.members()].sum()
+                0.75 * _mean_chance(names[c], members, evidence) + 0.35 * near[c.members()].sum()
                 for c in larger
             ]
             bar = _TIE_IF_CROWDED if len(parent.children) > most else _TIE
@@ -61,13 +63,13 @@ def adopt(root: Category, names: dict[Category, Name], evidence: Evidence, most:
                 larger[int(np.argmax(ties))].children.append(child)
 
 
-def _truth_of(name: Name, members: list[int], evidence: Evidence) -> float:
-    """Items that each only lean to a heading belong under it, if all of them do."""
+def _mean_chance(name: Name, members: list[int], evidence: Evidence) -> float:
+    """The mean chance that a name is true of these items, or that they lean to its heading."""
     return float(evidence.leaning(name.text, name.holds)[members].mean())
 
 
-def gather(root: Category, names: dict[Category, Name], evidence: Evidence, most: int) -> None:
-    """While the top is crowded, the categories that one name is true of go under it."""
+def add_parents(root: Category, names: dict[Category, Name], evidence: Evidence, most: int) -> None:
+    """While the top is crowded, put the categories that one name is true of under it."""
     vocabulary, count = evidence.vocabulary, len(evidence.texts)
     while len(root.children) > most and vocabulary.names:
         members = [child.members() for child in root.children]
@@ -80,7 +82,7 @@ def gather(root: Category, names: dict[Category, Name], evidence: Evidence, most
             done = np.array([bool(child.children) for child in root.children])
             under[done], totals = False, totals - 0.7 * shared[done].sum(axis=0)
         size = (under * sizes).sum(axis=0)
-        scores = truth((under * shared).sum(axis=0), size, totals, count) * vocabulary.appeal
+        scores = f_measure((under * shared).sum(axis=0), size, totals, count) * vocabulary.quality
         balanced = (under * sizes).max(axis=0) < 0.8 * size
         # A narrow topic yields its name, such as "transfers", and is named again later.
         keeping = [c for c in root.walk() if c in names and (c.children or not evidence.sentences)]

@@ -24,7 +24,7 @@ _SKIPPED = frozenset(
 class Phrase(NamedTuple):
     text: str
     # How well it would read on a menu, from 0 to 1.
-    appeal: float
+    quality: float
     rows: list[int]
 
 
@@ -81,32 +81,35 @@ def key_phrases(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
                     phrase = words[places[start] : places[end - 1] + 1]
                     if len(run := frozenset(stems[start:end])) == end - start >= len(phrase) - 2:
                         forms[run][language.joiner.join(phrase)] += 1
-    things, least = _things(texts, language), 2 if len(texts) < 1000 else 3
+    nouns, least = _nouns(texts, language), 2 if len(texts) < 1000 else 3
     for run, written in forms.items():
         if written.total() >= least:
-            appeal = {text: _appeal(text, len(run), things, language) for text in written}
-            text = max(written, key=lambda text: (appeal[text] * written[text] ** 0.2, text))
+            quality = {text: _phrase_quality(text, len(run), nouns, language) for text in written}
+            text = max(written, key=lambda text: (quality[text] * written[text] ** 0.2, text))
             rows = sorted(set.intersection(*(having[part] for part in run)))
-            plural = language.plural(text, rarer=0.8) if len(run) == 1 and text in things else text
-            yield Phrase(plural, appeal[text], rows)
+            plural = language.plural(text, rarer=0.8) if len(run) == 1 and text in nouns else text
+            yield Phrase(plural, quality[text], rows)
 
 
-def _things(texts: Sequence[str], language: Language) -> set[str]:
+def _nouns(texts: Sequence[str], language: Language) -> set[str]:
     """The words that are nouns here, which "my" or "the" before them shows."""
     uses = Counter(word for text in texts for word in words_of(text))
     after = Counter(word for text in texts for word in _AFTER_ARTICLE.findall(text.lower()))
-    things = {word for word in after if 7 * after[word] > uses[word]}
-    return {word for word in uses if language.singular(word) in things or word in things}
+    nouns = {word for word in after if 7 * after[word] > uses[word]}
+    return {word for word in uses if language.singular(word) in nouns or word in nouns}
 
 
-def _appeal(text: str, size: int, things: set[str], language: Language) -> float:
-    """A title ends in a noun or a participle: "transfer declined", but not "transfer take"."""
+def _phrase_quality(text: str, size: int, nouns: set[str], language: Language) -> float:
+    """How well a phrase reads as a name, from 0 to 1.
+
+    A title ends in a noun or a participle: "transfer declined", but not "transfer take".
+    """
     if not language.is_english:
         return 1.0 if size > 1 else 0.9
     if text == _HOW_LONG:
         return 1.0
     *_, before, last = ["", *text.split()]
-    if last in things or last in _PARTICLES or last.endswith(_NOUN_ENDINGS):
+    if last in nouns or last in _PARTICLES or last.endswith(_NOUN_ENDINGS):
         return 1.0 if size > 1 else 0.9
     if last.endswith(("ed", "ing", "en")) or before == "not":
         return 1.0 if size > 1 else 0.7

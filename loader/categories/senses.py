@@ -18,7 +18,7 @@ _CROWDED = 3e-4
 _ROUNDS = 4
 
 
-class Kinds(NamedTuple):
+class HypernymChances(NamedTuple):
     synsets: list[int]
     # Items by `synsets`: the chance that the item is one, or a kind of one.
     chances: sparse.csr_array
@@ -35,13 +35,16 @@ def choose_senses(
     nouns: Nouns,
     encode: Encode | None,
     plausibility: Callable[[Ints, Floats], Floats],
-) -> Kinds:
-    """`vectors` have unit length. Each row of `neighbours` holds weights that add up to 1."""
+) -> HypernymChances:
+    """Weigh each item's senses by their glosses and by the rest of the list.
+
+    `vectors` have unit length. Each row of `neighbours` holds weights that add up to 1.
+    """
     count = len(senses)
     items = np.repeat(np.arange(count), [len(found.shares) for found in senses])
     options = [synset for found in senses for synset in found.shares]
     if not options:
-        return Kinds([], sparse.csr_array((count, 0)), None, np.zeros(count))
+        return HypernymChances([], sparse.csr_array((count, 0)), None, np.zeros(count))
     paths = {synset: nouns.above(synset) for synset in set(options)}
     synsets = sorted({above for path in paths.values() for above in path})
     cells = [(row, above) for row, synset in enumerate(options) for above in paths[synset]]
@@ -81,7 +84,7 @@ def choose_senses(
         vouched = whole / (1 + (_CROWDED / density) ** 3)
     blended = None if glosses is None else (chosen @ glosses).astype(np.float32)
     known = np.bincount(items, chances * whole, count).astype(np.float64)
-    return Kinds(synsets, kinds, blended, known)
+    return HypernymChances(synsets, kinds, blended, known)
 
 
 def _described(synset: int, nouns: Nouns) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.categories.senses import Kinds
+from arborvec.loader.categories.senses import HypernymChances
 from arborvec.loader.categories.topics import Topics
 from arborvec.loader.core.arrays import Floats, smallest, unit
 from arborvec.loader.text.nouns import Nouns
@@ -23,11 +23,11 @@ def centred(vectors: Floats) -> Floats:
     return unit(points - points.mean(axis=0))
 
 
-def neighbour_weights(likeness: Floats) -> sparse.csr_array:
+def neighbour_weights(similarity: Floats) -> sparse.csr_array:
     """Each item's nearest others, in rows that add up to 1. Mutual neighbours count thrice."""
-    size = len(likeness)
+    size = len(similarity)
     count = max(1, min(round(_NEIGHBOURS_OF_500 * (size / 500) ** 0.3), size // 6))
-    costs = -likeness
+    costs = -similarity
     np.fill_diagonal(costs, np.inf)
     columns = smallest(costs, count).ravel()
     starts = np.arange(0, len(columns) + 1, count)
@@ -46,19 +46,19 @@ def incidence(rows: Sequence[Iterable[str]]) -> tuple[list[str], sparse.csr_arra
     return values, sparse.csr_array((ones, places.T), (len(rows), len(values)))
 
 
-def combined_likeness(
+def combined_similarity(
     points: Floats,
     near: sparse.csr_array,
     words: Sequence[Iterable[str]],
-    kinds: Kinds,
+    kinds: HypernymChances,
     topics: Topics | None,
     nouns: Nouns,
 ) -> Floats:
     """Cosines between the items, with every source weighed in."""
     size = len(points)
-    likeness: Floats = points @ points.T
+    similarity: Floats = points @ points.T
     shared = incidence(words)[1]
-    likeness += _WORDS * _cosines(shared, np.log(size / shared.sum(axis=0)) + 1, 1e-9)
+    similarity += _WORDS * _cosines(shared, np.log(size / shared.sum(axis=0)) + 1, 1e-9)
     if kinds.synsets:
         held = kinds.chances.sum(axis=0)
         # A hypernym tells little if most of the list has it, or much of WordNet.
@@ -68,27 +68,27 @@ def combined_likeness(
         # A term that WordNet lacks follows its neighbours.
         doubt = 1 - kinds.chances.max(axis=1).toarray()
         chances = kinds.chances + 0.8 * (near @ kinds.chances) * doubt[:, None]
-        likeness += weight * _cosines(chances, np.sqrt(weights), 2)
+        similarity += weight * _cosines(chances, np.sqrt(weights), 2)
     if topics:
         held = topics.shares.sum(axis=0)
         weights = np.sqrt(np.log((size + 1) / (held + 1)) * (held > 1.2))
-        likeness += _HEADINGS * _cosines(
+        similarity += _HEADINGS * _cosines(
             sparse.csr_array(topics.shares * (topics.shares > 0.02)), weights, 1
         )
-    return _normalised(likeness)
+    return _normalised(similarity)
 
 
-def smoothed(likeness: Floats) -> Floats:
+def smoothed(similarity: Floats) -> Floats:
     """The cosines after each item has moved towards its neighbours, which sharpens clusters."""
     for _ in range(_SMOOTHING_STEPS):
-        itself = sparse.eye_array(len(likeness), dtype=np.float32)
-        step = neighbour_weights(likeness) + itself
-        likeness = _normalised(step @ (step @ likeness).T)
-    return likeness
+        itself = sparse.eye_array(len(similarity), dtype=np.float32)
+        step = neighbour_weights(similarity) + itself
+        similarity = _normalised(step @ (step @ similarity).T)
+    return similarity
 
 
 def _cosines(matrix: sparse.csr_array, weights: Floats, damping: float) -> Floats:
-    """Between weighted rows. `damping` shrinks those that have little in them."""
+    """Cosines between weighted rows. `damping` shrinks those that have little in them."""
     weighted = sparse.csr_array(matrix * weights)
     lengths = np.sqrt(weighted.power(2).sum(axis=1) + damping)
     scaled = sparse.csr_array(weighted / lengths[:, None], dtype=np.float32)
@@ -97,7 +97,7 @@ def _cosines(matrix: sparse.csr_array, weights: Floats, damping: float) -> Float
 
 
 def _normalised(products: Floats) -> Floats:
-    """Inner products become the cosines of the centred points, in place."""
+    """Turn inner products into the cosines of the centred points, in place."""
     means = products.mean(axis=0)
     products -= means
     products -= (means - means.mean())[:, None]

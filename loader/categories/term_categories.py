@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from arborvec.loader.categories.assign import file_strays, follow_names, refile, rescue
+from arborvec.loader.categories.assign import (
+    assign_loose_items,
+    follow_names,
+    group_loose_items,
+    reassign_items,
+)
 from arborvec.loader.categories.evidence import Evidence
 from arborvec.loader.categories.groups import choose_groups, most_at_the_top, smallest_group
 from arborvec.loader.categories.names import ELLIPSIS, Name, choose_names
-from arborvec.loader.categories.nest import adopt, gather, hoist
+from arborvec.loader.categories.nest import add_parents, lift_subcategories, nest_under_siblings
 from arborvec.loader.categories.outline import Category
 
 _LEAST_SCORE = 0.58
@@ -20,51 +25,51 @@ _SYNONYMS = 0.66
 
 
 def outline_of(evidence: Evidence, depth: int, detail: float) -> Category:
-    """The root. The items that fit nowhere are loose in it."""
+    """Group terms into named categories. Those that fit nowhere are loose in the root."""
     count = len(evidence.texts)
     root = choose_groups(evidence, depth, detail)
     smallest, tops = smallest_group(count, detail), most_at_the_top(count, detail)
     for _ in range(2):
         names = _named(root, evidence)
-        hoist(root, names, evidence)
-        _tidy(root, smallest)
+        lift_subcategories(root, names, evidence)
+        _dissolve_by_size(root, smallest)
         if depth > 1:
-            adopt(root, names, evidence, tops)
-        gather(root, names, evidence, tops)
-        refile(root, names, evidence)
-        rescue(root, names, evidence, smallest)
+            nest_under_siblings(root, names, evidence, tops)
+        add_parents(root, names, evidence, tops)
+        reassign_items(root, names, evidence)
+        group_loose_items(root, names, evidence, smallest)
         _wrap_loose(root, smallest)
-        _tidy(root, smallest)
+        _dissolve_by_size(root, smallest)
     root.prune(depth)
     names = _named(root, evidence)
-    hoist(root, names, evidence)
+    lift_subcategories(root, names, evidence)
     follow_names(root, names, evidence)
-    _tidy(root, smallest)
-    rescue(root, names, evidence, smallest)
-    hoist(root, names, evidence)
-    file_strays(root, names, evidence)
-    _tidy(root, smallest - 1)
-    _broaden(root, smallest / detail if detail < 1 else 0)
+    _dissolve_by_size(root, smallest)
+    group_loose_items(root, names, evidence, smallest)
+    lift_subcategories(root, names, evidence)
+    assign_loose_items(root, names, evidence)
+    _dissolve_by_size(root, smallest - 1)
+    _dissolve_small(root, smallest / detail if detail < 1 else 0)
     _clear_out_fillers(root, evidence)
-    adopt(root, names, evidence, tops)
-    gather(root, names, evidence, tops)
+    nest_under_siblings(root, names, evidence, tops)
+    add_parents(root, names, evidence, tops)
     for category, name in names.items():
         category.name = name.text
     return root
 
 
 def _named(root: Category, evidence: Evidence) -> dict[Category, Name]:
-    """Names for all. A category that has no good name of its own is dissolved."""
+    """Name every category, and dissolve those that get no good name."""
     names = choose_names(root, evidence)
     for parent in root.upwards():
         for child in list(parent.children):
-            if child not in names or not _earns_its_place(child, parent, names, evidence):
+            if child not in names or not _is_worth_keeping(child, parent, names, evidence):
                 parent.dissolve(child)
                 names.pop(child, None)
     return names
 
 
-def _earns_its_place(
+def _is_worth_keeping(
     child: Category, parent: Category, names: dict[Category, Name], evidence: Evidence
 ) -> bool:
     name, above, members = names[child], names.get(parent), child.members()
@@ -97,14 +102,14 @@ def _earns_its_place(
 
 
 def _wrap_loose(root: Category, smallest: int) -> None:
-    """The items beside subcategories try being one more, which stays if it finds a name."""
+    """Make one more subcategory of the items beside the others. It stays if it finds a name."""
     for category in list(root.walk())[1:]:
         if category.children and len(category.items) >= smallest:
             category.children.append(Category(category.items))
             category.items = []
 
 
-def _tidy(root: Category, smallest: int) -> None:
+def _dissolve_by_size(root: Category, smallest: int) -> None:
     """Dissolve the categories that are tiny, or nearly all of their parent."""
     for parent in root.upwards():
         size = len(parent.members())
@@ -114,7 +119,7 @@ def _tidy(root: Category, smallest: int) -> None:
                 parent.dissolve(child)
 
 
-def _broaden(root: Category, smallest: float) -> None:
+def _dissolve_small(root: Category, smallest: float) -> None:
     """Dissolve small subcategories. Those at the top stay, or their items would have no home."""
     for parent in root.upwards()[:-1]:
         for child in [child for child in parent.children if len(child.members()) < smallest]:
@@ -122,7 +127,7 @@ def _broaden(root: Category, smallest: float) -> None:
 
 
 def _clear_out_fillers(root: Category, evidence: Evidence) -> None:
-    """Terms such as "misc" and "to do" have neighbours too, but belong nowhere."""
+    """Move terms such as "misc" and "to do" to the root: they belong nowhere."""
     language = evidence.language
     fillers = {
         row

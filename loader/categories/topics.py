@@ -29,7 +29,7 @@ _ROUNDS = 4
 _DECISIVE = 1.8
 
 
-class Meanings:
+class HeadingSpace:
     """The encoder's space, stretched along what tells headings apart and not along spelling.
 
     The map is a shrunken linear discriminant, fitted on the headings' examples.
@@ -63,7 +63,7 @@ class Meanings:
 
 
 class Topics(NamedTuple):
-    """Items by headings."""
+    """How each item relates to each heading, as matrices of items by headings."""
 
     # The chance that the heading suits the item better than any other does.
     best: Floats
@@ -92,7 +92,10 @@ def word_scores(texts: Sequence[str], headings: Headings, language: Language) ->
 
 
 def find_topics(scores: Floats, neighbours: sparse.csr_array, headings: Headings) -> Topics:
-    """`scores` are on the scale of cosines. The list decides between an item's close choices."""
+    """The chances of each heading for each item.
+
+    `scores` are on the scale of cosines. The list decides between an item's close choices.
+    """
     under, parents = headings.under, np.array(headings.parents)
     sizes = under.sum(axis=0)
     evenly = sizes / np.where(parents == ROOT, len(sizes), sizes[parents])

@@ -36,7 +36,7 @@ class Variants(NamedTuple):
 
 
 def find_variants(source: Terms, language: Language, nouns: Nouns) -> Variants:
-    """Earlier rows win ties for the best spelling."""
+    """Group the rows that spell one thing. Earlier rows win ties for the best spelling."""
     names, points = source.names, source.vectors
     words = [_SEPARATOR.sub(" ", _plain(name)).split() for name in names]
     by_form: dict[str, list[int]] = defaultdict(list)
@@ -154,7 +154,7 @@ def _plain(name: str) -> str:
 
 
 def _joined(words: Sequence[str]) -> str:
-    """Without spaces, but for those between digits: "1 2" is not "12"."""
+    """Join words with no spaces, but for those between digits: "1 2" is not "12"."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
@@ -165,7 +165,7 @@ def _plurals(
     language: Language,
     nouns: Nouns,
 ) -> Iterator[tuple[str, str, bool]]:
-    """(plural, singular, whether it is sure)"""
+    """Pairs that differ by a plural, as (plural, singular, whether it is sure)."""
     for form, rows in by_form.items():
         parts = words[rows[0]]
         if language.is_english:
@@ -183,7 +183,10 @@ def _plurals(
 
 
 def _accents(by_form: dict[str, list[int]], language: Language) -> Iterator[tuple[str, str, bool]]:
-    """(accented, bare, whether it is sure). "Rosé" is no "rose", and "péché" no "pêche"."""
+    """Pairs that differ by accents, as (accented, bare, whether it is sure).
+
+    "Rosé" is no "rose", and "péché" no "pêche".
+    """
     for form in by_form:
         letters = () if form.isascii() else unicodedata.normalize("NFD", form)
         bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
@@ -194,7 +197,7 @@ def _accents(by_form: dict[str, list[int]], language: Language) -> Iterator[tupl
 def _typos(
     by_form: dict[str, list[int]], words: list[list[str]], language: Language, nouns: Nouns
 ) -> Iterator[tuple[str, str, bool]]:
-    """(misspelt, right, whether it is sure), for names that differ by one slip in one word."""
+    """Pairs that differ by one slip in one word, as (misspelt, right, whether it is sure)."""
     vocabulary = {word for parts in words for word in parts if word.isalpha()}
     # Two words are one slip apart only if they share a form that has at most one letter less.
     by_deletion = defaultdict(list)

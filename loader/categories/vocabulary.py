@@ -12,8 +12,8 @@ from scipy import sparse
 
 from arborvec.loader.categories.headings import Headings
 from arborvec.loader.categories.phrases import Phrase
-from arborvec.loader.categories.senses import Kinds
-from arborvec.loader.categories.topics import Meanings, Topics
+from arborvec.loader.categories.senses import HypernymChances
+from arborvec.loader.categories.topics import HeadingSpace, Topics
 from arborvec.loader.core.arrays import Floats, unit
 from arborvec.loader.text.language import Language, words_of
 from arborvec.loader.text.nouns import Nouns
@@ -41,7 +41,7 @@ class Vocabulary:
     # Items by names: the chance that the name is true of the item.
     holds: sparse.csr_array
     # How well each would read on a menu, from 0 to 1.
-    appeal: Floats
+    quality: Floats
     # The number of the heading that has each name, where one has it.
     headings: dict[str, int]
 
@@ -60,13 +60,13 @@ class Vocabulary:
         held: Floats = self._by_name[columns].toarray()
         return held
 
-    def truths(self, members: sparse.csr_array) -> Floats:
-        """Groups by names: how true each name is of each group, times its appeal."""
+    def name_scores(self, members: sparse.csr_array) -> Floats:
+        """Groups by names: how true each name is of each group, times its quality."""
         shared, sizes = (members @ self.holds).toarray(), members.sum(axis=1)[:, None]
-        return truth(shared, sizes, self.totals, members.shape[1]) * self.appeal
+        return f_measure(shared, sizes, self.totals, members.shape[1]) * self.quality
 
 
-def truth(shared: Floats, size: Floats | int, held: Floats, count: int) -> Floats:
+def f_measure(shared: Floats, size: Floats | int, held: Floats, count: int) -> Floats:
     """An F-measure between a group and a name's items, less what chance would give.
 
     Missing the group's items counts for more than taking in others.
@@ -83,7 +83,7 @@ def is_subject(holds: Floats) -> bool:
 
 class _Entry(NamedTuple):
     name: str
-    appeal: float
+    quality: float
     rows: list[int]
     chances: Floats
 
@@ -91,20 +91,23 @@ class _Entry(NamedTuple):
 def vocabulary_of(
     texts: Sequence[str],
     phrases: Iterable[Phrase],
-    kinds: Kinds,
+    kinds: HypernymChances,
     language: Language,
     nouns: Nouns,
     headings: Headings,
     topics: Topics,
-    meanings: Meanings | None,
+    space: HeadingSpace | None,
     points: Floats,
     sentences: bool,
 ) -> Vocabulary:
-    """Entries that differ only by a plural are one name, true of whatever any is true of."""
+    """Collect candidate names from phrases, hypernyms and headings.
+
+    Entries that differ only by a plural are one name, true of whatever any is true of.
+    """
     entries = [_Entry(*phrase, np.ones(len(phrase.rows))) for phrase in phrases]
     entries += _hypernyms(kinds, language, nouns)
-    if meanings and entries and not sentences:
-        entries = list(_understood(entries, meanings, topics, points))
+    if space and entries and not sentences:
+        entries = list(_penalise_obscure(entries, space, topics, points))
     listed = {language.stem(text) for text in texts}
     by_stem = defaultdict(list)
     for entry in entries:
@@ -119,64 +122,67 @@ def vocabulary_of(
         holds = np.maximum(holds, _held(alike, len(texts)) * unsure * np.minimum(1, 0.3 + field))
         rows = np.flatnonzero(holds > 0.05)
         # With no cosines to tell them apart, "birds" must still come before "animals".
-        breadth = 0 if meanings else _BREADTH * np.log(headings.under[:, number].sum())
+        breadth = 0 if space else _BREADTH * np.log(headings.under[:, number].sum())
         alike[:] = [_Entry(name, (0.8 if sentences else 1) - breadth, rows.tolist(), holds[rows])]
     empty = set(re.split(r",\s", _EMPTY_NAMES)) if language.is_english else set()
-    names, appeal, columns = [], [], [sparse.csr_array((0, len(texts)), dtype=np.float32)]
+    names, quality, columns = [], [], [sparse.csr_array((0, len(texts)), dtype=np.float32)]
     for stem, alike in sorted(by_stem.items()):
         held = _held(alike, len(texts))
         if held.sum() >= _LEAST_ITEMS and not is_subject(held) and stem not in empty:
-            best = max(alike, key=lambda entry: entry.appeal)
+            best = max(alike, key=lambda entry: entry.quality)
             columns.append(sparse.csr_array(held[None]))
             names.append(best.name)
-            appeal.append(best.appeal + 0.03 * (stem in listed))
+            quality.append(best.quality + 0.03 * (stem in listed))
     vocabulary = Vocabulary(
-        names, sparse.csr_array(sparse.vstack(columns).T), np.array(appeal), numbers
+        names, sparse.csr_array(sparse.vstack(columns).T), np.array(quality), numbers
     )
     return vocabulary if sentences else _without_synonyms(vocabulary, listed, language)
 
 
 def _without_synonyms(vocabulary: Vocabulary, listed: set[str], language: Language) -> Vocabulary:
-    """Beside the heading "fruit", "edible fruits" says nothing new. A term of the list may stay."""
+    """Lower the quality of names that hold the same items as a heading.
+
+    Beside the heading "fruit", "edible fruits" says nothing new. A term of the list may stay.
+    """
     names, totals = vocabulary.names, vocabulary.totals
     is_heading = np.isin(names, list(vocabulary.headings))
     held = vocabulary.held_by(np.flatnonzero(is_heading).tolist())
     shared = (held > 0.4) @ vocabulary.holds
     overlap = 2 * shared / ((held > 0.4).sum(axis=1)[:, None] + totals)
-    appeal = vocabulary.appeal.copy()
+    quality = vocabulary.quality.copy()
     for column in np.flatnonzero(~is_heading & (overlap.max(axis=0, initial=0) > _SYNONYM)):
-        appeal[column] = (
+        quality[column] = (
             1.05
             if language.stem(names[column]) in listed
-            and _names_it(
+            and _is_half_of(
                 names[column], np.array(names)[is_heading][overlap[:, column].argmax()], language
             )
-            else 0.6 * appeal[column]
+            else 0.6 * quality[column]
         )
-    return replace(vocabulary, appeal=appeal)
+    return replace(vocabulary, quality=quality)
 
 
-def _names_it(term: str, heading: str, language: Language) -> bool:
+def _is_half_of(term: str, heading: str, language: Language) -> bool:
     return language.stem(term) in map(language.stem, heading.split(" & "))
 
 
-def _understood(
-    entries: Sequence[_Entry], meanings: Meanings, topics: Topics, points: Floats
+def _penalise_obscure(
+    entries: Sequence[_Entry], space: HeadingSpace, topics: Topics, points: Floats
 ) -> Iterator[_Entry]:
-    """A name loses appeal if it brings its items to mind much less than the best heading does.
+    """Lower the quality of names that lie much further from their items than a heading does.
 
     "Cuts" is true of steak and brisket, but nobody who reads it alone expects them.
     """
     centres = unit(np.array([entry.chances @ points[entry.rows] for entry in entries]))
-    cosines = np.einsum("ij,ij->i", meanings.embed([entry.name for entry in entries]), centres)
+    cosines = np.einsum("ij,ij->i", space.embed([entry.name for entry in entries]), centres)
     # Among snakes no heading is a rival, and "elapids" is the best that there is.
     rivals = topics.holds * [not is_subject(holds) for holds in topics.leaning.T]
     headed = rivals.max(axis=1)
-    gaps = (centres @ meanings.headings.T).max(axis=1) - cosines
+    gaps = (centres @ space.headings.T).max(axis=1) - cosines
     for entry, gap in zip(entries, np.maximum(gaps - _GAP, 0).tolist(), strict=True):
         factor = 1 - _PENALTY * gap * max(0.3, float(headed[entry.rows].mean()))
         if factor > 0.55:
-            yield entry._replace(appeal=entry.appeal * factor)
+            yield entry._replace(quality=entry.quality * factor)
 
 
 def _held(entries: Iterable[_Entry], count: int) -> Floats:
@@ -186,7 +192,7 @@ def _held(entries: Iterable[_Entry], count: int) -> Floats:
     return held
 
 
-def _hypernyms(kinds: Kinds, language: Language, nouns: Nouns) -> Iterator[_Entry]:
+def _hypernyms(kinds: HypernymChances, language: Language, nouns: Nouns) -> Iterator[_Entry]:
     """Each synset under its most everyday words: those often used, and mostly in this sense."""
     by_synset = kinds.chances.tocsc()
     totals = by_synset.sum(axis=0)
@@ -203,10 +209,10 @@ def _hypernyms(kinds: Kinds, language: Language, nouns: Nouns) -> Iterator[_Entr
             share = shares[synset] / sum(shares.values())
             common = min(map(language.zipf, parts), default=0) - (len(parts) - 1)
             everyday = np.clip((common + np.log10(share + 0.01) - 1.5) / 2, 0, 1)
-            appeal = 0.58 + 0.22 * everyday + 0.05 * (not place)
-            appeal *= 0.5 if nouns.sizes[synset] > 2500 else 1
-            appeal *= 1 if word.islower() else 0.85
+            quality = 0.58 + 0.22 * everyday + 0.05 * (not place)
+            quality *= 0.5 if nouns.sizes[synset] > 2500 else 1
+            quality *= 1 if word.islower() else 0.85
             # Nobody reads "birds" as meat.
             meant = chances * (1 if share > 0.06 else 0.6)
-            entries.append(_Entry(language.plural(word), appeal, rows, meant))
-        yield from sorted(entries, key=lambda entry: -entry.appeal)[:_WORDS_A_SYNSET]
+            entries.append(_Entry(language.plural(word), quality, rows, meant))
+        yield from sorted(entries, key=lambda entry: -entry.quality)[:_WORDS_A_SYNSET]

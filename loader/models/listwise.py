@@ -62,7 +62,10 @@ class Network:
         return np.maximum(found, 0, out=found)
 
     def probabilities(self, features: Floats, real: Flags) -> Floats:
-        """What a row lacks of 1 is the probability that none of its candidates is right."""
+        """The probability that each candidate is the right one.
+
+        What a row lacks of 1 is the probability that none of its candidates is right.
+        """
         return _softmax((self._units(features) @ self.out).reshape(real.shape), real)
 
     def fitted(
@@ -87,11 +90,11 @@ class Network:
             kept = (random.random((_BATCH, 1, len(self.out)), np.float32) >= dropout) / np.float32(
                 1 - dropout
             )
-            for weight, slope, first, second, mean in zip(
+            for weight, gradient, first, second, mean in zip(
                 weights, moving.slopes(batch, kept), firsts, seconds, means, strict=True
             ):
-                first += 0.1 * (slope - first)
-                second += 0.01 * (slope**2 - second)
+                first += 0.1 * (gradient - first)
+                second += 0.01 * (gradient**2 - second)
                 spread = np.sqrt(second / (1 - 0.99**step)) + 1e-6
                 weight -= rate * (first / (1 - 0.9**step) / spread + decay * weight)
                 mean += (weight - mean) / max(1, step - steps // 2)
@@ -115,7 +118,7 @@ class Network:
 
 
 def _softmax(logits: Floats, real: Flags) -> Floats:
-    """Over each row and one more choice, "none of these", whose logit is 0."""
+    """The softmax over each row and one more choice, "none of these", whose logit is 0."""
     logits = np.where(real, logits, -np.inf)
     top = logits.max(axis=1, keepdims=True, initial=0)
     raised = np.exp(logits - top)

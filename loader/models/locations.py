@@ -22,7 +22,10 @@ def is_path(model: settings.PathLike) -> bool:
 
 
 def model_path(model: settings.PathLike) -> Path:
-    """A bare name lies under the home. Anything with a folder or the suffix is a path."""
+    """The file of a model.
+
+    A bare name lies under the home. Anything with a folder or the suffix is a path.
+    """
     if is_path(model):
         return Path(model)
     if not re.fullmatch(r"\w[\w.+-]{0,99}", str(model)) or model == WORDNET_GUIDE:

@@ -49,7 +49,10 @@ class Scorer(ABC):
 
     @abstractmethod
     def score(self, children: Ints, candidates: Ints) -> PairScores:
-        """`candidates` has a row for each child. The scores of its `NOBODY`s are ignored."""
+        """Score each child's candidates.
+
+        `candidates` has a row for each child. The scores of its `NOBODY`s are ignored.
+        """
 
     def priors(self, children: Ints, allowed: int) -> Priors | None:
         """What to shortlist the first `allowed` terms by. None means by cosine."""

@@ -90,7 +90,7 @@ def _primary(tag: str) -> str:
 
 
 def read_skos(path: PathLike, lang: str) -> Outline:
-    """Concepts by `broader` and `narrower`, or where there are none, classes by `subClassOf`."""
+    """Read concepts by `broader` and `narrower`, or with none, classes by `subClassOf`."""
     about: dict[Any, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for subject, relation, value in _triples(path):
         about[subject][relation].append(value)
@@ -161,7 +161,7 @@ def _triples(path: PathLike) -> Iterator[tuple[Any, Any, Any]]:
 
 
 def _refuse_remote_context(found: dict[str, Any]) -> dict[str, Any]:
-    """rdflib would fetch it, and reading a file must not reach the network."""
+    """Refuse a JSON-LD context that rdflib would fetch: reading must not reach the network."""
     contexts = [found.get("@context"), found.get("@import")]
     while contexts:
         context = contexts.pop()
@@ -229,7 +229,10 @@ def _living(concept: Any, above: dict[Any, set[Any]], deprecated: set[Any]) -> s
 
 
 def _statements(about: dict[Any, Any], subject: Any, concepts: Any, depth: int = 2) -> Statements:
-    """Labels and notes may be nodes with statements of their own, which are kept within."""
+    """All that is said of a subject, but for its place in the hierarchy.
+
+    Labels and notes may be nodes with statements of their own, which are kept within.
+    """
     statements: Statements = {}
     for relation, values in about.get(subject, {}).items():
         if relation in _STRUCTURE:

@@ -50,7 +50,10 @@ def sweep(problem: Problem, rows: Ints, size: int, count: int) -> Floats:
 def probes(
     problem: Problem, rows: Ints, other_sweep: Sweep | None = None, rounding: float = 0
 ) -> Iterator[Probe]:
-    """`rounding` is what `other_sweep` adds to float32's error in a product of unit vectors."""
+    """Compare these rows with every earlier entity, a batch at a time.
+
+    `rounding` is what `other_sweep` adds to float32's error in a product of unit vectors.
+    """
     # Wide chunks mean fewer visits for `decide`, but more members to score in each.
     size = 64 if problem.size < 50_000 else 256
     rounding += (problem.points.shape[1] + 8) * 2.0**-24

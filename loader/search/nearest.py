@@ -25,7 +25,10 @@ _QUERIES_AT_ONCE = 4_096
 
 
 class Neighbours(NamedTuple):
-    """One row a query, the nearest first. Between unit vectors, closeness is the cosine."""
+    """The points found for each query, the nearest first.
+
+    Between unit vectors, closeness is the cosine.
+    """
 
     rows: Ints
     closeness: Floats
@@ -90,7 +93,10 @@ class NearestIndex:
         return Neighbours(columns[best], np.where(closeness == -np.inf, -1, closeness))
 
     def _in_cells(self, queries: Floats, count: int, own_rows: Ints) -> Neighbours:
-        """A first look around each query's own cell sets a bar, which few other points pass."""
+        """Search only the cells near each query.
+
+        A first look around each query's own cell sets a bar, which few other points pass.
+        """
         costs = centre_costs(queries, self._centres)
         visits = max(1, REACH * len(self._cells) // len(self.points))
         visited = np.zeros(costs.shape, bool)

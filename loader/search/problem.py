@@ -53,7 +53,7 @@ class Problem:
         return gaps
 
     def noise(self, rows: Ints, precision: Precision) -> Floats:
-        """Gaps up to this are rounding, and count as zero."""
+        """The gap up to which each row's gaps are rounding, and count as zero."""
         noise: Floats = self.half_norms[rows] * float(np.finfo(precision).eps) * 32 + 1e-30
         return noise
 

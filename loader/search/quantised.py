@@ -80,7 +80,7 @@ class Groups:
         return codes, scales
 
     def gaps(self, points: Floats, rows: Ints) -> Floats:
-        """Roughly, from each row to every point. For one group that holds them all."""
+        """Rough gaps from each row to every point. For one group that holds them all."""
         gaps = np.empty((len(rows), len(self.panels) * _LANES), np.float32)
         codes, scales = self.encode(points, rows)
         _kernel.gaps(codes, scales, self.codes, self.panels, gaps, self.stride, self.vnni)
@@ -146,7 +146,7 @@ class Shortlists:
         return rows
 
     def visit(self, visits: Ints) -> None:
-        """One row a query: groups that it has not visited yet, and -1 as padding."""
+        """Scan further groups: for each query, a row of unvisited ones, padded with -1."""
         groups = self._groups
         assert len(visits) == len(self._queries) and visits.max(initial=-1) < len(groups.starts) - 1
 

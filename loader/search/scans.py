@@ -33,7 +33,10 @@ class Scan(Protocol):
 def scanner(
     problem: Problem, groups: list[Ints], mean: Floats, ps: Sequence[float], count: int
 ) -> Callable[[Ints], Scan]:
-    """`groups` are disjoint, each ascending, and none empty."""
+    """A function that starts the fastest scan that this processor has.
+
+    `groups` are disjoint, each ascending, and none empty.
+    """
     if not processor.byte_instructions():
         return partial(FloatScan, problem, groups, ps, count)
     from arborvec.loader.search.quantised import Groups

@@ -68,7 +68,7 @@ def _find(names: tuple[str, ...]) -> tuple[Any, str]:
 
 
 def _download(name: str, folder: str) -> str | None:
-    """None if it worked, or else the cause and the mend."""
+    """Download a corpus. Gives None if that worked, or else the cause and the mend."""
     import nltk
 
     log.info("Downloading NLTK's %s corpus.", name)

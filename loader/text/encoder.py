@@ -109,7 +109,10 @@ class Encoder:
 
     @property
     def identity(self) -> str:
-        """Equal for two encoders that give the same vectors. It needs no network once fetched."""
+        """A text that stands for the model and its prefix.
+
+        Equal for two encoders that give the same vectors. It needs no network once fetched.
+        """
         return f"{self.revision} {self.prefix!r}" if self.prefix else self.revision
 
     def encode(self, texts: Sequence[str]) -> Floats:
@@ -265,7 +268,10 @@ def _unloadable(name: str, error: Exception | None) -> InputError:
 
 
 class _NoVocabularyError(Exception):
-    """transformers builds an empty tokenizer if its files are missing, and raises nothing."""
+    """The model's tokenizer has no vocabulary.
+
+    transformers builds an empty tokenizer if its files are missing, and raises nothing.
+    """
 
 
 @cache
@@ -304,7 +310,7 @@ def _model(name: str, revision: str, device: str) -> Any:
 
 
 def _read_model(name: str, revision: str | None) -> Any:
-    """From a folder, or with a revision from the hub."""
+    """Load a model from a folder, or with a revision from the hub."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 

@@ -122,7 +122,7 @@ class Language:
         return " ".join(self.singular(word) for word in words_of(text) if word != "and") or text
 
     def plural(self, name: str, rarer: float = 1.3) -> str:
-        """ "Herbs" of "herb", but "cheese" of "cheese": only a plural that people use."""
+        """The plural of a name, if people use it: "herbs" of "herb", but "cheese" of "cheese"."""
         start, space, word = name.rpartition(" ")
         if not self.is_english or not word.islower() or " of " in name:
             return name

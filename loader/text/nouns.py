@@ -16,7 +16,10 @@ CACHE_FORMAT = 1
 
 @dataclass(frozen=True)
 class Nouns:
-    """Synsets are numbered. Words are in lower case, with single spaces for punctuation."""
+    """WordNet's noun synsets and the words of one language.
+
+    Synsets are numbered. Words are in lower case, with single spaces for punctuation.
+    """
 
     # Each synset's words as they are written. In English its usual one comes first.
     lemmas: list[list[str]]

@@ -43,7 +43,7 @@ class TextCache:
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
-        """One transaction."""
+        """Open the cache for one transaction."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS)) as store, store:
             store.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB)")
@@ -62,5 +62,5 @@ class TextCache:
 
 
 def _key(text: str) -> bytes:
-    """A digest, so that a shared cache does not spell out users' texts."""
+    """A text's digest, so that a shared cache does not spell out users' texts."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()[:16]

@@ -31,13 +31,16 @@ class Knowledge(NamedTuple):
 
 
 def _dots(first: Floats, second: Floats) -> Floats:
-    """One vector a child, with a row of vectors a child."""
+    """The dot products of each child's vector with its own row of vectors."""
     found: Floats = (second @ first[..., None])[..., 0]
     return found
 
 
 class ListFeatures:
-    """`vectors` are those of the names alone, of unit length."""
+    """The features of pairs within a flat list.
+
+    `vectors` are those of the names alone, of unit length.
+    """
 
     def __init__(self, names: list[str], vectors: Floats, lang: str, knowledge: Knowledge) -> None:
         self._vectors, self._knowledge, rows = vectors, knowledge, np.arange(len(names))
@@ -57,7 +60,8 @@ class ListFeatures:
         for size in _CIRCLES:
             circle = self._near[:, :size]
             spread = [
-                np.linalg.norm(self._circle(rows[s], size), axis=1) for s in spans(len(rows), 8_192)
+                np.linalg.norm(self._neighbour_mean(rows[s], size), axis=1)
+                for s in spans(len(rows), 8_192)
             ]
             self._traits |= {
                 f"density_{size}": cosines[:, :size].mean(axis=1),
@@ -66,7 +70,7 @@ class ListFeatures:
             }
         self._generality = self._traits["centrality"] + self._traits["breadth"]
 
-    def _circle(self, rows: Ints, size: int) -> Floats:
+    def _neighbour_mean(self, rows: Ints, size: int) -> Floats:
         """The mean vector of each row's nearest neighbours."""
         near = self._near[rows, :size]
         shares = np.full(near.size, 1 / near.shape[1], np.float32)
@@ -120,7 +124,10 @@ class ListFeatures:
             "projected_back": _dots(own, unit(self._vectors[distinct] @ to_parent)[places]),
         }
         for size in _CIRCLES:
-            circle, around = self._circle(children, size), self._circle(distinct, size)[places]
+            circle, around = (
+                self._neighbour_mean(children, size),
+                self._neighbour_mean(distinct, size)[places],
+            )
             found[f"child_circle_{size}"] = _dots(circle, theirs)
             found[f"projected_circle_{size}"] = _dots(unit((circle + own / 2) @ to_parent), theirs)
             found[f"candidate_circle_{size}"] = _dots(own, around)

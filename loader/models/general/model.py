@@ -34,7 +34,7 @@ class GeneralModel(Model):
     knowledge: Knowledge
 
     def in_own_space(self, terms: Terms) -> Terms:
-        """The weights were fitted on names alone."""
+        """The terms with vectors of their names alone, on which the weights were fitted."""
         same = terms.encoder and terms.encoder.name == self.encoder.name
         if same and not any(terms.definitions or ()) and not np.isnan(terms.vectors[:, 0]).any():
             return terms

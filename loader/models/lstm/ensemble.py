@@ -88,7 +88,7 @@ class EnsembleFeatures:
     # Side by side, the networks' vectors give the mean of their logits in one product.
     @torch.no_grad()
     def _child_vectors(self, rows: Ints) -> Floats:
-        """[term, step, width]"""
+        """The networks' vectors for these terms as children: [term, step, width]."""
         points = torch.from_numpy(self._points[rows])
         return torch.cat([n.upward(points) for n in self._networks], -1).transpose(0, 1).numpy()
 
@@ -129,7 +129,10 @@ class EnsembleFeatures:
         return demand
 
     def logits(self, children: Ints, columns: Ints, log_weights: Floats | None) -> Logits:
-        """Without `log_weights`, the columns are all terms. With them, each stands for several."""
+        """The logits of children against columns.
+
+        Without `log_weights`, the columns are all terms. With them, each stands for several.
+        """
         if log_weights is None:
             weighted = logits = self._products(children, columns, self._all_candidates)
         else:

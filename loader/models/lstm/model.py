@@ -46,7 +46,7 @@ class LstmModel(Model):
         return self.ensembles[0].graph
 
     def scorer(self, terms: Terms, lang: str, *, exact: bool = False) -> LstmScorer:
-        """`exact` scores every pair, however many terms there are."""
+        """Set the model up for `terms`. `exact` scores every pair, however many there are."""
         terms = terms if self.uses_counts else replace(terms, counts=None)
         points = [ensemble.graph.centred(terms.vectors) for ensemble in self.ensembles]
         around = Neighbourhood(terms, points[0], lang, exact=exact, format_1=self.format_1)

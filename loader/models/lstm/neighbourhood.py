@@ -51,7 +51,10 @@ class Neighbourhood:
     def features(
         self, children: Ints, columns: Ints, cosines: Floats, places: Ints, slots: Ints
     ) -> Features:
-        """`cosines` is `children` by `columns`, and (`places`, `slots`) are the pairs in it."""
+        """The features of some pairs, by name.
+
+        `cosines` is `children` by `columns`, and (`places`, `slots`) are the pairs in it.
+        """
         low, high, cosine = children[places], columns[slots], cosines[places, slots]
         around = smallest(-cosines, 64)
         close = np.take_along_axis(cosines, around, axis=1)

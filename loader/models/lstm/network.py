@@ -49,7 +49,10 @@ class HypernymLstm(nn.Module):
         self.scale = width**0.5
 
     def upward(self, points: Tensor) -> Tensor:
-        """[step, term, width + STEPS]. The last columns pick that step's bias from a candidate."""
+        """The terms' vectors as children.
+
+        [step, term, width + STEPS]. The last columns pick that step's bias from a candidate.
+        """
         points = self.noise(points)
         steps = [self.entry(points * self.scale)] * STEPS
         for layer in self.layers:

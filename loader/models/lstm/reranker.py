@@ -14,7 +14,7 @@ _PATIENCE = 3
 
 
 class Reranker(nn.Module):
-    """Two outputs: the candidate is a direct hypernym, and it is a hypernym at all."""
+    """Scores a candidate from its features, as a direct hypernym and as any hypernym."""
 
     mean: Tensor
     spread: Tensor

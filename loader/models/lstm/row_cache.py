@@ -20,7 +20,7 @@ class RowCache:
         self._uses = 0
 
     def computed(self, rows: Ints) -> Floats:
-        """The rows, past the cache."""
+        """Compute the rows, without reading or filling the cache."""
         found = np.empty((len(rows), *self._shape), np.float32)
         for span in spans(len(rows), 1024):
             found[span] = self._compute(rows[span])

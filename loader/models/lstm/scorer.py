@@ -40,7 +40,10 @@ class _Batch:
 
 
 class LstmScorer(Scorer):
-    """Without `rerank` it gives only shortlists and features, from which a reranker is trained."""
+    """Scores candidates with the LSTMs and the reranker.
+
+    Without `rerank` it gives only shortlists and features, from which a reranker is trained.
+    """
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ def with_known_pairs(
     inside: Sparse,
     allowed: int,
 ) -> Ranking:
-    """A child's known hypernyms go first, valued by nearness and by their sense's use.
+    """Put each child's known hypernyms first, valued by nearness and by their sense's use.
 
     `graph_rows` and `inside` have a row for each child, and `to_terms` maps the graph's terms to
     the vocabulary's, of which the first `allowed` may be parents.

@@ -22,7 +22,7 @@ _SUBTREES = 100
 
 
 def vocabulary(lexicon: Lexicon) -> list[str]:
-    """In lower case, since a list in title case means the bird by "Turkey" too."""
+    """WordNet's words in lower case, since a list in title case means the bird by "Turkey"."""
     return sorted({folded(word) for word in lexicon.words})
 
 
@@ -34,7 +34,9 @@ def fit_wordnet_guide(
     epochs: int = EPOCHS,
     subtrees: int = _SUBTREES,
 ) -> LstmModel:
-    """`terms` is `vocabulary(lexicon)`, encoded. No pair has an excluded term on either side.
+    """Train the guide on WordNet's pairs.
+
+    `terms` is `vocabulary(lexicon)`, encoded. No pair has an excluded term on either side.
 
     The reranker learns from small subtrees of WordNet, which are kept from the LSTM.
     """

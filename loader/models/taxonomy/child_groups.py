@@ -10,7 +10,7 @@ from arborvec.loader.models.taxonomy.graph import Graph
 class ChildGroups:
     """The children of each newcomer's candidates, and of their parents, laid end to end.
 
-    The methods give one value a family. `own` and `parent` pick those of each candidate.
+    The methods give one value a group. `own` and `parent` pick those of each candidate.
     """
 
     def __init__(self, graph: Graph, candidates: Ints) -> None:
@@ -28,7 +28,7 @@ class ChildGroups:
         self._cells = self.newcomers * len(graph) + self.children
 
     def members(self, alike: Floats) -> Floats:
-        """From a matrix of newcomers by nodes, one value a member of a family."""
+        """From a matrix of newcomers by nodes, one value for each child of each group."""
         values: Floats = alike.ravel()[self._cells]
         return values
 

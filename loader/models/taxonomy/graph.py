@@ -15,7 +15,10 @@ _HOPS = 6
 
 @dataclass(frozen=True)
 class Graph:
-    """Nodes are rows. Hiding some keeps the rows, so that all folds share the nodes' vectors."""
+    """A taxonomy's edges, with some nodes hidden.
+
+    Nodes are rows. Hiding some keeps the rows, so that all folds share the nodes' vectors.
+    """
 
     # One row an edge: child, parent. A child's first edge is its main one.
     edges: Ints

@@ -26,7 +26,7 @@ WEIGHTS = Path(__file__).with_name("weights.safetensors")
 
 @dataclass(frozen=True)
 class TaxonomyModel(Model):
-    """Its features are likenesses and counts, so one set of weights serves any vectors."""
+    """Ranks parents for newcomers by similarities and counts, and so serves any vectors."""
 
     kind: ClassVar[str] = "taxonomy"
     features: Sequence[str]
@@ -36,12 +36,14 @@ class TaxonomyModel(Model):
     encoder: Encoder | None = None
 
     def scorer(self, terms: Terms, lang: str) -> Scorer:
-        """The taxonomy's edges are the terms' `parent_keys`."""
+        """Set the model up for the taxonomy whose edges are the terms' `parent_keys`."""
         rows = {key: row for row, key in enumerate(terms.keys)}
         edges = [(row, rows[key]) for row, key in enumerate(terms.parent_keys or ()) if key in rows]
         nodes = describe(terms, terms.encoder, lang)
-        views = Projections(Similarity(nodes), Graph.of(np.array(edges, np.int64), len(terms)))
-        return TaxonomyScorer(terms, views, nodes, np.arange(len(terms)), self)
+        projections = Projections(
+            Similarity(nodes), Graph.of(np.array(edges, np.int64), len(terms))
+        )
+        return TaxonomyScorer(terms, projections, nodes, np.arange(len(terms)), self)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
         return {}, vars(self.network) | {"edges": self.edges}
@@ -65,39 +67,44 @@ def shipped() -> ModelFile:
 
 
 class TaxonomyScorer(Scorer):
-    """`new` describes the terms in the ascending `rows`. The first terms are the nodes."""
+    """Scores a taxonomy's nodes as the parents of newcomers.
+
+    `new` describes the terms in the ascending `rows`. The first terms are the nodes.
+    """
 
     def __init__(
         self,
         terms: Terms,
-        views: Projections,
+        projections: Projections,
         new: Descriptions,
         rows: Ints,
         model: TaxonomyModel | None = None,
         barred: Mapping[int, Collection[int]] | None = None,
     ) -> None:
         super().__init__(terms)
-        self._views, self._new, self._rows, self._model = views, new, rows, model
-        self._barred, self._traits = barred or {}, traits_of(views)
+        self._projections, self._new, self._rows, self._model = projections, new, rows, model
+        self._barred, self._traits = barred or {}, traits_of(projections)
         self._latest: tuple[Ints, Comparison] | None = None
 
     def batches(self, children: Ints) -> Sequence[Ints]:
-        size = int(np.clip(3e6 // len(self._views.graph), 32, 256))
+        size = int(np.clip(3e6 // len(self._projections.graph), 32, 256))
         return [np.arange(span.start, span.stop) for span in spans(len(children), size)]
 
     def _comparison(self, children: Ints) -> Comparison:
-        """A batch is shortlisted and then scored, and compared only once."""
+        """The batch's comparison, kept so that shortlisting and scoring share it."""
         if self._latest is None or not np.array_equal(self._latest[0], children):
             self._latest = None
             new = self._new.take(np.searchsorted(self._rows, children))
-            self._latest = children, Comparison(self._views, new)
+            self._latest = children, Comparison(self._projections, new)
         return self._latest[1]
 
     def priors(self, children: Ints, allowed: int) -> Priors:
         values = self._comparison(children).priors()[:, :allowed]
         for place, child in enumerate(children.tolist()):
             values[place, list(self._barred.get(child, ()))] = -np.inf
-        best = smallest(-values, min(self.shortlist_size, int(self._views.graph.candidates.sum())))
+        best = smallest(
+            -values, min(self.shortlist_size, int(self._projections.graph.candidates.sum()))
+        )
         values = np.take_along_axis(values, best, axis=1)
         return Priors(np.where(np.isfinite(values), best, NOBODY), values)
 

@@ -41,15 +41,15 @@ class Projections:
         # One row an inner node.
         self.child_sums: Floats = graph.down[self.inner] @ self.sharpened
         self.branch_centres = unit(descendants[self.inner] @ self.sharpened + own)
-        # One row a node. A leaf is its own family.
-        self.family_centres = self.sharpened.copy()
-        self.family_centres[self.inner] = unit(self.child_sums + own)
+        # One row a node. A leaf is its own centre.
+        self.child_centres = self.sharpened.copy()
+        self.child_centres[self.inner] = unit(self.child_sums + own)
 
     def _learn_maps(self, centred: Floats) -> None:
         graph, width = self.graph, centred.shape[1]
         children, parents = graph.edges[:: 1 + len(graph.edges) // _MOST_EDGES].T
         low, high = centred[children], centred[parents]
-        # Directions in which the members of one family differ count for less.
+        # Directions in which siblings differ count for less.
         sums = (graph.down @ centred)[parents] + high
         within = low - sums / (graph.children[parents, None] + 1).astype(np.float32)
         scatter, identity = within.T @ within, np.eye(width, dtype=np.float32)

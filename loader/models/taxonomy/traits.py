@@ -6,16 +6,20 @@ from arborvec.loader.core.arrays import ROOT, Floats
 from arborvec.loader.models.taxonomy.projections import Projections
 
 
-def traits_of(views: Projections) -> dict[str, Floats]:
+def traits_of(projections: Projections) -> dict[str, Floats]:
     """Each trait, with one value a node."""
-    graph, nodes = views.graph, views.similarity.nodes
+    graph, nodes = projections.graph, projections.similarity.nodes
     children, at_top = graph.children, graph.parents == ROOT
     leaves = graph.down @ (children == 0).astype(np.float32)
     leaf_share = leaves / np.maximum(children, 1)
     to_node, to_others = np.zeros((2, len(graph)))
-    sums, counts = views.child_sums, children[views.inner].astype(float)
-    to_node[views.inner] = (sums * views.sharpened[views.inner]).sum(axis=1) / counts
-    to_others[views.inner] = ((sums**2).sum(axis=1) - counts) / np.maximum(counts**2 - counts, 1)
+    sums, counts = projections.child_sums, children[projections.inner].astype(float)
+    to_node[projections.inner] = (sums * projections.sharpened[projections.inner]).sum(
+        axis=1
+    ) / counts
+    to_others[projections.inner] = ((sums**2).sum(axis=1) - counts) / np.maximum(
+        counts**2 - counts, 1
+    )
     everyone = np.ones(len(graph))
     traits = {
         "has_children": children > 0,

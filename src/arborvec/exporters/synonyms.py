@@ -123,8 +123,9 @@ def _words(*texts: str) -> set[str]:
 
 
 def _has_word(text: str) -> bool:
-    """Lucene refuses the whole file for one term that its analyzer makes nothing of.
+    """Whether Lucene would find a word in the text.
 
+    It refuses the whole file for one term that its analyzer makes nothing of.
     Its tokenizer knows an older Unicode than Python does.
     """
     return any(ucd_3_2_0.category(mark) in ("Lu", "Ll", "Lt", "Lo", "Nd") for mark in text)
