@@ -27,7 +27,7 @@ from arborvec.loader.models.pairs.subtrees import wordnet_subtrees
 from arborvec.loader.models.ranking import rank, rank_for_tree
 from arborvec.loader.readers.pair_lists import read_semeval
 from arborvec.loader.readers.pairs import pairs_from
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.loader.text.wording import ENDING, LONGEST_HEAD, PART, words_of
 from arborvec.loader.text.wordnet import read_wordnet
 
@@ -52,7 +52,7 @@ def terms_of(pairs: list[Pair]) -> list[str]:
 
 
 def embedded(names: list[str]) -> Terms:
-    encoder = Encoder.named(ENCODER)
+    encoder = SentenceEncoder.named(ENCODER)
     return Terms(names, encoder.encode(names), encoder=encoder)
 
 
@@ -136,7 +136,7 @@ if __name__ == "__main__":
     related = set() if "--keep-synonyms" in sys.argv else synonyms_of_test_terms()
     held_out = [term for pairs in (*TAXONOMIES.values(), *VALIDATION) for term in terms_of(pairs)]
     held_out += [term for part in TASK.values() for term in part] + sorted(related)
-    guide, seconds = timed(wordnet_guide, Encoder.named(ENCODER), "eng", held_out)
+    guide, seconds = timed(wordnet_guide, SentenceEncoder.named(ENCODER), "eng", held_out)
     print(f"The guide took {seconds:.0f} s. It lacks {len(related):,} synonyms.", flush=True)
     texeval(guide)
     semeval(guide, related)

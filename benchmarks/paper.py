@@ -15,8 +15,8 @@ from arborvec.evaluation.sweeps import ORDERS
 from arborvec.evaluation.truth import choose_truth
 from arborvec.loader.build.builder import Builder
 from arborvec.loader.core.options import TreeSettings
-from arborvec.loader.store.records import require
-from arborvec.loader.store.tree_reader import read_embeddings
+from arborvec.loader.store.records import TreeRecord, require
+from arborvec.loader.store.tree_reader import with_vectors
 
 PS = (0.4, 0.6, 0.8, 1.0)
 MODELS = {
@@ -29,15 +29,15 @@ MODELS = {
 
 def experiments(db: arborvec.Database, name: str, powers: tuple[str, ...]) -> None:
     """Every order and power, on the entities of a stored tree."""
-    record = require(db, "Tree", name)
+    record = require(db, TreeRecord, name)
     truth, embeddings = (
         choose_truth(db, record),
-        read_embeddings(db, record, arborvec.read(name, db=db)),
+        with_vectors(db, record).terms,
     )
     rows, pairs = [], None
     for power in powers:
         for order in ORDERS:
-            settings = TreeSettings(power=power, order=order, search="exact", lang=record["lang"])
+            settings = TreeSettings(power=power, order=order, search="exact", lang=record.lang)
             builder = Builder(embeddings, settings)
             trees = dict(zip(PS, builder.sweep(PS), strict=True))
             shares = dict(

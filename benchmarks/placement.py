@@ -26,13 +26,13 @@ from taxonomies import own_test_rows, public_tree
 
 from arborvec.evaluation import placement
 from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import ANY_COLUMNS
 from arborvec.loader.curation import taxonomy_files
-from arborvec.loader.models.taxonomy import nodes
 from arborvec.loader.placement import ranker
-from arborvec.loader.placement.learnt import Placer
-from arborvec.loader.text.encoder import Encoder, default_encoder
+from arborvec.loader.placement.learnt import LearntPlacer
+from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
 
 SMALL = ("expansion-environment", "expansion-science", "expansion-food")
 SETS = (*SMALL, "shopify-en", "shopify-de", "mesh")
@@ -62,7 +62,7 @@ def tag_tree(name: str) -> Hierarchy:
 
 
 def encoder_for(tree: Hierarchy, options: argparse.Namespace) -> Encoder:
-    named = options.encoder and Encoder.named(options.encoder)
+    named = options.encoder and SentenceEncoder.named(options.encoder)
     return named or default_encoder(tree.settings.lang)
 
 
@@ -80,7 +80,7 @@ def quality(names: list[str], options: argparse.Namespace) -> None:
     rows, everything, scored = [], [], {}
     for name in names:
         tree = read(name, options)
-        if options.encoder or not tree.space:
+        if options.encoder or not tree.geometry:
             tree = tree_vectors.embedded(tree, encoder_for(tree, options))
         tree, rounds = split(name, tree, options.validation)
         outcomes = [placement.place_hidden(tree, hidden) for hidden in rounds]
@@ -108,8 +108,8 @@ def speed(name: str, options: argparse.Namespace) -> None:
         clocks = [(time.perf_counter(), time.process_time())]
         tree = tree_vectors.embedded(tree, encoder)
         clocks.append((time.perf_counter(), time.process_time()))
-        placer = Placer(placement.without(tree, hidden))
-        placer.propose(nodes.entities_of(tree).take(hidden), 5)
+        placer = LearntPlacer(placement.without(tree, hidden))
+        placer.propose(tree.terms.take(hidden), 5)
         clocks.append((time.perf_counter(), time.process_time()))
     rows = [
         {"clock": clock, "encoding": encoded - start, "learning_and_placing": end - encoded}

@@ -54,7 +54,7 @@ def entities(folder: Path, size: int) -> Terms:
     if size == MILLION:
         return synthetic(size, 300)
     words = Builder(read_embeddings(folder), TreeSettings(power="wordfreq"))
-    vectors = words.space.vectors[words.space.rows[:size]]
+    vectors = words.terms.vectors[:size]
     return Terms([f"word {row}" for row in range(size)], vectors, counts=words.power[:size])
 
 

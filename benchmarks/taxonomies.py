@@ -12,7 +12,7 @@ from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.forest import first_choices
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 
 
 def rows_of(name: str, file: str) -> list[dict[str, str]]:
@@ -33,19 +33,15 @@ def shuffled_tree(
     for child, parent in pairs:
         if parents[child] not in (parent, ROOT):
             also_under[child] += (str(parent),)
-    unknown, everyone = np.full(len(ids), np.nan), np.ones(len(ids), bool)
+    everyone = np.ones(len(ids), bool)
+    bare = Terms.without_vectors(
+        [terms[old][0] for old in ids], [str(row) for row in range(len(ids))]
+    )
     return Hierarchy(
-        [str(row) for row in range(len(ids))],
-        [terms[old][0] for old in ids],
+        replace(bare, counts=np.ones(len(ids)), definitions=[terms[old][1] for old in ids]),
         parents,
-        unknown,
-        unknown,
-        np.ones(len(ids)),
-        ~everyone,
-        TreeSettings(),
         known=everyone,
         categories=everyone,
-        definitions=[terms[old][1] for old in ids],
         also_under=also_under,
     )
 
@@ -79,7 +75,9 @@ def only(tree: Hierarchy, rows: np.ndarray) -> Hierarchy:
 
 
 def names_only(tree: Hierarchy) -> Hierarchy:
-    return replace(tree, definitions=[], space=None)
+    return replace(
+        tree.with_terms(definitions=None, vectors=tree.terms.vectors[:, :0]), geometry=None
+    )
 
 
 def distinct(tree: Hierarchy) -> Hierarchy:

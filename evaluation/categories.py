@@ -10,7 +10,8 @@ from scipy import sparse
 from arborvec.loader.core.arrays import ROOT, Floats
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import OTHER
-from arborvec.loader.text.language import ENGLISH, Language
+from arborvec.loader.core.languages import ENGLISH
+from arborvec.loader.text.language import Language
 
 SMALLEST_GROUP = 3
 LARGEST_SHARE = 0.8
@@ -70,7 +71,7 @@ def category_scores(found: Groups, gold: Groups, lang: str = ENGLISH) -> Categor
     f1: Floats = 2 * (ours @ theirs.T).toarray() / np.add.outer(our_sizes, their_sizes)
     precision = float(np.average(f1.max(axis=1), weights=np.log(our_sizes)))
     recall = float(np.average(f1.max(axis=0), weights=np.log(their_sizes)))
-    language, gold_names = Language(lang), list(gold.values())
+    language, gold_names = Language.of(lang), list(gold.values())
 
     def words(names: list[str]) -> set[str]:
         return set(language.stem(" ".join(names)).split()) - language.function_words

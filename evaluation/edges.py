@@ -112,7 +112,7 @@ def score_edges(truth: Truth, seed: int = 0) -> EdgeScores:
         unknown_entities=shape["entities"] - len(truth.known),
         constant_parent=named["name"],
         baselines={"constant": always, "random": random},
-        several_parents=_recalls(truth) if truth.tree["parents"] > 1 else None,
+        several_parents=_recalls(truth) if truth.tree.parents > 1 else None,
     )
 
 
@@ -127,7 +127,7 @@ def _recalls(truth: Truth) -> list[Recall]:
         precision = len(right) / max(1, len(verdicts))
         return Recall(parents, len(set(right)) / children, len(right) / true_pairs, precision)
 
-    return [recall(1, best), recall(truth.tree["parents"], together)]
+    return [recall(1, best), recall(truth.tree.parents, together)]
 
 
 def score_paths(truth: Truth, tree: Hierarchy, among: Collection[str]) -> PathScores:

@@ -12,8 +12,8 @@ from arborvec.evaluation.edges import EdgeScores, constant_parents, random_paren
 from arborvec.evaluation.truth import Edges, Shares, Verdict, shares_of
 from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.pairs import Pair, folded
-from arborvec.loader.core.term_matches import Label, identity, match_terms
+from arborvec.loader.core.pairs import Concept, End, Pair, folded
+from arborvec.loader.core.term_matches import identity, match_terms
 from arborvec.output import log, some
 
 
@@ -30,7 +30,7 @@ class Gold:
 
     def __init__(self, tree: Hierarchy, pairs: Iterable[Pair], source: str = "gold") -> None:
         self.tree, self.source = tree, source
-        ends = [(pair.hyponym, pair.hypernym) for pair in pairs if pair.true]
+        ends = [pair.ends for pair in pairs if pair.true]
         terms = [term for pair in ends for term in pair if term]
         matches = match_terms(
             terms, tree.keys, tree.names, aliases=tree.aliases, parents=tree.parents
@@ -39,14 +39,14 @@ class Gold:
             log.warning(
                 "%d terms of %s could each be one of several entities, and count as missing from "
                 "the tree: %s.",
-                *(len(matches.ambiguous), source, some(matches.ambiguous)),
+                *(len(matches.ambiguous), source, some(list(map(str, matches.ambiguous)))),
             )
 
-        def node(term: str) -> str:
+        def node(term: End) -> str:
             if (row := matches.row(term)) is not None:
                 return tree.keys[row]
             # No key starts with NUL, so a term that the tree lacks cannot pass for one.
-            return "\0" + (identity(term) if isinstance(term, Label) else folded(term))
+            return "\0" + (identity(term) if isinstance(term, Concept) else folded(term))
 
         self._names = {node(term): str(term) for term in terms}
         self._graph = networkx.DiGraph()
@@ -59,8 +59,9 @@ class Gold:
         self._rows = {key: row for row, key in enumerate(tree.keys) if key in self._above}
         self.known = list(self._rows)
         if not self.known:
+            examples = some([str(term) for term in terms[:4]], 3)
             raise InputError(
-                f"No term of {source} is an entity of the tree. It has {some(terms, 3)}, where "
+                f"No term of {source} is an entity of the tree. It has {examples}, where "
                 f"the tree has {some(tree.names, 3)}."
             )
 

@@ -89,7 +89,7 @@ def score_lca_of_each(
 
 def _answers(tree: Hierarchy, pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
     """The keys of each pair's lowest common ancestor, and of the next two above it."""
-    sides = (np.array([tree.row(pair[side]) for pair in pairs]) for side in (0, 1))
+    sides = (np.array([tree.rows[pair[side]] for pair in pairs]) for side in (0, 1))
     ups, keys, lca = np.append(tree.parents, ROOT), [*tree.keys, ""], tree.lca_rows(*sides)
     chains = np.stack([lca, ups[lca], ups[ups[lca]]], axis=1).tolist()
     return [[keys[row] for row in each] for each in chains]
@@ -99,7 +99,7 @@ def _judge(
     truth: Truth, pairs: Sequence[tuple[str, str]], trees: Sequence[Hierarchy] | None
 ) -> list[list[Row]]:
     """The verdicts on each of `trees`, or else on the stored tree."""
-    height = 1 if trees else truth.tree["height"]
+    height = 1 if trees else truth.tree.height
     if height > MAX_HEIGHT:
         raise InputError(
             f"The tree is {height:,} levels deep, and Cypher scores common ancestors "
@@ -145,7 +145,7 @@ def _scores(truth: Truth, verdicts: list[Row]) -> LcaScores:
         counts = Counter(chain.from_iterable(verdict[column] for verdict in judged))
         answer, hits = min(counts.items(), key=lambda item: (-item[1], item[0]), default=(None, 0))
         constant |= {measure: share(hits), f"{measure}_answer": answer}
-        random[measure] = share(counts.total() / truth.tree["entities"])
+        random[measure] = share(counts.total() / truth.tree.entities)
     cases = {
         "hit": [verdict for verdict in judged if verdict["strict"]],
         "miss": [verdict for verdict in judged if not verdict["relaxed"]],

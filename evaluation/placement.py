@@ -11,8 +11,8 @@ from arborvec.loader.core import views
 from arborvec.loader.core.arrays import NOBODY, ROOT, Flags, Floats, Ints, smallest, spans, unit
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.models.taxonomy.graph import Graph
-from arborvec.loader.models.taxonomy.nodes import entities_of, examples_of, graph_of
-from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.models.taxonomy.nodes import examples_of, graph_of
+from arborvec.loader.placement.learnt import LearntPlacer
 from arborvec.output import log
 from arborvec.rows import Rows
 
@@ -90,12 +90,12 @@ def score_placement(tree: Hierarchy, hidden: int, misplaced: int, seed: int) -> 
     scores = scores_of([place_hidden(tree, leaves) for leaves in rounds], len(tree))
     paths = dict(zip(tree.keys, views.paths(tree), strict=True))
     doubtful = Rows(
-        {"name": tree.names[tree.row(each.key)], "key": each.key}
+        {"name": tree.names[tree.rows[each.key]], "key": each.key}
         | {"parent_path": paths[each.parent], "parent_key": each.parent}
         | {"parent_score": each.parent_score}
         | {"suggested_path": paths[each.suggested], "suggested_key": each.suggested}
         | {"score": each.score, "reason": each.reason}
-        for each in Placer(tree).misplaced(misplaced)
+        for each in LearntPlacer(tree).misplaced(misplaced)
     )
     return replace(scores, misplaced=doubtful)
 
@@ -118,9 +118,11 @@ def without(tree: Hierarchy, leaves: Ints) -> Hierarchy:
 
 def place_hidden(tree: Hierarchy, hidden: Ints) -> dict[str, Outcome]:
     """Each method's outcome. The ranker learns afresh: a cached one has seen the hidden leaves."""
-    graph, entities = graph_of(tree), entities_of(tree)
-    proposals = Placer(without(tree, hidden), cached=False).propose(entities.take(hidden), RANKS)
-    rows = {key: row for row, key in enumerate(tree.keys)} | {"": ROOT}
+    graph, entities = graph_of(tree), tree.terms
+    proposals = LearntPlacer(without(tree, hidden), cached=False).propose(
+        entities.take(hidden), RANKS
+    )
+    rows = tree.rows | {"": ROOT}
     guesses = np.full((len(hidden), RANKS), NOBODY)
     for row, proposal in enumerate(proposals):
         guesses[row, : len(proposal.parents)] = [rows[key] for key in proposal.parents]

@@ -52,7 +52,7 @@ class Report:
 
     def _add_percentiles(self) -> None:
         """Scores by edge length and by power, where the tree has those."""
-        rows = np.array([self.tree.row(verdict.child) for verdict in self._verdicts], np.int64)
+        rows = np.array([self.tree.rows[verdict.child] for verdict in self._verdicts], np.int64)
         for section, values, label in (
             ("edge_length_percentile", self.tree.distance, "percentile of edge length"),
             ("power_percentile", self.tree.power, "percentile of the child's power"),

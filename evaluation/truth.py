@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.loader.store import records
-from arborvec.loader.store.records import Record
+from arborvec.loader.store.records import LinkGraphRecord, TreeRecord, WordNetRecord
 
 WORDNET = "wordnet"
 OTHER_TRUTHS = (
@@ -77,7 +77,7 @@ class Truth:
     """A `GroundTruth` in the database."""
 
     db: Database
-    tree: Record
+    tree: TreeRecord
     # None for WordNet.
     graph: str | None
     known: list[str]
@@ -135,22 +135,22 @@ def title_of(against: str) -> str:
     return {WORDNET: "WordNet", "gold": "the gold list"}.get(against, against)
 
 
-def choose_truth(db: Database, tree: Record, against: str | None = None) -> Truth:
+def choose_truth(db: Database, tree: TreeRecord, against: str | None = None) -> Truth:
     """The named truth, or else the one that knows most of the tree."""
     if against is None:
         counts = {
             r["graph"] or WORDNET: r["entities"] for r in db.read("match/counts", tree=tree.name)
         }
-        against = tree["graph"] or max(counts, key=counts.__getitem__, default=WORDNET)
+        against = tree.graph or max(counts, key=counts.__getitem__, default=WORDNET)
     graph = None if against == WORDNET else against
     record = (
-        _wordnet(db, tree["lang"]) if graph is None else records.require(db, "LinkGraph", graph)
+        _wordnet(db, tree.lang) if graph is None else records.require(db, LinkGraphRecord, graph)
     )
     known = db.read("evaluate/known", tree=tree.name, graph=graph)[0]["keys"]
-    if record["partial"] and len(known) < tree["entities"]:
+    if isinstance(record, WordNetRecord) and record.partial and len(known) < tree.entities:
         raise StateError(
             "The database holds only the demo's part of WordNet, which lacks "
-            f"{tree['entities'] - len(known):,} entities of {tree.name!r}. "
+            f"{tree.entities - len(known):,} entities of {tree.name!r}. "
             "Run `arborvec import wordnet`."
         )
     if not known:
@@ -158,11 +158,11 @@ def choose_truth(db: Database, tree: Record, against: str | None = None) -> Trut
     return Truth(db, tree, graph, known)
 
 
-def _wordnet(db: Database, lang: str) -> Record:
-    if records.find(db, "WordNet", lang) is None:
+def _wordnet(db: Database, lang: str) -> WordNetRecord:
+    if records.find(db, WordNetRecord, lang) is None:
         option = "" if lang == "eng" else f" --lang {lang}"
         raise StateError(
             f"WordNet is missing from the database. Run `arborvec import wordnet{option}`, or "
             "score edges against your own taxonomy with --gold FILE."
         )
-    return records.require(db, "WordNet", lang)
+    return records.require(db, WordNetRecord, lang)

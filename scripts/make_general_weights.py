@@ -12,6 +12,7 @@ from training_trees import distinct, only, public_tree, subtrees, wordnet_nouns
 
 from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import ROOT, Floats, unit
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.general.features import Knowledge
@@ -21,7 +22,7 @@ from arborvec.loader.models.model import named_columns
 from arborvec.loader.models.model_file import save_model
 from arborvec.loader.models.ranking import shortlists
 from arborvec.loader.models.taxonomy.nodes import graph_of
-from arborvec.loader.text.encoder import ENGLISH, Encoder
+from arborvec.loader.text.encoder import ENGLISH, SentenceEncoder
 
 # A tree, and its language.
 Source = tuple[Hierarchy, str]
@@ -119,7 +120,11 @@ def fitted(cases: Cases) -> Network:
 
 def main() -> None:
     for name in sys.argv[1:] or WEIGHTS:
-        encoder, groups, features = Encoder.named(name), domains(name != ENGLISH), list[str]()
+        encoder, groups, features = (
+            SentenceEncoder.named(name),
+            domains(name != ENGLISH),
+            list[str](),
+        )
         cases = Cases.joined(list(cases_by_domain(groups, encoder, features).values()))
         knowledge = knowledge_of((each for own in groups.values() for each in own), encoder)
         save_model(GeneralModel(features, encoder, fitted(cases), knowledge), WEIGHTS[name])

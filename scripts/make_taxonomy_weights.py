@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from training_trees import distinct, names_only, only, public_tree, subtrees, wordnet_nouns
 
+from arborvec.loader.build.tree_vectors import embedded
 from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.hierarchy import Hierarchy
@@ -22,9 +23,9 @@ from arborvec.loader.models.taxonomy.graph import Graph
 from arborvec.loader.models.taxonomy.learning import hidden_cases
 from arborvec.loader.models.taxonomy.model import WEIGHTS, TaxonomyModel, TaxonomyScorer
 from arborvec.loader.models.taxonomy.projections import Projections
-from arborvec.loader.text.encoder import ENGLISH, Encoder
+from arborvec.loader.text.encoder import ENGLISH, SentenceEncoder
 
-ENCODER = Encoder.named(ENGLISH)
+ENCODER = SentenceEncoder.named(ENGLISH)
 random = np.random.default_rng(0)
 
 
@@ -69,12 +70,12 @@ def cases_of(
     tree: Hierarchy, strangers: Terms, features: list[str], hidden_share: float = 0.2
 ) -> Iterator[Cases]:
     """Hidden leaves, and a few terms of other domains, for which no parent is right."""
-    tree = nodes.with_vectors(tree, ENCODER)
+    tree = embedded(tree, ENCODER)
     own = nodes.graph_of(tree)
     examples = random.permutation(nodes.examples_of(tree, own))
     size = max(1, int(hidden_share * len(examples)))
     chosen = strangers.take(random.choice(len(strangers), 1 + min(size, 250) // 15, replace=False))
-    terms = nodes.joined(nodes.entities_of(tree), chosen)
+    terms = tree.terms.followed_by(chosen)
     similarity = Similarity(nodes.describe(terms, ENCODER, "eng"))
     foreign = np.arange(len(tree), len(terms))
     graph = Graph(own.edges, np.ones(len(terms), bool), np.append(own.candidates, foreign < 0))
@@ -87,7 +88,7 @@ def cases_of(
 
 
 def feature_names(tree: Hierarchy) -> list[str]:
-    terms = nodes.entities_of(nodes.with_vectors(tree, ENCODER))
+    terms = embedded(tree, ENCODER).terms
     described, rows = nodes.describe(terms, ENCODER, "eng"), np.arange(1)
     scorer = TaxonomyScorer(
         terms, Projections(Similarity(described), nodes.graph_of(tree)), described, rows
@@ -99,7 +100,7 @@ def all_cases(trees: list[Hierarchy], features: list[str]) -> Iterator[Cases]:
     for number, source in enumerate(trees):
         # WordNet's branches have little in common with each other, or with the other sources.
         other = trees[-1 - number % 7 if number < len(trees) - 7 else 4 + number % 7]
-        strangers = nodes.entities_of(nodes.with_vectors(other, ENCODER))
+        strangers = embedded(other, ENCODER).terms
         for tree in variants(source):
             yield from cases_of(tree, strangers, features)
         for hidden_share in (1.0, 0.9):

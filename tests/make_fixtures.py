@@ -13,7 +13,7 @@ from neo4j.time import DateTime
 from support import families, lexicon_of, snapshot
 
 import arborvec
-from arborvec.loader.store.records import FORMATS
+from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.wordnet import write_wordnet
 
 
@@ -82,7 +82,7 @@ def freeze(db, home, target):
 
 
 if __name__ == "__main__":
-    folder = Path(__file__).parent / "fixtures" / f"format{FORMATS['Tree']}"
+    folder = Path(__file__).parent / "fixtures" / f"format{TreeRecord.FORMAT}"
     folder.mkdir(parents=True)
     os.environ.pop("NEO4J_URI", None)
     with tempfile.TemporaryDirectory() as scratch:

@@ -11,6 +11,7 @@ import numpy as np
 import arborvec
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.store import records, vectors
+from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 
 AWKWARD = [
@@ -174,7 +175,7 @@ def error_of(done):
 
 def content(db, tree):
     """All that a tree holds but its history, in a form that leaves out element ids."""
-    record = records.require(db, "Tree", tree)
+    record = records.require(db, TreeRecord, tree)
     nodes = cypher(
         db,
         """MATCH (n:Entity|Newcomer|Removed {tree: $tree})
@@ -187,7 +188,7 @@ def content(db, tree):
         ORDER BY key""",
         tree=tree,
     )
-    stored = vectors.read_vectors(db, record) if record["width"] else Terms([], [], counts=[])
+    stored = vectors.read_vectors(db, record) if record.width else Terms([], [], counts=[])
     rows = zip(stored.keys, map(bytes, stored.vectors), stored.counts, strict=True)
     unstable = ("revision", "lowest_power")
     return nodes, sorted(rows), {k: v for k, v in record.properties.items() if k not in unstable}
@@ -195,11 +196,11 @@ def content(db, tree):
 
 def check_whole(db, tree):
     """The tree is a tree, and its depths, counts and vectors agree with its nodes."""
-    record, hierarchy = records.require(db, "Tree", tree), arborvec.read(tree, db=db)
+    record, hierarchy = records.require(db, TreeRecord, tree), arborvec.read(tree, db=db)
     wrong = "MATCH (c:Entity)-[:PARENT]->(p) WHERE c.depth <> p.depth + 1 RETURN c.key"
     assert cypher(db, wrong) == []
     assert [
-        record[name] for name in ("entities", "height", "decided", "categories", "waiting")
+        getattr(record, name) for name in ("entities", "height", "decided", "categories", "waiting")
     ] == [
         len(hierarchy),
         hierarchy.depth.max(),
@@ -207,9 +208,7 @@ def check_whole(db, tree):
         hierarchy.categories.sum(),
         len(arborvec.waiting(tree, db=db)),
     ]
-    if record["width"]:
+    if record.width:
         keys = vectors.read_vectors(db, record).keys
-        assert (
-            set(keys) <= set(hierarchy.keys) and len(keys) == len(hierarchy) - record["unembedded"]
-        )
+        assert set(keys) <= set(hierarchy.keys) and len(keys) == len(hierarchy) - record.unembedded
     return hierarchy

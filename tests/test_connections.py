@@ -11,6 +11,7 @@ from support import PET_PARENTS, blob, cypher, parents_in, parents_of, pets
 import arborvec
 from arborvec.api import in_memory
 from arborvec.loader.store import access, journal, records
+from arborvec.loader.store.records import TreeRecord
 
 
 def once_before(monkeypatch, owner, name, event):
@@ -33,7 +34,7 @@ def test_a_writer_that_lost_the_lock_does_not_delete_the_tree(loaded, monkeypatc
             arborvec.load(blob(5), "other", db=loaded)
             seen.append(parents_in(loaded, "pets"))
 
-        once_before(monkeypatch, journal, "write_load", second_writer)
+        once_before(monkeypatch, journal, "commit", second_writer)
         built = arborvec.load(new, "pets", db=far)
     assert seen == [PET_PARENTS]
     assert parents_in(loaded, "pets") == parents_of(built) and len(parents_in(loaded, "other")) == 5
@@ -46,17 +47,15 @@ def test_a_writer_that_lost_the_lock_can_write_nothing_more(loaded):
         with access.writing(loaded, "taking over"):
             pass
         with pytest.raises(arborvec.DatabaseError, match="another took over"):
-            records.require(writer, "Tree", "pets").update(writer, state="dropping")
+            records.require(writer, TreeRecord, "pets").save(writer, records.State.DROPPING)
     assert arborvec.trees(db=loaded)[0]["state"] == "ready"
 
 
 def test_an_update_that_matches_no_record_is_an_error(loaded):
-    record = records.require(loaded, "Tree", "pets")
-    record.update(loaded, height=3)
+    record = records.require(loaded, TreeRecord, "pets")
+    record.save(loaded)
     with pytest.raises(arborvec.StateError, match="changed or removed"):
-        record.update(loaded, height=4)
-    with pytest.raises(KeyError, match="heigth"):
-        record["heigth"]
+        record.save(loaded)
 
 
 def test_the_lock_outlasts_a_relay_that_drops_idle_connections(db):
@@ -68,7 +67,7 @@ def test_the_lock_outlasts_a_relay_that_drops_idle_connections(db):
 
 def test_a_connection_dropped_during_the_build_does_not_cost_it(db, monkeypatch):
     with Relay() as relay, relay.connect() as far:
-        once_before(monkeypatch, in_memory, "grow", relay.drop_all)
+        once_before(monkeypatch, in_memory, "compute", relay.drop_all)
         arborvec.load(pets(), "pets", p=1, db=far)
     assert parents_in(db, "pets") == PET_PARENTS
 

@@ -145,9 +145,7 @@ def test_loading_without_the_known_edges_says_how_many_would_change(db, caplog):
     known = [("kitten", "cat"), ("poodle", "cat"), ("rock", "animal")]
     for _ in range(2):
         assert arborvec.load(pets(), "pets", p=1, known=known, db=db).known.sum() == 3
-    with pytest.raises(
-        arborvec.StateError, match="3 known or pinned edges, of which 2 would change"
-    ):
+    with pytest.raises(arborvec.StateError, match="3 known edges, of which 2 would change"):
         arborvec.load(pets(), "pets", p=1, db=db)
     arborvec.load(pets(), "pets", p=1, replace=True, db=db)
     assert "loses 3 known" in caplog.text and parents_in(db, "pets") == PET_PARENTS

@@ -4,6 +4,7 @@ import pytest
 from support import AWKWARD, PET_PARENTS, at_angles, blob, cypher, parents_in, pets, snapshot
 
 import arborvec
+from arborvec.loader.build.tree_vectors import problem_of
 from arborvec.loader.search.parents import exact_parents
 
 WRONG_DEPTHS = "MATCH (c:Entity)-[:PARENT]->(p) WHERE c.depth <> p.depth + 1 RETURN c.name"
@@ -27,11 +28,11 @@ def test_add_uses_the_trees_own_placement(db, options):
     tree = arborvec.load(old, "t", search="exact", db=db, **options)
     arborvec.add(new.vectors, names=new.names, db=db)
     placement, vectors = (
-        tree.space.placement,
-        np.vstack([old.vectors[tree.space.rows], new.vectors]),
+        tree.geometry,
+        np.vstack([tree.terms.vectors, new.vectors]),
     )
-    problem = placement.problem(
-        placement.points(vectors), np.append(tree.power, [tree.power.min()] * 20)
+    problem = problem_of(
+        placement, placement.points(vectors), np.append(tree.power, [tree.power.min()] * 20)
     )
     expected = exact_parents(problem, np.arange(300, 320), 0.6).parents[:, 0]
     assert arborvec.read(db=db).parents[300:].tolist() == expected.tolist()
@@ -144,6 +145,10 @@ def test_a_stale_export_brings_its_edits_and_undoes_nothing(loaded, tmp_path, ca
     assert parents_in(loaded, "pets") == before | {"hound": "animal"} and "canine" in tree.names
     assert "4 entities changed in the tree since" in caplog.text
     arborvec.move("hound", "cat", db=loaded)
+    arborvec.import_tree(path, "pets", db=loaded)
+    assert parents_in(loaded, "pets") == before | {"hound": "cat"}
+    path = edited(loaded, tmp_path, set_cell("hound", "parent", "animal"))
+    arborvec.move("hound", "rock", db=loaded)
     with pytest.raises(arborvec.StateError, match=r"also changed.*'hound'.*--replace"):
         arborvec.import_tree(path, "pets", db=loaded)
     arborvec.import_tree(path, "pets", replace=True, db=loaded)

@@ -11,7 +11,7 @@ from support import check_whole
 
 import arborvec
 from arborvec.loader.text import encoder as module
-from arborvec.loader.text.encoder import Encoder, default_encoder
+from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
 from arborvec.loader.text.vector_cache import TextCache
 
 WORDS = ["tea", "green", "car", "fast", "mint", "query"]
@@ -71,10 +71,10 @@ def bow(tmp_path):
 
 
 def test_only_new_texts_are_encoded(bow, monkeypatch):
-    first = Encoder.named(bow).encode(["green_tea", "car"])
+    first = SentenceEncoder.named(bow).encode(["green_tea", "car"])
     asked, run = [], module._run
     monkeypatch.setattr(module, "_run", lambda *given: asked.append(given[1]) or run(*given))
-    second = Encoder.named(bow).encode(["car", "mint", "green tea", "mint"])
+    second = SentenceEncoder.named(bow).encode(["car", "mint", "green tea", "mint"])
     assert asked == [["mint"]] and np.array_equal(second[[2, 0]], first)
     assert second[1].tolist() == second[3].tolist() == [0, 0, 0, 0, 1, 0]
 
@@ -89,8 +89,9 @@ def test_cached_texts_need_neither_torch_nor_the_network(tmp_path, monkeypatch):
     monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     script = (
-        "import sys; from arborvec.loader.encoder import Encoder; "
-        "print([Encoder.named('small').encode(['tea']).tolist(), int('torch' in sys.modules)])"
+        "import sys; from arborvec.loader.text.encoder import SentenceEncoder; "
+        "vectors = SentenceEncoder.named('small').encode(['tea']).tolist(); "
+        "print([vectors, int('torch' in sys.modules)])"
     )
     assert json.loads(subprocess.check_output([sys.executable, "-c", script])) == [[[1, 2]], 0]
 
@@ -106,34 +107,36 @@ def test_writers_at_once_lose_nothing():
 
 
 def test_a_damaged_cache_only_warns(bow, caplog):
-    expected = Encoder.named(bow).encode(["tea"])
-    TextCache(Encoder.named(bow).identity).path.write_bytes(b"junk" * 100)
-    assert np.array_equal(Encoder.named(bow).encode(["tea"]), expected)
+    expected = SentenceEncoder.named(bow).encode(["tea"])
+    TextCache(SentenceEncoder.named(bow).identity).path.write_bytes(b"junk" * 100)
+    assert np.array_equal(SentenceEncoder.named(bow).encode(["tea"]), expected)
     assert caplog.text.count("Cannot use the cache") == 1
 
 
 def test_a_folder_is_known_by_its_content(bow, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    encoder = Encoder.named("bow")
+    encoder = SentenceEncoder.named("bow")
     saved = encoder.saved()
     assert encoder.name == str(bow)
-    assert Encoder.named(shutil.copytree(bow, tmp_path / "copy")).identity == encoder.identity
+    assert (
+        SentenceEncoder.named(shutil.copytree(bow, tmp_path / "copy")).identity == encoder.identity
+    )
     save_encoder(bow, WORDS[::-1])
     with pytest.raises(arborvec.StateError, match="has changed"):
-        Encoder.restore(encoder.name, saved).encode(["tea"])
-    assert Encoder.named(bow).encode(["tea"]).argmax() == len(WORDS) - 1
+        SentenceEncoder.restore(encoder.name, saved).encode(["tea"])
+    assert SentenceEncoder.named(bow).encode(["tea"]).argmax() == len(WORDS) - 1
     shutil.rmtree(bow)
     with pytest.raises(arborvec.InputError, match="does not exist"):
-        Encoder.restore(encoder.name, saved).encode(["tea"])
+        SentenceEncoder.restore(encoder.name, saved).encode(["tea"])
 
 
 def test_e5_gets_its_prefix_except_in_format_1(tmp_path):
-    encoder = Encoder.named(save_encoder(tmp_path / "e5-small-v2"))
-    again, old = (Encoder.restore(encoder.name, saved) for saved in (encoder.saved(), None))
+    encoder = SentenceEncoder.named(save_encoder(tmp_path / "e5-small-v2"))
+    again, old = (SentenceEncoder.restore(encoder.name, saved) for saved in (encoder.saved(), None))
     assert [e.encode(["tea"])[0, -1] for e in (encoder, again, old)] == [1, 1, 0]
     assert encoder.identity == again.identity != old.identity
-    assert Encoder.named("intfloat/multilingual-e5-large").prefix == "query: "
-    assert not Encoder.named("intfloat/multilingual-e5-large-instruct").pinned_prefix
+    assert SentenceEncoder.named("intfloat/multilingual-e5-large").prefix == "query: "
+    assert not SentenceEncoder.named("intfloat/multilingual-e5-large-instruct").pinned_prefix
 
 
 def test_the_default_follows_the_language():
@@ -156,14 +159,14 @@ def test_the_default_follows_the_language():
 )
 def test_a_broken_model_is_refused_before_anything_is_cached(bert, spoil, cause):
     spoil(bert)
-    encoder = Encoder.named(bert)
+    encoder = SentenceEncoder.named(bert)
     with pytest.raises(arborvec.InputError, match=cause):
         encoder.encode(["tea"])
     assert TextCache(encoder.identity).read(["tea"]) == [None]
 
 
 def test_what_an_earlier_release_cached_is_not_trusted(bow):
-    encoder = Encoder.named(bow)
+    encoder = SentenceEncoder.named(bow)
     old = TextCache(encoder.identity)
     digest = hashlib.sha256(encoder.identity.encode()).hexdigest()[:16]
     old.path = old.path.with_name(f"{digest}.format1.sqlite")
@@ -179,7 +182,7 @@ def test_a_whole_model_asks_nothing_of_the_hub(fetched, monkeypatch):
         raise RuntimeError("There is no network.")
 
     monkeypatch.setattr("socket.getaddrinfo", refuse)
-    assert Encoder.named("own/bert").encode(["tea"]).shape == (1, 8) and not asked
+    assert SentenceEncoder.named("own/bert").encode(["tea"]).shape == (1, 8) and not asked
 
 
 def test_a_broken_download_is_finished(fetched, monkeypatch):
@@ -191,7 +194,7 @@ def test_a_broken_download_is_finished(fetched, monkeypatch):
         return read(str(fetched), None)
 
     monkeypatch.setattr(module, "_read_model", with_hub)
-    assert not np.allclose(*Encoder.named("own/bert").encode(["tea", "car"]))
+    assert not np.allclose(*SentenceEncoder.named("own/bert").encode(["tea", "car"]))
 
 
 @pytest.mark.parametrize(
@@ -204,15 +207,15 @@ def test_a_broken_download_is_finished(fetched, monkeypatch):
 )
 def test_a_declared_prompt_is_used_unless_a_tree_was_made_without(bow, prompts, prefix):
     change_json(bow / "config_sentence_transformers.json", prompts=prompts)
-    encoder = Encoder.named(bow)
+    encoder = SentenceEncoder.named(bow)
     assert json.loads(encoder.saved())["prefix"] == prefix
     assert encoder.encode(["tea"])[0, -1] == bool(prefix)
     saved = json.dumps({"prefix": "", "revision": encoder.revision})
-    assert Encoder.restore(encoder.name, saved).encode(["tea"])[0, -1] == 0
+    assert SentenceEncoder.restore(encoder.name, saved).encode(["tea"])[0, -1] == 0
 
 
 def test_cut_texts_are_counted(bert, caplog):
-    Encoder.named(bert).encode(["tea " * 6, "car " * 7])
+    SentenceEncoder.named(bert).encode(["tea " * 6, "car " * 7])
     assert "first 8 tokens of a text, so it cut 1, such as 'car" in caplog.text
 
 

@@ -12,7 +12,7 @@ from arborvec.evaluation.truth import Shares, choose_truth
 from arborvec.loader.build.link_graph import LinkGraph, deepwalk
 from arborvec.loader.build.skipgram import huffman_codes
 from arborvec.loader.core.arrays import unit
-from arborvec.loader.store.records import require
+from arborvec.loader.store.records import TreeRecord, require
 
 LINKS = "cat animal\nanimal cat\npoodle dog\ndog hound\nkitten animal\nfeline animal\n"
 
@@ -46,7 +46,7 @@ def test_runners_up_leave_the_tree_alone_and_raise_recall(loaded):
 
 
 def test_lca_verdicts_stored_and_in_memory(loaded):
-    truth = choose_truth(loaded, require(loaded, "Tree", "pets"))
+    truth = choose_truth(loaded, require(loaded, TreeRecord, "pets"))
     pairs = [("hound", "toy_poodle"), ("kitten", "feline"), ("cat", "dog"), ("rock", "dog")]
     for tree in (None, arborvec.read(db=loaded)):
         verdicts = [
@@ -70,7 +70,7 @@ def test_lca_verdicts_stored_and_in_memory(loaded):
 
 
 def test_several_trees_and_batches_give_the_verdicts_of_one(loaded, monkeypatch):
-    truth = choose_truth(loaded, require(loaded, "Tree", "pets"))
+    truth = choose_truth(loaded, require(loaded, TreeRecord, "pets"))
     trees = [arborvec.read(db=loaded), arborvec.build(pets(), p=0, search="exact")]
     pairs = list(itertools.permutations(truth.known, 2))
     alone = [lca.score_lca(truth, pairs), lca.score_lca(truth, pairs, trees[1])]

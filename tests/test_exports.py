@@ -18,7 +18,7 @@ import arborvec
 from arborvec.exporters.tables import write_table
 from arborvec.exporters.writers import Export, write
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.pairs import pairs_from
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.readers.vectors import read_source
@@ -225,7 +225,7 @@ def test_whatever_is_written_reads_back_the_same(tmp_path, kind, rows):
     keys, names, ups = map(list, zip(*rows, strict=True))
     parents = np.array([up % (row + 1) - 1 for row, up in enumerate(ups)])
     zeros = np.zeros(len(rows))
-    tree = Hierarchy(keys, names, parents, zeros, zeros, zeros, zeros > 0, TreeSettings())
+    tree = Hierarchy(Terms.without_vectors(names, keys), parents, distance=zeros, score=zeros)
     found = read_taxonomy(exported(tmp_path, kind, tree)).tree
     assert sorted(found.to_pandas()["path"]) == sorted(tree.to_pandas()["path"])
     if kind != "paths":

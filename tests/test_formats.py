@@ -100,11 +100,11 @@ def test_an_export_of_format_2_gives_its_tree(db, home, kind):
 
 
 def test_a_newer_tree_is_refused_by_name(stored):
-    cypher(stored, "MATCH (t:Tree) SET t.format = 3")
+    cypher(stored, "MATCH (t:Tree) SET t.format = 4")
     for command in (arborvec.read, arborvec.evaluate_edges, arborvec.drop):
-        with pytest.raises(arborvec.StateError, match="tree 'old' has format 3"):
+        with pytest.raises(arborvec.StateError, match="tree 'old' has format 4"):
             command("old", db=stored)
-    with pytest.raises(arborvec.StateError, match="format 3"):
+    with pytest.raises(arborvec.StateError, match="format 4"):
         arborvec.load({"a": [1.0]}, "old", replace=True, db=stored)
 
 
@@ -127,12 +127,12 @@ def test_a_migration_that_is_cut_off_is_run_again(stored, monkeypatch):
         raise arborvec.DatabaseError("cut off")
 
     with monkeypatch.context() as patch, pytest.raises(arborvec.DatabaseError):
-        patch.setattr(Record, "update", cut_off)
+        patch.setattr(Record, "save", cut_off)
         arborvec.rename("top", "summit", db=stored)
     assert arborvec.trees(db=stored)[0]["format"] == 1
     assert arborvec.diff(before, "old", db=stored) == []
     arborvec.import_tree(FIXTURES / "tree.csv", "old", db=stored)
-    assert arborvec.trees(db=stored)[0]["format"] == 2 and arborvec.history(db=stored) == []
+    assert arborvec.trees(db=stored)[0]["format"] == 3 and arborvec.history(db=stored) == []
     assert arborvec.diff(before, check_whole(stored, "old")) == []
     assert arborvec.evaluate_hypernyms(db=stored).one_hop.mrr == pytest.approx(EXPECTED["mrr"])
 

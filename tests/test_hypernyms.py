@@ -22,7 +22,7 @@ from arborvec.loader.models.pairs import splits
 from arborvec.loader.models.pairs.graph import TrainingGraph, selector
 from arborvec.loader.models.ranking import rank
 from arborvec.loader.store.predictions import write_predictions
-from arborvec.loader.store.records import require
+from arborvec.loader.store.records import TreeRecord, require
 from arborvec.loader.store.wordnet import write_wordnet
 
 DATA, PAIRS = families()
@@ -119,7 +119,7 @@ def test_rank_measures_worked_by_hand(loaded):
     guesses[keys.index("kitten")] = [keys.index(key) for key in ("animal", "dog", "cat")]
     trained = np.array([key != "kitten" for key in keys])
     write_predictions(
-        loaded, require(loaded, "Tree", "pets"), "m", keys, trained, guesses, np.ones((10, 3))
+        loaded, require(loaded, TreeRecord, "pets"), "m", keys, trained, guesses, np.ones((10, 3))
     )
     one, five = loaded.read("evaluate/predictions", tree="pets", model="m")
     assert (one["entities"], one["p_at_1"], one["mrr"], one["map"]) == pytest.approx(

@@ -17,6 +17,7 @@ from arborvec.loader.build.builder import Builder
 from arborvec.loader.build.guided import guided_parents
 from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import NOBODY
+from arborvec.loader.core.decisions import Decision, Decisions
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.pairs import Pair
 from arborvec.loader.core.ranking import Ranking
@@ -198,12 +199,12 @@ def test_a_guide_prefers_the_sense_that_suits_those_below():
 
 def test_a_rejected_parent_is_not_chosen():
     builder = Builder(pets(), TreeSettings(p=1, search="exact", parents=2))
-    rejected = [Pair("kitten", "cat"), Pair("gone", "cat")]
-    tree = builder.tree(rejected=rejected)
+    rejected = Decisions(dict.fromkeys(["kitten", "gone"], Decision(rejected=("cat",))))
+    tree = builder.tree(rejected)
     assert parents_of(tree) == PET_PARENTS | {"kitten": "animal"}
     assert 2 not in tree.runner_ups.parents[tree.runner_ups.children == 5]
     scores = [{}] * 5 + [{2: 0.9, 1: 0.5}] + [{}] * 4
-    guided = builder.tree(guide=lambda _: Ranking.of(scores), rejected=rejected)
+    guided = builder.tree(rejected, lambda _: Ranking.of(scores))
     assert guided.edges() == [("kitten", "dog")]
 
 

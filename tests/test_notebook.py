@@ -42,7 +42,7 @@ def test_children_and_subtrees(tree):
     cats = tree.subtree("cat")
     assert parents_of(cats) == {"cat": "", "kitten": "cat", "feline": "cat", "gizmo": "kitten"}
     assert np.isnan(cats.distance[0]) and cats.power.tolist() == [80, 50, 40, 30]
-    assert cats.space.vectors[cats.space.rows].tolist() == pets().vectors[[2, 5, 6, 7]].tolist()
+    assert cats.terms.vectors.tolist() == pets().vectors[[2, 5, 6, 7]].tolist()
     assert tree.subtree("cat", 1).names == ["cat", "kitten", "feline"]
     assert tree.subtree(depth=1).names == ["animal", "dog"]
 

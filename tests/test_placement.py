@@ -13,12 +13,13 @@ from support import families
 import arborvec
 from arborvec.errors import InputError
 from arborvec.evaluation import placement
+from arborvec.loader.core.decisions import Decision, Decisions
 from arborvec.loader.core.options import ANY_COLUMNS
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation import taxonomy_files
 from arborvec.loader.models.listwise import Cases, Network
 from arborvec.loader.placement import cache, ranker
-from arborvec.loader.placement.learnt import Placer, learns
+from arborvec.loader.placement.learnt import LearntPlacer, learns
 
 
 @pytest.fixture(autouse=True)
@@ -104,7 +105,9 @@ def test_any_small_forest_gets_probabilities_and_never_a_rejected_parent(data):
     tree = tree_of(table_of(Terms(names, vectors[1:] * 1.0), parents))
     rejected = data.draw(st.sets(st.sampled_from(tree.keys)))
     new = Terms([data.draw(st.sampled_from(["new", "N1", "?", "猫"]))], vectors[:1] * 1.0)
-    (found,) = Placer(tree).propose(new, 20, {new.keys[0]: rejected})
+    (found,) = LearntPlacer(tree).propose(
+        new, 20, Decisions({new.keys[0]: Decision(rejected=tuple(rejected))})
+    )
     assert sorted(found.parents) == (sorted(set(tree.keys) - rejected) or [""])
     assert found.scores == sorted(found.scores, reverse=True)
     assert found.scores[-1] >= 0 and sum(found.scores) <= 1.0001
@@ -136,7 +139,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch, fi
 
 def test_a_placer_follows_a_change_without_learning_again(fits):
     table, new, parents = split(groups=30, size=6)
-    placer, hub = Placer(tree_of(table), cached=False).ready(), parents[new.names[0]]
+    placer, hub = LearntPlacer(tree_of(table), cached=False).ready(), parents[new.names[0]]
     other = table.name[2]
     assert other != hub
     changed = tree_of(table[table.name != hub].replace({"parent": {hub: other}}))
@@ -181,7 +184,8 @@ def test_duplicates_within_a_tree_leave_out_names_that_repeat_on_purpose():
     table = tree.to_pandas()[["key", "name", "parent_key"]]
     tree = tree_of(table.assign(vector=np.eye(len(table)).tolist()))
     pairs = [
-        {tree.names[tree.row(k)] for k in (d.key, d.other)} for d in Placer(tree).duplicates(9)
+        {tree.names[tree.row(k)] for k in (d.key, d.other)}
+        for d in LearntPlacer(tree).duplicates(9)
     ]
     assert pairs == [{"Dog beds", "Dog-Bed"}]
 
@@ -230,8 +234,8 @@ def test_the_gradient_is_that_of_the_loss():
         chances = network.probabilities(cases.features.astype(float), real)
         return -np.log([chances[0, 0], chances[1, 1], 1 - chances[2].sum()]).mean()
 
-    slopes = network.slopes(cases, np.ones((3, 1, 6), np.float32))
-    for name, slope in zip(("hidden", "bias", "out"), slopes, strict=True):
+    gradients = network.gradients(cases, np.ones((3, 1, 6), np.float32))
+    for name, slope in zip(("hidden", "bias", "out"), gradients, strict=True):
         step = 1e-6 * random.normal(size=slope.shape)
         moved = replace(network, **{name: getattr(network, name) + step})
         assert loss(moved) - loss(network) == pytest.approx((slope * step).sum(), rel=0.15)

@@ -14,7 +14,7 @@ import arborvec
 from arborvec import settings
 from arborvec.evaluation import lca
 from arborvec.evaluation.truth import choose_truth
-from arborvec.loader.store.records import require
+from arborvec.loader.store.records import TreeRecord, require
 from arborvec.loader.text.wordnet import open_reader, read_wordnet
 
 COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS relationships"
@@ -68,7 +68,7 @@ def test_the_reference_figures(data, real):
     assert measures == pytest.approx((0.1120, 0.0448, 0.1515, 0.0873, 0.1035), abs=0.001)
     assert scores.constant_parent == "abstraction"
     assert scores.baselines["constant"].directed == pytest.approx(0.366, abs=0.001)
-    truth = choose_truth(real, require(real, "Tree", "en"))
+    truth = choose_truth(real, require(real, TreeRecord, "en"))
     for options, directed in (({"order": "ascending"}, 0.0384), ({"power": "pca"}, 0.0681)):
         tree = arborvec.build(data / "words/en-10k.npz", search="exact", **options)
         assert truth.shares(tree.edges()).directed == pytest.approx(directed, abs=0.001)
@@ -85,7 +85,7 @@ def test_cypher_and_nltk_agree_on_lowest_common_hypernyms(real):
     def senses(word):
         return [s for s in wordnet.synsets(word) if s.pos() in "nv" and word in s.lemma_names()]
 
-    verdicts = lca.judge_pairs(choose_truth(real, require(real, "Tree", "sample")), pairs)
+    verdicts = lca.judge_pairs(choose_truth(real, require(real, TreeRecord, "sample")), pairs)
     assert len(verdicts) == len(pairs) and verdicts[-1]["synsets"] == ["person.n.01"]
     for (a, b), verdict in zip(pairs, verdicts, strict=True):
         lowest = {h for x in senses(a) for y in senses(b) for h in x.lowest_common_hypernyms(y)}

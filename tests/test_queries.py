@@ -8,7 +8,7 @@ from support import blob, cypher, pets, snapshot
 import arborvec
 from arborvec.cypher import statements
 from arborvec.loader.store.predictions import write_predictions
-from arborvec.loader.store.records import require
+from arborvec.loader.store.records import TreeRecord, require
 
 COOKBOOK = re.findall(
     r"```cypher\n(.*?)```",
@@ -24,7 +24,7 @@ def names(db, query, **parameters):
 def predict_by_hand(db, tree, guesses):
     keys = arborvec.read(tree, db=db).keys
     rows = np.array([[keys.index(guesses[key]) if key in guesses else -1] for key in keys])
-    record = require(db, "Tree", tree)
+    record = require(db, TreeRecord, tree)
     write_predictions(
         db, record, "demo", keys, np.zeros(len(keys), bool), rows, np.full(rows.shape, 0.9)
     )

@@ -8,15 +8,16 @@ from support import blob
 import arborvec
 from arborvec.loader.build.builder import Builder
 from arborvec.loader.core.arrays import unit
+from arborvec.loader.core.cpu_features import SWITCH
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.search import nearest, neighbours, processor, torch_sweep
+from arborvec.loader.search import nearest, neighbours, torch_sweep
 from arborvec.loader.search.parents import decide_all, exact_parents
 
 
 @pytest.fixture(params=["", "vnni", "avx2"], ids=["fastest", "avx2", "numpy"])
 def kernel(request, monkeypatch):
-    monkeypatch.setenv(processor.SWITCH, request.param)
+    monkeypatch.setenv(SWITCH, request.param)
 
 
 def naive_scores(vectors, power, p, metric):

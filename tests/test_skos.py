@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from rdflib import RDF, SKOS, BNode, Dataset, Graph, Literal, URIRef
 
@@ -56,7 +54,7 @@ def test_lang_picks_the_label_and_any_label_matches(write):
     assert tree.ancestors("metal saw") == ["Säge", "Werkzeug"]
     assert tree.definitions[tree.row("Säge")] == "Sie sägt."
     pairs, names = list(pairs_from(path)), ["werkzeug", "saw", "Bügelsäge"]
-    found = match_terms((term for pair in pairs for term in pair[:2]), names, names)
+    found = match_terms((term for pair in pairs for term in pair.ends), names, names)
     assert {(found.row(low), found.row(high)) for low, high, *_ in pairs} > {(1, 0), (2, 1)}
 
 
@@ -74,7 +72,7 @@ def test_out_again_nothing_is_lost_but_what_is_deprecated(write, tmp_path):
 def test_an_edit_changes_only_its_own_language(write, tmp_path):
     tree = read_taxonomy(write("t.ttl", TOOLS)).tree
     names, definitions = ["auger", "hacksaw", "blade", "tool"], [None, None, "Sharp.", None]
-    tree = replace(tree, names=names, definitions=definitions, aliases=[(), (), ("saw",), ()])
+    tree = tree.with_terms(names=names, definitions=definitions, aliases=[(), (), ("saw",), ()])
     found = exported(tree, tmp_path / "out.ttl")
 
     def said(concept, relation):

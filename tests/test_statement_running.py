@@ -37,7 +37,7 @@ def test_a_write_that_the_server_turns_away_is_made_once(db, monkeypatch, code):
 
     once_after_a_statement(monkeypatch, refuse)
     records.create(db, "Tree", name="t")
-    assert len(records.every(db)) == 1
+    assert len(records.every(db, records.Record)) == 1
 
 
 def test_a_connection_lost_before_the_commit_is_made_good(db, monkeypatch):
@@ -45,7 +45,7 @@ def test_a_connection_lost_before_the_commit_is_made_good(db, monkeypatch):
         once_after_a_statement(monkeypatch, lambda again: (relay.drop_all(), again()))
         records.create(far, "Tree", name="t")
         once_after_a_statement(monkeypatch, lambda again: (relay.drop_all(), again()))
-        assert len(records.every(far)) == 1
+        assert len(records.every(far, records.Record)) == 1
 
 
 def test_a_write_whose_commit_is_in_doubt_is_not_repeated(db, monkeypatch):
@@ -53,7 +53,7 @@ def test_a_write_whose_commit_is_in_doubt_is_not_repeated(db, monkeypatch):
         once_after_a_statement(monkeypatch, lambda _: relay.drop_all())
         with pytest.raises(arborvec.DatabaseError, match="lost the connection"):
             records.create(far, "Tree", name="t")
-    assert records.every(db) == []
+    assert records.every(db, records.Record) == []
 
 
 @pytest.mark.parametrize("path", ["admin/labelled", "match/names", "match/named"])

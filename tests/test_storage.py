@@ -4,6 +4,7 @@ from support import (
     AWKWARD,
     PET_PARENTS,
     blob,
+    content,
     cypher,
     parents_in,
     parents_of,
@@ -14,7 +15,8 @@ from support import (
 
 import arborvec
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.store import records, tree_writer, vectors
+from arborvec.loader.store import journal, records, vectors
+from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.wordnet import read_lexicon, write_wordnet
 
 
@@ -32,7 +34,7 @@ def test_a_tree_of_several_batches_reads_back_whole(db):
     assert np.array_equal(stored.runner_ups.parents, built.runner_ups.parents)
     assert np.array_equal(stored.distance, built.distance)
     assert np.array_equal(
-        vectors.read_vectors(db, records.require(db, "Tree", "big")).vectors, data.vectors
+        vectors.read_vectors(db, records.require(db, TreeRecord, "big")).vectors, data.vectors
     )
     wrong = "MATCH (c:Entity)-[:PARENT]->(p) WHERE c.depth <> p.depth + 1 RETURN c"
     assert cypher(db, wrong) == []
@@ -47,7 +49,7 @@ def test_replacing_and_dropping_touch_one_tree(loaded):
     listed = [
         (t["name"], t["entities"], t["state"], t["format"]) for t in arborvec.trees(db=loaded)
     ]
-    assert listed == [("other", 20, "ready", 2), ("pets", 10, "ready", 2)]
+    assert listed == [("other", 20, "ready", 3), ("pets", 10, "ready", 3)]
     arborvec.drop("other", db=loaded)
     assert snapshot(loaded) == before
     with pytest.raises(arborvec.StateError, match="nothing called 'other'"):
@@ -59,21 +61,22 @@ def test_a_replacement_that_fails_leaves_the_old_tree(loaded, monkeypatch):
         raise KeyboardInterrupt
 
     before = snapshot(loaded)
-    monkeypatch.setattr(tree_writer.matches, "match_tree", interrupt)
+    monkeypatch.setattr(journal.vectors, "write_blocks", interrupt)
     with pytest.raises(KeyboardInterrupt):
         arborvec.load(blob(30), "pets", db=loaded)
     assert snapshot(loaded) == before
 
 
 def test_a_constraint_of_the_users_stops_a_load_cleanly(loaded):
-    before = snapshot(loaded)
+    before, namesakes = content(loaded, "pets"), Terms(["Jo", "Jo"], np.eye(2), ["1", "2"])
     cypher(loaded, "CREATE CONSTRAINT theirs FOR (e:Entity) REQUIRE e.name IS UNIQUE")
     try:
-        with pytest.raises(arborvec.DatabaseError, match="constraint"):
-            arborvec.load(pets(), "pets", db=loaded)
+        for tree in ("pets", "new"):
+            with pytest.raises(arborvec.DatabaseError, match="constraint"):
+                arborvec.load(namesakes, tree, db=loaded)
     finally:
         cypher(loaded, "DROP CONSTRAINT theirs")
-    assert snapshot(loaded) == before
+    assert content(loaded, "pets") == before and len(arborvec.trees(db=loaded)) == 1
 
 
 @pytest.mark.parametrize(

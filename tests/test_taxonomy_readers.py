@@ -158,7 +158,7 @@ def test_terms_find_their_entity_by_key_or_by_path(write):
 
     def matched(content, **more):
         pairs = list(pairs_from(write("gold.txt", content)))
-        found = match_terms((t for pair in pairs for t in pair[:2]), tree.keys, tree.names, **more)
+        found = match_terms((t for pair in pairs for t in pair.ends), tree.keys, tree.names, **more)
         rows = {(found.row(low), found.row(high)) for low, high, *_ in pairs}
         return rows, found.ambiguous
 
@@ -183,7 +183,7 @@ def test_other_columns_are_kept_and_missing_ones_are_not_claimed(write):
     assert found.given == {"definitions", "aliases", "space"}
     assert found.tree.definitions == ["first", None]
     assert found.tree.aliases == [("x", "y"), ("z, 1",)]
-    np.testing.assert_equal(found.tree.space.vectors, [[np.nan, np.nan], [1, 2]])
+    np.testing.assert_equal(found.tree.terms.vectors, [[np.nan, np.nan], [1, 2]])
 
 
 def test_rows_filed_under_levels_are_items(write):

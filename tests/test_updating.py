@@ -49,6 +49,7 @@ def test_update_follows_the_remembered_file_and_moves_nothing_else(
     assert snapshot(db) == before and arborvec.update(db=db) == expected
     assert sorted(changes(expected["changes"])) == [
         ("added", "k-pup", None, "k-dog"),
+        ("changed", "k-kitten", None, None),
         ("moved", "k-gizmo", "k-poodle", "k-dog"),
         ("moved", "k-toy_poodle", "k-poodle", "k-dog"),
         ("removed", "k-poodle", "k-dog", None),
@@ -141,16 +142,16 @@ def test_add_takes_the_users_new_nodes(db, products):
 def test_nodes_deleted_during_a_build_are_not_mistaken_for_their_successors(
     db, products, monkeypatch, caplog
 ):
-    grow = in_memory.grow
+    grow = in_memory.compute
 
-    def change_the_nodes(*arguments):
+    def change_the_nodes(*arguments, **options):
         # What a node that has taken over a deleted one's element id looks like.
         cypher(db, "MATCH (p:Product {name: 'cat'}) SET p.name = 'unrelated'")
         cypher(db, "MATCH (p:Product {name: 'dog'}) REMOVE p:Product SET p:Invoice")
         cypher(db, "MATCH (p:Product {name: 'rock'}) DELETE p")
-        return grow(*arguments)
+        return grow(*arguments, **options)
 
-    monkeypatch.setattr(in_memory, "grow", change_the_nodes)
+    monkeypatch.setattr(in_memory, "compute", change_the_nodes)
     arborvec.load(products, "t", db=db)
     assert joined(db) == [
         (name, name) for name in sorted(PET_PARENTS.keys() - {"cat", "dog", "rock"})

@@ -4,4 +4,4 @@
 // $limit: the most to return
 MATCH (change:Change {tree: $tree, arborvec: true}) WHERE change.number <= $last
 WITH change ORDER BY change.number DESC LIMIT $limit
-RETURN change {.*, time: toString(datetime.truncate('second', change.time))} AS entry
+RETURN change {.*, millis: change.time.epochMillis, time: toString(datetime.truncate('second', change.time))} AS entry

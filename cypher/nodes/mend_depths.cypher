@@ -1,8 +1,9 @@
 // Mends the depths in the subtrees of entities that have a new parent, in any order.
-// $ids: element ids
-UNWIND $ids AS id
-CALL (id) {
-  MATCH (child) WHERE elementId(child) = id
+// $tree: the tree's name
+// $keys: their keys
+UNWIND $keys AS key
+CALL (key) {
+  MATCH (child:Entity {tree: $tree, key: key, arborvec: true})
   MATCH (child)-[:PARENT]->(parent {arborvec: true})
   WITH child, parent.depth + 1 - child.depth AS change WHERE change <> 0
   CALL (child) {

@@ -8,6 +8,6 @@ RETURN collect([
   edge.distance, edge.score, edge.pinned, edge.known,
   CASE WHEN entity:Category OR size(keys(entity)) > 7 THEN [
     entity:Category, entity.definition, entity.aliases, entity.merged_keys, entity.details,
-    entity.cluster, entity.cluster_key, entity.made_by, entity.named
+    entity.cluster, entity.cluster_key, entity.made_by
   ] END
 ]) AS entities

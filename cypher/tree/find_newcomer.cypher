@@ -3,4 +3,4 @@
 // $name: the key or name
 MATCH (newcomer:Newcomer {tree: $tree, arborvec: true}) WHERE newcomer.key IS NOT NULL
 WITH newcomer WHERE $name IN [newcomer.key, newcomer.name]
-RETURN newcomer.key AS key
+RETURN newcomer.key AS key, newcomer.name AS name

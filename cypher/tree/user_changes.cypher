@@ -1,5 +1,6 @@
 // Counts what a user has attached to a tree's entities.
 // $tree: the tree's name
+// $properties: the names of arborvec's properties
 MATCH (entity:Entity {tree: $tree, arborvec: true}) USING INDEX SEEK entity:Entity(tree, key)
 WHERE entity.key IS NOT NULL
 RETURN
@@ -13,10 +14,5 @@ RETURN
     END
   }) AS relationships,
   count(CASE WHEN size(labels(entity)) > toInteger(entity:Root OR entity:Category) + 1 OR any(
-    property IN keys(entity) WHERE NOT property IN [
-      'arborvec', 'tree', 'key', 'name', 'power', 'rank', 'depth', 'cluster', 'cluster_key', 'trained_in',
-      'slot', 'definition', 'aliases', 'merged_keys', 'details', 'made_by', 'named', 'merged'
-    ]
-  ) THEN 1 END) AS annotated,
-  count(entity.named) AS names,
-  count(CASE WHEN entity.merged THEN 1 END) AS merges
+    property IN keys(entity) WHERE NOT property IN $properties
+  ) THEN 1 END) AS annotated

@@ -7,11 +7,11 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.evaluation.truth import WORDNET
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import Pair, folded
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.pairs.splits import Split, balanced, random_split, split_by_term
 from arborvec.loader.readers.pairs import pairs_from
-from arborvec.loader.text.encoder import Encoder
 from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log
 from arborvec.settings import PathLike

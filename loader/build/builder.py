@@ -3,21 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.build.guided import guided_parents
 from arborvec.loader.build.power import default_power, power_of
+from arborvec.loader.build.tree_vectors import problem_of
 from arborvec.loader.core.arrays import NOBODY, ROOT, Floats, Ints
+from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.forest import first_choices, fixed_edges
 from arborvec.loader.core.geometry import Geometry
-from arborvec.loader.core.hierarchy import Hierarchy, RunnerUps, Space
+from arborvec.loader.core.hierarchy import Hierarchy, RunnerUps
 from arborvec.loader.core.options import TreeSettings
-from arborvec.loader.core.pairs import Pair
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms, without_zero_vectors
 from arborvec.loader.search.parents import AUDIT_SIZE, agreement, find_parents
+from arborvec.loader.search.problem import Problem
 from arborvec.output import log, progress
 
 # Terms in insertion order, with their power as counts -> a model's ranking of parents.
@@ -41,24 +44,32 @@ class Builder:
         self.settings = settings = replace(
             settings, power=settings.power or default_power(embeddings)
         )
-        placement = Geometry.fit(embeddings.vectors, settings.metric, settings.power == "pca")
-        power = power_of(embeddings, settings, placement)
+        geometry = Geometry.fit(embeddings.vectors, settings.metric, settings.power == "pca")
+        power = power_of(embeddings, settings, geometry)
         if settings.order == "random":
             order = np.random.default_rng(settings.seed).permutation(len(power))
         else:
             order = np.argsort(-power if settings.order == "descending" else power, kind="stable")
-        self.keys = [embeddings.keys[row] for row in order.tolist()]
-        self.names = [embeddings.names[row] for row in order.tolist()]
-        self._definitions = (
-            [embeddings.definitions[r] for r in order] if embeddings.definitions else []
-        )
-        self._aliases = [embeddings.aliases[row] for row in order] if embeddings.aliases else []
-        self.power, placement = power[order], placement.scaled_for(power)
-        self.space = Space(embeddings.vectors, order, placement, embeddings.encoder)
-        self.problem = placement.problem(placement.points(embeddings.vectors, order), self.power)
+        self._source, self._order = embeddings, order
+        self._geometry = geometry.scaled_for(power)
+        # The vectors are put in order last, when the points have made room for their copy.
+        bare = replace(embeddings, vectors=embeddings.vectors[:, :0], counts=power)
+        self._bare = bare.take(order)
+        self.keys, self.names, self.power = self._bare.keys, self._bare.names, power[order]
+
+    @cached_property
+    def problem(self) -> Problem:
+        points = self._geometry.points(self._source.vectors, self._order)
+        return problem_of(self._geometry, points, self.power)
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The entities in insertion order, with their power as counts."""
+        vectors, in_order = self._source.vectors, (np.diff(self._order) > 0).all()
+        return replace(self._bare, vectors=vectors if in_order else vectors[self._order])
 
     def sweep(self, ps: Sequence[float]) -> list[Hierarchy]:
-        """One tree for each value of p, from one search."""
+        """One tree for each value of p, from one search. They carry no vectors."""
         return [
             replace(
                 self._tree(ranking.parents[:, 0], ranking), settings=replace(self.settings, p=p)
@@ -66,49 +77,35 @@ class Builder:
             for p, ranking in zip(ps, self._search(ps, self.settings.parents), strict=True)
         ]
 
-    def tree(
-        self,
-        pins: Sequence[Pair] = (),
-        known: Sequence[Pair] = (),
-        guide: Guide | None = None,
-        rejected: Sequence[Pair] = (),
-    ) -> Hierarchy:
-        """Both `pins` and `known` edges are kept. Pins win a clash, and are marked as pinned.
-
-        No computed edge or runner-up is one of `rejected`, which holds keys.
-        """
+    def tree(self, decisions: Decisions = NO_DECISIONS, guide: Guide | None = None) -> Hierarchy:
+        """The tree that keeps the pins and known edges, and has no rejected edge or runner-up."""
+        rows = dict(zip(self.keys, range(len(self.keys)), strict=True)) if decisions.by_key else {}
+        rows[""] = ROOT
+        pins = [pin for pin in decisions.pins if pin.hyponym in rows and pin.hypernym in rows]
         pinned = fixed_edges(pins, self.keys, self.names, "pinned")
-        fixed = fixed_edges(known, self.keys, self.names, "known", pinned)
-        banned = self._rows_of(rejected)
+        fixed = fixed_edges(decisions.known, self.keys, self.names, "known", pinned)
+        banned = [
+            (rows[key], rows[parent])
+            for key, parents in decisions.rejected.items()
+            for parent in parents
+            if key in rows and parent in rows
+        ]
         if guide:
-            ranking = _without(guide(self._entities()), banned)
-            return self._tree(guided_parents(ranking, fixed), ranking, pinned, fixed)
-        most_banned = max(Counter(child for child, _ in banned).values(), default=0)
-        spare = _SPARE_CANDIDATES * bool(fixed) + most_banned
-        (ranking,) = self._search([self.settings.p], self.settings.parents + spare)
-        parents, share = ranking.parents[:, 0], self._agreement(ranking)
-        if fixed or banned:
-            ranking = _without(ranking, banned)
-            rows = enumerate(ranking.parents.tolist())
-            parents = first_choices(fixed, ((c, p) for c, row in rows for p in row), len(parents))
-        _warn_of_a_full_root(np.delete(parents, list(fixed)), self.settings)
-        return replace(self._tree(parents, ranking, pinned, fixed), agreement=share)
-
-    def _entities(self) -> Terms:
-        return Terms(
-            self.names,
-            self.space.vectors[self.space.rows],
-            self.keys,
-            self.power,
-            encoder=self.space.encoder,
-            definitions=self._definitions or None,
-            aliases=self._aliases or None,
-        )
-
-    def _rows_of(self, edges: Sequence[Pair]) -> set[tuple[int, int]]:
-        rows = {key: row for row, key in enumerate(self.keys)} | {"": ROOT} if edges else {}
-        ends = (edge[:2] for edge in edges)
-        return {(rows[low], rows[high]) for low, high in ends if low in rows and high in rows}
+            ranking = _without(guide(self.terms), banned)
+            parents, share = guided_parents(ranking, fixed), None
+        else:
+            most_banned = max(Counter(child for child, _ in banned).values(), default=0)
+            spare = _SPARE_CANDIDATES * bool(fixed) + most_banned
+            (ranking,) = self._search([self.settings.p], self.settings.parents + spare)
+            parents, share = ranking.parents[:, 0], self._agreement(ranking)
+            if fixed or banned:
+                ranking = _without(ranking, banned)
+                offers = ((c, p) for c, row in enumerate(ranking.parents.tolist()) for p in row)
+                parents = first_choices(fixed, offers, len(parents))
+            _warn_of_a_full_root(np.delete(parents, list(fixed)), self.settings)
+        tree = self._tree(parents, ranking, pinned, fixed)
+        del self.problem
+        return replace(tree, terms=self.terms, geometry=self._geometry, agreement=share)
 
     def _agreement(self, ranking: Ranking) -> float | None:
         settings = self.settings
@@ -143,19 +140,14 @@ class Builder:
             ranking.scores[children, slots],
         )
         return Hierarchy(
-            keys=self.keys,
-            names=self.names,
-            parents=parents,
+            self._bare,
+            parents,
+            self.settings,
             distance=self.problem.distances(rows, parents),
             score=score,
-            power=self.power,
             pinned=np.isin(rows, list(pinned)),
-            settings=self.settings,
-            runner_ups=runner_ups,
-            space=self.space,
             known=np.isin(rows, list(set(fixed) - set(pinned))),
-            definitions=self._definitions,
-            aliases=self._aliases,
+            runner_ups=runner_ups,
         )
 
 

@@ -5,29 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from arborvec.loader.categories.fixed_nodes import Decisions
-from arborvec.loader.categories.items import Items
+from arborvec.loader.build.tree_vectors import measured
+from arborvec.loader.categories.fixed_nodes import FixedNodes
+from arborvec.loader.categories.items import rows_by_key
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans, unit
 from arborvec.loader.core.geometry import Geometry
-from arborvec.loader.core.hierarchy import Hierarchy, Space
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import KEY_PREFIX, OTHER
 from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.terms import Terms
 
 
 def assemble(
     root: Category,
-    items: Items,
+    source: Terms,
     own: Mapping[int, Category],
-    decisions: Decisions,
+    fixed: FixedNodes,
     settings: TreeSettings,
     used_keys: Iterable[str] = (),
 ) -> Hierarchy:
-    """Rows come as a menu lists them. No new category gets one of `used_keys`."""
-    source = items.embeddings
+    """The outline as a tree, in a menu's order. No new category gets one of `used_keys`."""
     entries, parents = _in_menu_order(root, source.names)
     own_nodes = {category: node for node, category in own.items()}
-    taken = {*items.rows, *used_keys, *(category.key for category in root.walk())}
+    taken = {*rows_by_key(source), *used_keys, *(category.key for category in root.walk())}
     keys, names, definitions, aliases, merged, nodes = [], [], [], [], [], []
     for entry in entries:
         category = entry if isinstance(entry, Category) else Category(row=entry)
@@ -41,30 +42,24 @@ def assemble(
         definitions.append(category.definition or given)
         spellings = () if row is None else (source.names[row], *(source.aliases or [()])[row])
         aliases.append(tuple(spelling for spelling in spellings if spelling != name))
-        folded = () if row is None else (source.keys[row], *items.merged_keys[row])
+        folded = () if row is None else (source.keys[row], *(source.merged_keys or [()])[row])
         merged.append(tuple(other for other in folded if other != key))
 
-    placement = Geometry.fit(source.vectors, settings.metric, with_pca=False)
-    vectors, power = _vectors_and_power(entries, parents, items, placement)
-    placement = placement.scaled_for(power)
-    rows = np.arange(len(entries))
-    pinned = np.array([node in decisions.pinned for node in nodes])
-    return Hierarchy(
-        keys=keys,
-        names=names,
-        parents=parents,
-        distance=placement.problem(placement.points(vectors), power).distances(rows, parents),
-        score=np.full(len(entries), np.nan),
-        power=power,
+    geometry = Geometry.fit(source.vectors, settings.metric, with_pca=False)
+    vectors, power = _vectors_and_power(entries, parents, source, geometry)
+    pinned, listed = np.array([node in fixed.pinned for node in nodes]), set(source.keys)
+    terms = Terms(names, vectors, keys, power, encoder=source.encoder)
+    tree = Hierarchy(
+        replace(terms, definitions=definitions, aliases=aliases, merged_keys=merged),
+        parents,
+        replace(settings, power="given", parents=1),
         pinned=pinned,
-        settings=replace(settings, power="given", parents=1),
-        space=Space(vectors, rows, placement, source.encoder),
-        known=np.array([node in decisions.parents for node in nodes]) & ~pinned,
+        known=np.array([node in fixed.parents for node in nodes]) & ~pinned,
         categories=np.array([isinstance(entry, Category) for entry in entries]),
-        definitions=definitions,
-        aliases=aliases,
-        merged_keys=merged,
+        made_by=[None if key in listed else "arborvec" for key in keys],
+        geometry=geometry.scaled_for(power),
     )
+    return measured(tree)
 
 
 def _in_menu_order(root: Category, names: list[str]) -> tuple[list[Category | int], Ints]:
@@ -95,10 +90,9 @@ def _new_key(name: str, taken: set[str | None]) -> str:
 
 
 def _vectors_and_power(
-    entries: list[Category | int], parents: Ints, items: Items, placement: Geometry
+    entries: list[Category | int], parents: Ints, source: Terms, geometry: Geometry
 ) -> tuple[Floats, Floats]:
     """A category has the sum of its items' counts. Unless it is a term, it lies at their mean."""
-    source = items.embeddings
     listed = [entry.row if isinstance(entry, Category) else entry for entry in entries]
     rows = np.array([-1 if row is None else row for row in listed])
     vectors = source.vectors[rows]
@@ -119,7 +113,7 @@ def _vectors_and_power(
         elif source.encoder:
             vectors[row] = source.encoder.encode([category.name])[0]
         else:
-            vectors[row] = placement.root
-    if placement.metric == "cosine":
+            vectors[row] = geometry.root
+    if geometry.metric == "cosine":
         vectors[made] = length * unit(vectors[made])
     return vectors, power

@@ -39,8 +39,8 @@ class Evidence:
     sentences: bool
     language: Language
     # None for the user's own vectors, with which no text can be compared.
-    meanings: HeadingSpace | None
-    # The items as unit vectors, in the space of `meanings` if there is one.
+    space: HeadingSpace | None
+    # The items as unit vectors, in the space of `space` if there is one.
     points: Floats
     # Cosines between the items, as they are and after smoothing.
     similarity: Floats
@@ -53,13 +53,13 @@ class Evidence:
     @property
     def has_headings(self) -> bool:
         """Whether the everyday headings can be tried on the items, and are in their language."""
-        return bool(self.meanings and self.vocabulary.headings)
+        return bool(self.space and self.vocabulary.headings)
 
     def leaning(self, name: str, holds: Floats) -> Floats:
         """`holds`, and for a heading the chance that it suits each item better than any other."""
         if (number := self.vocabulary.headings.get(name)) is None or self.sentences:
             return holds
-        return np.maximum(holds, self.topics.leaning[:, number] * bool(self.meanings))
+        return np.maximum(holds, self.topics.leaning[:, number] * bool(self.space))
 
     def inside(self, members: Sequence[int]) -> float:
         """The share of these items' neighbours that are among them."""

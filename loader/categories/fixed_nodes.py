@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.decisions import Decisions
 from arborvec.loader.core.forest import Forest
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import KEY_PREFIX
-from arborvec.loader.core.pairs import Pair
 from arborvec.loader.core.term_matches import identity, match_terms
 from arborvec.loader.core.terms import Terms
 from arborvec.output import log, some
@@ -27,7 +27,7 @@ class Unlisted(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Decisions:
+class FixedNodes:
     """Nodes are the list's `count` rows, and then the `unlisted` categories."""
 
     count: int
@@ -52,7 +52,7 @@ class Decisions:
             found += [[row] for row in own]
         return sorted(found)
 
-    def folded(self, groups: Sequence[list[int]]) -> "Decisions":
+    def folded(self, groups: Sequence[list[int]]) -> "FixedNodes":
         """For the list that has one row a group."""
         nodes = {group[0]: row for row, group in enumerate(groups)} | {ROOT: ROOT}
         nodes |= {self.count + n: len(groups) + n for n in range(len(self.unlisted))}
@@ -65,22 +65,29 @@ class Decisions:
         )
 
 
-def read_decisions(
-    items: Terms, known: Sequence[Pair], pins: Sequence[Pair], earlier: Hierarchy | None
-) -> Decisions:
-    """Pins win a clash, and then the earlier edge does."""
-    stored_pins, stored_known = _decided_categories(earlier)
-    pins, known = [*pins, *stored_pins], [*known, *stored_known]
-    inherited = {*stored_pins, *stored_known}
-    terms = {identity(term): term for pair in (*pins, *known) for term in pair[:2] if term}
+def fixed_nodes_of(items: Terms, decisions: Decisions, earlier: Hierarchy | None) -> FixedNodes:
+    """The nodes and edges that `decisions` fix. Pins win a clash, and then the earlier edge does.
+
+    A category of the `earlier` tree stays if anything is decided of it.
+    """
+    present = {*items.keys, *(earlier.keys if earlier else ()), ""}
+    pins = [
+        pin
+        for pin in decisions.pins
+        if pin.hyponym in present
+        and (pin.hypernym in present or pin.hypernym.startswith(KEY_PREFIX))
+    ]
+    known, staying = decisions.known, _decided_categories(earlier, decisions)
+    terms = {identity(term): term for pair in (*pins, *known) for term in pair.ends if term}
+    terms = dict(zip(staying, staying, strict=True)) | terms
     matches = match_terms(terms.values(), items.keys, items.names, aliases=items.aliases)
     nodes, ambiguous = dict(matches.rows), set(map(identity, matches.ambiguous))
     missing = [term for key, term in terms.items() if key not in nodes and key not in ambiguous]
     stored = match_terms(missing, earlier.keys, earlier.names).rows if earlier else {}
-    above = {identity(pair.hypernym) for pair in (*pins, *known)}
+    above = {identity(pair.ends[1]) for pair in (*pins, *known)}
     names_items = bool(nodes.keys() - above)
-    certain = above | {identity(pair.hyponym) for pair in known if not pair.hypernym}
-    listed_as_known = {identity(pair.hyponym) for pair in known}
+    certain = above | {identity(pair.ends[0]) for pair in known if not pair.hypernym}
+    listed_as_known = {identity(pair.ends[0]) for pair in known}
     unlisted: dict[Unlisted, int] = {}
     for term in missing:
         key = identity(term)
@@ -90,7 +97,7 @@ def read_decisions(
                 continue
             found = Unlisted(earlier.keys[row], earlier.names[row], earlier.definitions[row])
         elif key.startswith(KEY_PREFIX):
-            found = Unlisted(key, term.removeprefix(KEY_PREFIX))
+            found = Unlisted(key, str(term).removeprefix(KEY_PREFIX))
         elif key in certain or key in listed_as_known:
             found = Unlisted(key, str(term), doubtful=names_items and key not in certain)
         else:
@@ -101,27 +108,32 @@ def read_decisions(
     parents, pinned = {}, set()
     left_out: dict[str, list[str]] = {"name no single entity": [], "clash with earlier ones": []}
     for number, pair in enumerate((*pins, *known)):
-        child, parent = (nodes.get(identity(term)) for term in pair[:2])
+        child, parent = (nodes.get(identity(term)) for term in pair.ends)
         if child is None or child == ROOT or parent is None:
             left_out["name no single entity"].append(f"{pair.hyponym} > {pair.hypernym}")
         elif forest.attach(child, parent):
             parents[child] = parent
             pinned |= {child} if number < len(pins) else set()
-        elif parents.get(child) != parent and pair not in inherited:
+        elif parents.get(child) != parent:
             left_out["clash with earlier ones"].append(f"{pair.hyponym} > {pair.hypernym}")
     for reason, edges in left_out.items():
         if edges:
             log.warning("Left out %d decided edges that %s: %s.", len(edges), reason, some(edges))
     categories = {*parents.values(), *unlisted.values()} - {ROOT}
-    categories |= {nodes[p.hyponym] for p in inherited if p.hyponym in nodes}
-    return Decisions(len(items), parents, frozenset(pinned), list(unlisted), frozenset(categories))
+    categories |= {nodes[key] for key in staying if key in nodes}
+    return FixedNodes(len(items), parents, frozenset(pinned), list(unlisted), frozenset(categories))
 
 
-def _decided_categories(earlier: Hierarchy | None) -> tuple[list[Pair], list[Pair]]:
-    """The edges above those of a stored tree: the pinned, and the known."""
-    found: tuple[list[Pair], list[Pair]] = [], []
-    if earlier:
-        for row in np.flatnonzero(earlier.categories & earlier.decided):
-            parent = "" if earlier.parents[row] == ROOT else earlier.keys[earlier.parents[row]]
-            found[not earlier.pinned[row]].append(Pair(earlier.keys[row], parent))
-    return found
+def _decided_categories(earlier: Hierarchy | None, decisions: Decisions) -> list[str]:
+    """The keys of the categories that a person placed, named, described or merged another into."""
+    if earlier is None:
+        return []
+
+    def is_decided(row: int) -> bool:
+        said = decisions[earlier.keys[row]]
+        return bool(decided[row] or said.name or said.definition or said.merged or said.is_category)
+
+    decided = earlier.decided
+    return [
+        earlier.keys[row] for row in np.flatnonzero(earlier.categories).tolist() if is_decided(row)
+    ]

@@ -1,41 +1,35 @@
 """The list's items once their variants are folded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
 from arborvec.loader.core.terms import Terms
 
 
-@dataclass(frozen=True)
-class Items:
-    embeddings: Terms
-    # The keys of the variants that each has taken in.
-    merged_keys: list[tuple[str, ...]]
+def folded(source: Terms, groups: Sequence[list[int]]) -> Terms:
+    """One item a group, with the name and vector of its first row and the counts of all."""
+    aliases, definitions, merged_keys = [], [], []
+    earlier = source.merged_keys or [()] * len(source)
+    for group in groups:
+        names = [source.names[row] for row in group]
+        names += [alias for row in group if source.aliases for alias in source.aliases[row]]
+        aliases.append(tuple(dict.fromkeys(names))[1:])
+        given = (source.definitions[row] for row in group if source.definitions)
+        definitions.append(next(filter(None, given), None))
+        merged_keys.append(tuple(k for row in group for k in (source.keys[row], *earlier[row]))[1:])
+    counts = source.counts
+    return replace(
+        source.take([group[0] for group in groups]),
+        aliases=aliases,
+        definitions=definitions,
+        merged_keys=merged_keys,
+        counts=None if counts is None else np.array([counts[group].sum() for group in groups]),
+    )
 
-    @classmethod
-    def folded(cls, source: Terms, groups: Sequence[list[int]]) -> "Items":
-        """One item a group, with the name and vector of its first row and the counts of all."""
-        aliases, definitions = [], []
-        for group in groups:
-            names = [source.names[row] for row in group]
-            names += [alias for row in group if source.aliases for alias in source.aliases[row]]
-            aliases.append(tuple(dict.fromkeys(names))[1:])
-            given = (source.definitions[row] for row in group if source.definitions)
-            definitions.append(next(filter(None, given), None))
-        counts = source.counts
-        embeddings = replace(
-            source.take([group[0] for group in groups]),
-            aliases=aliases,
-            definitions=definitions,
-            counts=None if counts is None else np.array([counts[group].sum() for group in groups]),
-        )
-        return cls(embeddings, [tuple(source.keys[row] for row in group[1:]) for group in groups])
 
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """By key, a variant's too."""
-        rows = {key: row for row, keys in enumerate(self.merged_keys) for key in keys}
-        return rows | {key: row for row, key in enumerate(self.embeddings.keys)}
+def rows_by_key(items: Terms) -> dict[str, int]:
+    """Each item's row, by its own key and by its variants'."""
+    rows = {key: row for row, keys in enumerate(items.merged_keys or ()) for key in keys}
+    return rows | {key: row for row, key in enumerate(items.keys)}

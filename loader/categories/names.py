@@ -48,8 +48,8 @@ def choose_names(
         members = category.members()
         names = [*_true_names(members, evidence), *_nearest_heading(members, evidence)]
         cosines = np.full(len(names), _USUAL_COSINE)
-        if evidence.meanings and names:
-            vectors = evidence.meanings.embed([name.text for name in names])
+        if evidence.space and names:
+            vectors = evidence.space.embed([name.text for name in names])
             cosines = vectors @ evidence.centre(members)
         for name, cosine in zip(names, cosines.tolist(), strict=True):
             offers.append(
@@ -109,8 +109,8 @@ def _true_names(members: list[int], evidence: Evidence) -> list[Name]:
     # Two names make one only if their items are akin, and so are the names themselves.
     shares = holds[:, members] / held[:, None]
     kinship = shares @ evidence.smooth[np.ix_(members, members)] @ shares.T
-    if evidence.meanings and not evidence.sentences:
-        vectors = evidence.meanings.embed(texts)
+    if evidence.space and not evidence.sentences:
+        vectors = evidence.space.embed(texts)
         kinship = np.minimum(kinship, 0.2 + vectors @ vectors.T)
     pairs = []
     for a, b in combinations(range(min(len(best), _SINGLES)), 2):
@@ -146,8 +146,8 @@ def _nearest_heading(members: list[int], evidence: Evidence) -> Iterator[Name]:
 
     Items may bring a heading to mind together that none does alone: react, vue and angular.
     """
-    if evidence.meanings and evidence.has_headings and not evidence.sentences:
-        cosines = evidence.meanings.headings @ evidence.centre(members)
+    if evidence.space and evidence.has_headings and not evidence.sentences:
+        cosines = evidence.space.headings @ evidence.centre(members)
         number = int((cosines + 0.3 * evidence.topics.best[members].mean(axis=0)).argmax())
         holds = evidence.topics.holds[:, number].copy()
         if is_subject(holds):

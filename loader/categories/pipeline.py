@@ -8,11 +8,11 @@ import numpy as np
 
 from arborvec.loader.build.power import given_power
 from arborvec.loader.categories.assembly import assemble
-from arborvec.loader.categories.continuity import former_members, inherit, leave_rejected
+from arborvec.loader.categories.continuity import former_members, inherit, mark_withdrawn
 from arborvec.loader.categories.evidence import gather_evidence
-from arborvec.loader.categories.fixed_nodes import Decisions, read_decisions
+from arborvec.loader.categories.fixed_nodes import FixedNodes, fixed_nodes_of
 from arborvec.loader.categories.headings import Headings, read_headings
-from arborvec.loader.categories.items import Items
+from arborvec.loader.categories.items import folded, rows_by_key
 from arborvec.loader.categories.llm import LanguageModel
 from arborvec.loader.categories.messages import topics_of
 from arborvec.loader.categories.names import ELLIPSIS
@@ -22,10 +22,10 @@ from arborvec.loader.categories.term_categories import outline_of
 from arborvec.loader.categories.user_categories import fill, own_categories
 from arborvec.loader.categories.variants import find_variants, nouns_for
 from arborvec.loader.core.arrays import unit
+from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import OTHER, OTHER_KEY
 from arborvec.loader.core.options import CategoryOptions, TreeSettings
-from arborvec.loader.core.pairs import Pair
 from arborvec.loader.core.terms import Terms, without_zero_vectors
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.nouns import Nouns
@@ -36,30 +36,28 @@ def categorise(
     embeddings: Terms,
     settings: TreeSettings,
     options: CategoryOptions,
+    decisions: Decisions = NO_DECISIONS,
     *,
-    known: Sequence[Pair] = (),
-    pins: Sequence[Pair] = (),
-    rejected: Sequence[Pair] = (),
     earlier: Hierarchy | None = None,
     headings: Headings | None = None,
 ) -> Hierarchy:
     """The items under a few levels of named categories, whatever the order of their rows.
 
-    `known` and `pins` are (child, parent) by key or name, with '' for the root. They are never
-    overridden, and a parent that the list lacks is made and filled. `earlier` is the tree that
-    this one replaces: its decided categories stay, and the others pass on their keys and names.
-    Nothing is filed under a parent that `rejected` pairs it with, by key.
+    Pins and known edges are kept, and a known parent that the list lacks is made and filled.
+    `earlier` is the tree that this one replaces: its decided categories stay, and the others pass
+    on their keys and names.
     """
     model = LanguageModel(options.llm) if options.llm else None
-    source, language = _in_fixed_order(embeddings, settings), Language(settings.lang)
+    source, language = _in_fixed_order(embeddings, settings), Language.of(settings.lang)
     nouns = nouns_for(source.names, language)
-    decisions = read_decisions(source, known, pins, earlier)
+    fixed = fixed_nodes_of(source, decisions, earlier)
     groups = [[row] for row in range(len(source))]
     if options.fold:
-        groups = decisions.apart(_variants(source, language, nouns, earlier))
+        groups = _variants(source, language, nouns, earlier)
+        groups = fixed.apart(_undecided(groups, source.keys, decisions))
         _list_folds(groups, source.names)
-    items, decisions = Items.folded(source, groups), decisions.folded(groups)
-    listed = items.embeddings
+    listed, fixed = folded(source, groups), fixed.folded(groups)
+    rows = rows_by_key(listed)
 
     sample = sample_of(listed.keys, settings.seed)
     headings = headings or read_headings()
@@ -72,27 +70,24 @@ def categorise(
     proxies = file_the_rest(root, sample, listed.vectors)
     _match_case(root, names)
 
-    decisions = _with_named_terms(decisions, root, listed.names, language)
-    own = own_categories(listed, decisions)
-    if decisions.parents or own:
-        former = former_members(earlier, items.rows) if earlier else {}
-        fill(root, own, decisions, evidence, proxies, former)
+    fixed = _with_named_terms(fixed, root, listed.names, language)
+    own = own_categories(listed, fixed)
+    if fixed.parents or own:
+        fill(root, own, fixed, evidence, proxies, former_members(earlier, rows) if earlier else {})
     root.prune(options.depth)
-    free = set(range(len(listed))) - decisions.parents.keys() - own.keys()
+    free = set(range(len(listed))) - fixed.parents.keys() - own.keys()
     if earlier:
-        inherit(root, earlier, items.rows, free)
+        inherit(root, earlier, rows, free)
     _promote_terms(root, listed.names, free, language)
-    # Dissolving a category that has shrunk can bring an item under a rejected parent again.
-    for _ in range(options.depth if rejected else 1):
-        leave_rejected(root, rejected, items.rows, listed.keys)
-        root.prune(options.depth)
+    root.prune(options.depth)
     _gather_other(root, free, listed.names)
     if model:
         model.rename(root, lambda category: _typical_first(category, listed))
+    mark_withdrawn(root, decisions, language.stem)
     _part_namesakes(root, listed.names)
     # "Other" is the same category whatever it holds, so its key is free again.
     used_keys = set(earlier.keys if earlier else ()) - {OTHER_KEY}
-    tree = assemble(root, items, own, decisions, settings, used_keys)
+    tree = assemble(root, listed, own, fixed, settings, used_keys)
     _report(root, len(listed), len(source))
     return tree
 
@@ -121,6 +116,13 @@ def _variants(
     return [sorted(g, key=lambda row: source.keys[row] not in stored) for g in variants.groups]
 
 
+def _undecided(groups: list[list[int]], keys: list[str], decisions: Decisions) -> list[list[int]]:
+    """The groups of variants, with each term alone that a person has added or said anything of."""
+    alone = {*decisions.by_key, *decisions.added}.union(*decisions.apart)
+    rest = ([row for row in group if keys[row] not in alone] for group in groups)
+    return [*filter(None, rest), *([row] for row, key in enumerate(keys) if key in alone)]
+
+
 def _list_folds(groups: Sequence[list[int]], names: Sequence[str]) -> None:
     for first, *others in groups:
         if others:
@@ -135,13 +137,13 @@ def _match_case(root: Category, names: Sequence[str]) -> None:
 
 
 def _with_named_terms(
-    decisions: Decisions, root: Category, names: Sequence[str], language: Language
-) -> Decisions:
+    fixed: FixedNodes, root: Category, names: Sequence[str], language: Language
+) -> FixedNodes:
     """A term whose edge is decided, and that names a category, is that category."""
     named = {language.stem(category.name) for category in root.walk()}
-    rows = (row for row in decisions.parents if row < decisions.count)
+    rows = (row for row in fixed.parents if row < fixed.count)
     terms = {row for row in rows if language.stem(names[row]) in named}
-    return replace(decisions, categories=decisions.categories | terms)
+    return replace(fixed, categories=fixed.categories | terms)
 
 
 def _promote_terms(

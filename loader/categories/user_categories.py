@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.fixed_nodes import Decisions
+from arborvec.loader.categories.fixed_nodes import FixedNodes
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans
 from arborvec.loader.core.terms import Terms, described
@@ -19,19 +19,19 @@ _MOST = 0.6
 _SYNONYM = 0.68
 
 
-def own_categories(items: Terms, decisions: Decisions) -> dict[int, Category]:
+def own_categories(items: Terms, fixed_nodes: FixedNodes) -> dict[int, Category]:
     """By node, each with its decided items and children."""
     own = {}
-    for node in sorted(decisions.categories):
-        if node < decisions.count:
+    for node in sorted(fixed_nodes.categories):
+        if node < fixed_nodes.count:
             definition = items.definitions[node] if items.definitions else None
             own[node] = Category(
                 [], [], items.names[node], node, items.keys[node], definition, True
             )
         else:
-            key, name, definition, _ = decisions.unlisted[node - decisions.count]
+            key, name, definition, _ = fixed_nodes.unlisted[node - fixed_nodes.count]
             own[node] = Category([], [], name, None, key, definition, True)
-    for child, parent in sorted(decisions.parents.items()):
+    for child, parent in sorted(fixed_nodes.parents.items()):
         if parent != ROOT and child in own:
             own[parent].children.append(own[child])
         elif parent != ROOT:
@@ -42,7 +42,7 @@ def own_categories(items: Terms, decisions: Decisions) -> dict[int, Category]:
 def fill(
     root: Category,
     own: Mapping[int, Category],
-    decisions: Decisions,
+    fixed_nodes: FixedNodes,
     evidence: Evidence,
     proxies: Ints,
     former: Mapping[str, list[int]],
@@ -52,7 +52,7 @@ def fill(
     `proxies` gives each item its row in the evidence, or that of one like it. `former` gives the
     members that each key had in the earlier tree.
     """
-    fixed = {row for row in (*decisions.parents, *own) if row < decisions.count}
+    fixed = {row for row in (*fixed_nodes.parents, *own) if row < fixed_nodes.count}
     computed = {category: set(category.members()) for category in list(root.walk())[1:]}
     categories = list(own.values())
     choices = _choices(categories, computed, evidence, proxies, former)
@@ -73,7 +73,7 @@ def fill(
     root.discard(singles)
     for row in sorted(singles):
         categories[choices[row]].items.append(row)
-    _drop_unfilled(own, decisions)
+    _drop_unfilled(own, fixed_nodes)
     stem = evidence.language.stem
     for category in categories:
         size = len(category.members())
@@ -89,15 +89,15 @@ def fill(
         for child in [child for child in parent.children if child not in hosts]:
             parent.dissolve(child)
     for node, category in own.items():
-        if node not in decisions.parents:
+        if node not in fixed_nodes.parents:
             # The top of the user's own tree of categories stays at the top.
             held = set() if any(c.kept for c in category.children) else set(category.members())
             around = [g for g in hosts if len(held & computed[g]) > _MOST * len(held) > 0]
             smaller = (g for g in reversed(around) if len(held) < 0.75 * len(computed[g]))
             next(smaller, root).children.append(category)
-        elif decisions.parents[node] == ROOT:
+        elif fixed_nodes.parents[node] == ROOT:
             root.children.append(category)
-    root.items += [c for c, p in decisions.parents.items() if p == ROOT and c not in own]
+    root.items += [c for c, p in fixed_nodes.parents.items() if p == ROOT and c not in own]
 
 
 def _agree(choices: Ints, choice: int) -> bool:
@@ -105,11 +105,11 @@ def _agree(choices: Ints, choice: int) -> bool:
     return bool(((choices >= 0) & (choices != choice)).mean() < 0.1)
 
 
-def _drop_unfilled(own: Mapping[int, Category], decisions: Decisions) -> None:
+def _drop_unfilled(own: Mapping[int, Category], fixed_nodes: FixedNodes) -> None:
     dropped = []
-    for node, unlisted in enumerate(decisions.unlisted, decisions.count):
-        if unlisted.doubtful and decisions.parents.get(node, ROOT) != ROOT:
-            parent, child = own[decisions.parents[node]], own[node]
+    for node, unlisted in enumerate(fixed_nodes.unlisted, fixed_nodes.count):
+        if unlisted.doubtful and fixed_nodes.parents.get(node, ROOT) != ROOT:
+            parent, child = own[fixed_nodes.parents[node]], own[node]
             if len(child.members()) < 2:
                 parent.dissolve(child)
                 dropped.append(unlisted.name)
@@ -158,12 +158,12 @@ def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
         parts = [category.name, *re.split(r",|&|/| and ", category.name)]
         if found := [columns[stem(part)] for part in parts if stem(part) in columns]:
             holds[row] = vocabulary.held_by(found).max(axis=0)
-    if meanings := evidence.meanings:
+    if space := evidence.space:
         texts = [described(category.name, category.definition) for category in categories]
-        vectors = meanings.embed(texts)
+        vectors = space.embed(texts)
         cosines = vectors @ evidence.points.T
         # A name that means much the same as a heading is true of what the heading is.
-        synonyms = expit(25 * (vectors @ meanings.headings.T - _SYNONYM))
+        synonyms = expit(25 * (vectors @ space.headings.T - _SYNONYM))
         # Cosines only stand in where nothing else tells: "carrot" is near "fruit", and none.
         unknown = holds.max(axis=1, keepdims=True) < _BAR
         holds = np.maximum(holds, np.minimum(synonyms @ evidence.topics.best.T, 1))

@@ -54,13 +54,14 @@ def fixed_edges(
     fixed = dict(earlier or {})
     if not known:
         return fixed
-    found = match_terms((term for pair in known for term in pair[:2] if term), keys, names)
+    found = match_terms((term for pair in known for term in pair.ends if term), keys, names)
     forest = Forest(len(keys))
     for edge in fixed.items():
         forest.attach(*edge)
     unplaced: dict[str, list[str]] = {"name no single entity": [], "clash with earlier ones": []}
     for pair in known:
-        child, parent = found.row(pair.hyponym), found.row(pair.hypernym) if pair.hypernym else ROOT
+        low, high = pair.ends
+        child, parent = found.row(low), found.row(high) if high else ROOT
         if child is None and parent == ROOT and kind == "known":
             continue  # The edges of its children are reported.
         if child is None or parent is None:

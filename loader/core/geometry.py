@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats, Ints, in_threads, spans, unit
 from arborvec.loader.core.options import Metric
-from arborvec.loader.search.problem import Problem
 
 _COMPONENTS = 3
 _ROWS_AT_ONCE = 4096
@@ -64,16 +62,3 @@ class Geometry:
         # Small pieces stay in the processor's cache.
         in_threads(fill, spans(count, 512))
         return points
-
-    def problem(self, points: Floats, power: Floats, horizon: int | None = None) -> Problem:
-        root: Floats | None = np.zeros(len(self.root), np.float32)
-        if self.metric == "cosine":
-            root = unit(self.root[None])[0] if self.root.any() else None
-        with np.errstate(over="ignore"):
-            scaled = np.maximum(power / self.power_scale, 1)
-            if not np.isfinite(scaled.sum()):
-                raise InputError(
-                    f"The powers run from {power[power > 0].min():g} to {power.max():g}, too wide "
-                    "a range to compute with. Round the extreme counts, or use --power hubness."
-                )
-        return Problem(points, root, scaled, self.metric, horizon)

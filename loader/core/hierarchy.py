@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,22 +12,31 @@ from arborvec.errors import InputError
 from arborvec.loader.core import shape, views
 from arborvec.loader.core.arrays import ROOT, Flags, Floats, Ints, group_by
 from arborvec.loader.core.geometry import Geometry
+from arborvec.loader.core.keys import Key, Reference
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.pairs import folded
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.core.terms import Terms
 from arborvec.output import some
 from arborvec.rows import Rows
 
-_BLANKS = {
+# An entity that its source has was made by neither.
+Maker = Literal["hand", "arborvec"]
+# An entity's parent's key, which for the root is empty, and its own name.
+Place = tuple[str, str]
+
+# What fills a column that is left out.
+_BLANKS: dict[str, Any] = {
+    "distance": np.nan,
+    "score": np.nan,
+    "pinned": False,
     "known": False,
     "categories": False,
-    "definitions": None,
-    "aliases": (),
-    "merged_keys": (),
     "also_under": (),
     "details": None,
+    "made_by": None,
 }
-_BY_ROW = ("keys", "names", "distance", "score", "power", "pinned", "clusters", *_BLANKS)
+_LEFT_OUT: Any = ()
+_BY_ROW = (*_BLANKS, "clusters", "cluster_keys")
 
 
 class RunnerUps(NamedTuple):
@@ -53,53 +62,92 @@ class RunnerUps(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Space:
-    """Entity i has the raw vector `vectors[rows[i]]`, all nan if it has none."""
-
-    vectors: Floats
-    rows: Ints
-    placement: Geometry
-    encoder: Encoder | None = None
-
-
-@dataclass(frozen=True)
 class Hierarchy:
-    """One row an entity, in insertion order. `parents` holds rows, and -1 for the root."""
+    """Terms and their edges, one row an entity, in insertion order. It is never changed in place.
 
-    keys: list[str] = field(repr=False)
-    names: list[str] = field(repr=False)
+    `parents` holds rows, and -1 for the root. A column that is left out is filled with blanks.
+    """
+
+    terms: Terms = field(repr=False)
     parents: Ints = field(repr=False)
-    distance: Floats = field(repr=False)
-    score: Floats = field(repr=False)
-    power: Floats = field(repr=False)
-    pinned: Flags = field(repr=False)
-    settings: TreeSettings
+    settings: TreeSettings = field(default_factory=TreeSettings)
+    distance: Floats = field(default=_LEFT_OUT, repr=False)
+    score: Floats = field(default=_LEFT_OUT, repr=False)
+    # The edge was chosen by hand; or it was imported or given as known.
+    pinned: Flags = field(default=_LEFT_OUT, repr=False)
+    known: Flags = field(default=_LEFT_OUT, repr=False)
+    categories: Flags = field(default=_LEFT_OUT, repr=False)
+    # The keys of each entity's further parents.
+    also_under: list[tuple[str, ...]] = field(default=_LEFT_OUT, repr=False)
+    # What else its file said of each entity, as JSON that only readers and exporters open.
+    details: list[str | None] = field(default=_LEFT_OUT, repr=False)
+    made_by: list[Maker | None] = field(default=_LEFT_OUT, repr=False)
     runner_ups: RunnerUps | None = field(default=None, repr=False)
-    space: Space | None = field(default=None, repr=False)
+    # The name and the key of the top of each entity's cluster, after `clusters`.
+    clusters: list[str | None] | None = field(default=None, repr=False)
+    cluster_keys: list[str | None] | None = field(default=None, repr=False)
+    # How distances are measured, if the terms have vectors.
+    geometry: Geometry | None = field(default=None, repr=False)
     # The share of a sample that has its exact parent, after an approximate search.
     agreement: float | None = None
-    clusters: list[str | None] | None = field(default=None, repr=False)
-    # From here on, a field that is left out is filled with blanks, one a row.
-    # The edge was imported or given as known. `pinned` marks those that were moved by hand.
-    known: Flags = field(default_factory=lambda: np.zeros(0, bool), repr=False)
-    categories: Flags = field(default_factory=lambda: np.zeros(0, bool), repr=False)
-    definitions: list[str | None] = field(default_factory=list, repr=False)
-    aliases: list[tuple[str, ...]] = field(default_factory=list, repr=False)
-    # The keys of the entities that were merged or folded into each.
-    merged_keys: list[tuple[str, ...]] = field(default_factory=list, repr=False)
-    # The keys of each entity's further parents in an imported taxonomy.
-    also_under: list[tuple[str, ...]] = field(default_factory=list, repr=False)
-    # What else its file said of each entity, as JSON that only readers and exporters open.
-    details: list[str | None] = field(default_factory=list, repr=False)
+    # How to find the model that guided it, and how to tell that it is the same.
+    guide: str | None = field(default=None, repr=False)
+    guide_identity: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         for name, blank in _BLANKS.items():
             if not len(getattr(self, name)):
-                blanks = np.zeros(len(self), bool) if blank is False else [blank] * len(self)
+                is_array = isinstance(blank, bool | float)
+                blanks = np.full(len(self), blank) if is_array else [blank] * len(self)
                 object.__setattr__(self, name, blanks)
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self.terms)
+
+    def with_terms(self, **columns: Any) -> "Hierarchy":
+        """The same edges, between terms that have these fields changed."""
+        return replace(self, terms=replace(self.terms, **columns))
+
+    @property
+    def keys(self) -> list[str]:
+        return self.terms.keys
+
+    @property
+    def names(self) -> list[str]:
+        return self.terms.names
+
+    @cached_property
+    def power(self) -> Floats:
+        return np.zeros(len(self)) if self.terms.counts is None else self.terms.counts
+
+    @cached_property
+    def definitions(self) -> list[str | None]:
+        return self.terms.definitions or [None] * len(self)
+
+    @cached_property
+    def aliases(self) -> list[tuple[str, ...]]:
+        return self.terms.aliases or [()] * len(self)
+
+    @cached_property
+    def merged_keys(self) -> list[tuple[str, ...]]:
+        return self.terms.merged_keys or [()] * len(self)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each entity's row, by key."""
+        return dict(zip(self.keys, range(len(self)), strict=True))
+
+    @cached_property
+    def parent_keys(self) -> list[str]:
+        """Each entity's parent's key. The root's is empty."""
+        return list(map([*self.keys, ""].__getitem__, self.parents.tolist()))
+
+    def above(self, key: str) -> tuple[str, ...]:
+        """The keys of an entity's parent, and then of its further parents."""
+        return self.parent_keys[row := self.rows[key]], *self.also_under[row]
+
+    def places(self) -> dict[str, Place]:
+        return dict(zip(self.keys, zip(self.parent_keys, self.names, strict=True), strict=True))
 
     @property
     def decided(self) -> Flags:
@@ -116,7 +164,7 @@ class Hierarchy:
         return shape.LcaIndex(self.parents)
 
     @cached_property
-    def _rows(self) -> dict[str, list[int]]:
+    def _rows_by_text(self) -> dict[str, list[int]]:
         by_name: dict[str, list[int]] = {}
         for row, name in enumerate(self.names):
             by_name.setdefault(name, []).append(row)
@@ -124,16 +172,25 @@ class Hierarchy:
         for row, (aliases, keys) in enumerate(zip(self.aliases, self.merged_keys, strict=True)):
             for alias in {*aliases, *keys}:
                 by_alias.setdefault(alias, []).append(row)
-        return by_alias | by_name | {key: [row] for row, key in enumerate(self.keys)}
+        by_key = {
+            key: [row]
+            for key, row in self.rows.items()
+            if key not in by_name or self.names[row] == key
+        }
+        return by_alias | by_name | by_key
 
-    def row(self, entity: str) -> int:
-        """The row of the entity with this key, or else this name, or else this alias."""
-        rows = self._rows.get(entity, [])
+    def row(self, entity: Reference) -> int:
+        """The row of the entity with this name, or else this key, or else this alias."""
+        if isinstance(entity, Key):
+            if entity.text not in self.rows:
+                raise no_single_entity(entity.text, [])
+            return self.rows[entity.text]
+        rows = self._rows_by_text.get(entity, [])
         if len(rows) != 1:
             raise no_single_entity(entity, [self.keys[row] for row in rows], self.names)
         return rows[0]
 
-    def ancestors(self, entity: str) -> list[str]:
+    def ancestors(self, entity: Reference) -> list[str]:
         """The names from the entity's parent up to the root, which is left out."""
         names, row = [], self.parents[self.row(entity)]
         while row != ROOT:
@@ -145,11 +202,11 @@ class Hierarchy:
     def _children(self) -> list[Ints]:
         return shape.children(self.parents)
 
-    def children(self, entity: str | None = None) -> list[str]:
+    def children(self, entity: Reference | None = None) -> list[str]:
         """The names right under an entity, or under the root: `tree.children("fruit")`."""
         return [self.names[row] for row in self._children[self.row(entity) if entity else ROOT]]
 
-    def subtree(self, entity: str | None = None, depth: int | None = None) -> "Hierarchy":
+    def subtree(self, entity: Reference | None = None, depth: int | None = None) -> "Hierarchy":
         """An entity and all under it, or only `depth` levels: `tree.subtree("fruit", 2)`.
 
         Without an entity, the levels count from the root.
@@ -181,15 +238,22 @@ class Hierarchy:
             taken[name] = np.where(
                 (parents == ROOT) & (self.parents[rows] != ROOT), np.nan, taken[name]
             )
-        keys = set(taken["keys"])
+        terms = self.terms.take(rows)
+        keys = set(terms.keys)
         taken["also_under"] = [tuple(filter(keys.__contains__, ups)) for ups in taken["also_under"]]
         return replace(
             self,
             parents=parents,
             runner_ups=self.runner_ups and self.runner_ups.renumbered(rows, parents),
-            space=self.space and replace(self.space, rows=self.space.rows[rows]),
+            terms=terms,
             **taken,
         )
+
+    def part(self, kept: Ints) -> "Hierarchy":
+        """The ascending `kept` rows. One whose parent is left out goes up to the next kept."""
+        # The nearest kept entity at or above each, or else the top of its branch.
+        nearest = np.append(shape.tops(self.parents, np.isin(np.arange(len(self)), kept)), ROOT)
+        return replace(self, parents=nearest[self.parents], runner_ups=None).take(kept)
 
     def cluster_tops(self, percentile: float | None, length: float | None) -> tuple[Ints, float]:
         """The row of the top of each entity's cluster, and the length that edges were cut at."""
@@ -235,7 +299,7 @@ class Hierarchy:
     def _repr_html_(self) -> str:
         return views.folding_html(self)
 
-    def lca(self, first: Sequence[str], second: Sequence[str]) -> list[str | None]:
+    def lca(self, first: Sequence[Reference], second: Sequence[Reference]) -> list[str | None]:
         """The key of each pair's lowest common ancestor, or None where that is the root."""
         if isinstance(first, str) or len(first) != len(second):
             raise InputError("lca takes two lists of entities, of one length.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, TypedDict, get_args
 
 from arborvec.errors import InputError
+from arborvec.loader.core.languages import language_code
 
 Metric = Literal["cosine", "l2"]
 Order = Literal["descending", "random", "ascending"]
@@ -30,6 +31,7 @@ class TreeSettings:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "lang", language_code(self.lang))
         choices = {"metric": Metric, "order": Order, "power": Power, "search": Search}
         for name, kind in choices.items():
             value = getattr(self, name)

@@ -1,9 +1,28 @@
 """Hyponym and hypernym pairs, and how terms are compared."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 MAX_HOPS = 5
+
+
+@dataclass(eq=False, slots=True)
+class Concept:
+    """A term of a taxonomy, with what tells it from another of the same name."""
+
+    name: str
+    key: str
+    # Its other labels, in any language.
+    others: tuple[str, ...] = ()
+    parent: "Concept | None" = None
+
+    def __str__(self) -> str:
+        return self.name
+
+
+# One end of a pair. The root is "".
+End = str | Concept
 
 
 class Pair(NamedTuple):
@@ -13,6 +32,16 @@ class Pair(NamedTuple):
     # The share of the hyponym's uses that have this hypernym, where a source knows it.
     weight: float = 1.0
     true: bool = True
+    # The same two ends, if they come from a taxonomy.
+    concepts: tuple[End, End] | None = None
+
+    @classmethod
+    def of(cls, low: Concept, high: End) -> "Pair":
+        return cls(low.name, str(high), concepts=(low, high))
+
+    @property
+    def ends(self) -> tuple[End, End]:
+        return self.concepts or (self.hyponym, self.hypernym)
 
 
 def spaced(name: str) -> str:

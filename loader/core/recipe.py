@@ -48,7 +48,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A tree's record has the rest: its settings, link graph, encoder and guide."""
+    """A source and how it is read. A tree's record has its settings, encoder and guide."""
 
     # A path, `Nodes`, or data in memory, which cannot be remembered.
     source: Any = None
@@ -69,7 +69,7 @@ class Recipe:
 
     @classmethod
     def restore(cls, saved: str | None) -> "Recipe":
-        """Format 1 saved none."""
+        """The recipe that `saved` wrote."""
         if saved is None:
             return cls()
         found = json.loads(saved)
@@ -82,12 +82,9 @@ class Recipe:
             found["is_taxonomy"],
         )
 
-    def notes(self) -> dict[str, Any]:
-        """As fields of the tree's record."""
-        notes = {"recipe": self.saved()}
-        if isinstance(nodes := self.source, Nodes):
-            notes |= {"source_label": nodes.label, "source_identifier": nodes.identifier}
-        return notes
+    @property
+    def nodes(self) -> Nodes | None:
+        return self.source if isinstance(self.source, Nodes) else None
 
     def describe(self) -> str | None:
         """The source, for a person."""

@@ -1,12 +1,8 @@
 """Walks over a tree given as an array of parents. None recurses, so a long chain is safe."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from arborvec.errors import InputError
 from arborvec.loader.core.arrays import ROOT, Flags, Ints, group_by
-from arborvec.output import some
 
 
 def depths(parents: Ints) -> Ints:
@@ -31,16 +27,6 @@ def cycle(parents: Ints) -> list[int]:
     while entity not in path:
         path[entity], entity = len(path), int(parents[entity])
     return list(path)[path[entity] :]
-
-
-def check_tree(parents: Ints, names: Sequence[str]) -> None:
-    """The last guard before a tree is written anywhere."""
-    orphans = np.flatnonzero((parents < ROOT) | (parents >= len(parents))).tolist()
-    if broken := orphans or cycle(parents):
-        raise InputError(
-            f"The result is not a tree: {some([names[row] for row in broken])} never reach the "
-            "root. Check their vectors and counts."
-        )
 
 
 def tops(parents: Ints, cut: Flags) -> Ints:

@@ -6,40 +6,26 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from arborvec.loader.core.arrays import ROOT, Ints
-from arborvec.loader.core.pairs import folded
+from arborvec.loader.core.pairs import Concept, End, folded
 
 
-class Label(str):
-    """A concept's name, which remembers what else its taxonomy says of the concept."""
-
-    key: str
-    # The concept's other labels, in any language.
-    others: tuple[str, ...]
-    parent: "Label | None"
-
-    def __new__(cls, name: str, key: str = "", others: tuple[str, ...] = ()) -> "Label":
-        label = super().__new__(cls, name)
-        label.key, label.others, label.parent = key or name, others, None
-        return label
-
-
-def identity(term: str) -> str:
+def identity(term: End) -> str:
     """What tells a term from another of the same name."""
-    return term.key if isinstance(term, Label) else term
+    return term.key if isinstance(term, Concept) else term
 
 
 class Matches(NamedTuple):
     # The row of each term that means one entity, by the term's `identity`.
     rows: dict[str, int]
     # The terms that could mean several, or that share their one entity with a namesake.
-    ambiguous: list[str]
+    ambiguous: list[End]
 
-    def row(self, term: str) -> int | None:
+    def row(self, term: End) -> int | None:
         return self.rows.get(identity(term))
 
 
 def match_terms(
-    terms: Iterable[str],
+    terms: Iterable[End],
     keys: Sequence[str],
     names: Sequence[str],
     *,
@@ -67,61 +53,61 @@ def match_terms(
     # A concept may claim only an entity that no other has.
     taken = set(rows.values())
     uses = Counter(str(term) for key, term in wanted.items() if key not in rows)
-    ambiguous: list[str] = []
+    ambiguous: list[End] = []
 
-    def settle(term: str, found: list[int]) -> None:
+    def settle(term: End, found: list[int]) -> None:
         if len(found) == 1:
             rows[identity(term)] = found[0]
             taken.add(found[0])
         elif found:
             ambiguous.append(term)
 
-    def free(term: str, found: list[int]) -> list[int]:
-        usable = (row for row in found if row not in taken or not isinstance(term, Label))
+    def free(term: End, found: list[int]) -> list[int]:
+        usable = (row for row in found if row not in taken or not isinstance(term, Concept))
         return list(islice(usable, 2))
 
     unnamed = []
     for term in [term for key, term in wanted.items() if key not in rows]:
-        found = exact.get(term) or loose.get(_loosely(term))
+        found = exact.get(str(term)) or loose.get(_loosely(term))
         if not found:
             unnamed.append(term)
-        elif isinstance(term, Label) and len(found) + uses[term] > 2:
-            twins = placed.get((_loosely(term), term.parent and _loosely(term.parent)), [])
+        elif isinstance(term, Concept) and len(found) + uses[term.name] > 2:
+            twins = placed.get((_loosely(term), term.parent and _loosely(term.parent.name)), [])
             best = free(term, _by_path(term, twins, forms, parents))
-            settle(term, best or (free(term, found) if uses[term] == 1 else found * 2))
+            settle(term, best or (free(term, found) if uses[term.name] == 1 else found * 2))
         else:
             settle(term, free(term, found))
     for term in unnamed:
-        labels = map(_loosely, (term, *getattr(term, "others", ())))
+        labels = map(_loosely, (str(term), *(term.others if isinstance(term, Concept) else ())))
         offers = (free(term, loose.get(label) or other.get(label, [])) for label in labels)
         settle(term, next(filter(None, offers), []))
     return Matches(rows, ambiguous)
 
 
-def _loosely(name: str) -> str:
-    return folded(name).strip()
+def _loosely(term: End) -> str:
+    return folded(str(term)).strip()
 
 
-def _by_key(wanted: dict[str, str], by_key: dict[str, int], names: Sequence[str]) -> dict[str, int]:
+def _by_key(wanted: dict[str, End], by_key: dict[str, int], names: Sequence[str]) -> dict[str, int]:
     """Two files may both number their rows from 1, so numbers count only where names agree."""
     found = {key: by_key[key] for key in wanted if key in by_key}
     numbered = {
-        key: names[row] == key or _loosely(names[row]) in map(_loosely, (term, *term.others))
+        key: names[row] == key or _loosely(names[row]) in map(_loosely, (term.name, *term.others))
         for key, row in found.items()
-        if isinstance(term := wanted[key], Label) and key.isdigit()
+        if isinstance(term := wanted[key], Concept) and key.isdigit()
     }
     if sum(numbered.values()) * 5 >= len(numbered) * 4:
         return found
     return {key: row for key, row in found.items() if numbered.get(key, True)}
 
 
-def _by_path(term: Label, rows: list[int], forms: list[str], parents: Ints | None) -> list[int]:
+def _by_path(term: Concept, rows: list[int], forms: list[str], parents: Ints | None) -> list[int]:
     """Those of `rows` whose ancestors have the names of the term's for the most levels."""
     level = {row: row for row in rows}
-    label: Label | None = term
+    label: Concept | None = term
     while label is not None and parents is not None and len(level) > 1:
         label = label.parent
-        form = label and _loosely(label)
+        form = _loosely(label) if label else None
         above = {row: int(parents[at]) for row, at in level.items()}
         agreeing = {
             row: at for row, at in above.items() if form == (None if at == ROOT else forms[at])

@@ -1,25 +1,36 @@
-"""Named vectors, checked and ready to become a tree."""
+"""Terms: named things with their vectors, checked and ready to become a tree."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats, Ints
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import folded, spaced
-from arborvec.loader.text.encoder import Encoder
 from arborvec.output import log, some
 
-_LISTS = ("names", "ids", "definitions", "aliases", "parents", "parent_keys")
+_LISTS = ("names", "ids", "definitions", "aliases", "merged_keys", "parents", "parent_keys")
+
+
+class SourceNode(NamedTuple):
+    """A node of the user's. Its element id counts only while it still has `value`."""
+
+    id: str
+    key: str
+    value: str | None
 
 
 @dataclass(frozen=True)
 class Terms:
+    """One row a term. A list that is None is one that the source does not have."""
+
     names: list[str]
+    # 0 wide if no term has one. A term that alone has none has NaN.
     vectors: Floats
     # The source's own ids, where it has them.
     ids: list[str] | None = None
@@ -29,9 +40,17 @@ class Terms:
     encoder: Encoder | None = None
     definitions: list[str | None] | None = None
     aliases: list[tuple[str, ...]] | None = None
+    # The keys of the terms that were merged or folded into each.
+    merged_keys: list[tuple[str, ...]] | None = None
     # The cells of a table's `parent` and `parent_key` columns. An empty one decides nothing.
     parents: list[str] | None = None
     parent_keys: list[str] | None = None
+    # The user's node behind each key, if the terms were read from Neo4j.
+    nodes: Mapping[str, SourceNode] = field(default_factory=dict)
+
+    @classmethod
+    def without_vectors(cls, names: list[str], keys: list[str] | None = None) -> "Terms":
+        return cls(names, np.zeros((len(names), 0), np.float32), keys)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -63,14 +82,41 @@ class Terms:
         return {name: getattr(self, name) for name in _LISTS if getattr(self, name) is not None}
 
     def take(self, rows: Sequence[int] | Ints) -> "Terms":
+        """These rows, in this order."""
+        places = np.asarray(rows, np.int64)
+        listed = places.tolist()
         lists: dict[str, Any] = {
-            name: [values[row] for row in rows] for name, values in self._lists().items()
+            name: [values[row] for row in listed] for name, values in self._lists().items()
         }
-        return replace(
-            self,
-            vectors=self.vectors[list(rows)],
-            counts=None if self.counts is None else self.counts[list(rows)],
-            **lists,
+        counts = None if self.counts is None else self.counts[places]
+        return replace(self, vectors=self.vectors[places], counts=counts, **lists)
+
+    def embedded(self) -> "Terms":
+        """Those that have a vector."""
+        rows = np.flatnonzero(~np.isnan(self.vectors[:, 0]))
+        return self if len(rows) == len(self) else self.take(rows)
+
+    def followed_by(self, others: "Terms") -> "Terms":
+        """These and then `others`, with counts if both have them."""
+
+        def joined(name: str, blank: Any) -> Any:
+            first, second = getattr(self, name), getattr(others, name)
+            if first or second:
+                return (first or [blank] * len(self)) + (second or [blank] * len(others))
+            return None
+
+        counts = None
+        if self.counts is not None and others.counts is not None:
+            counts = np.concatenate([self.counts, others.counts])
+        return Terms(
+            self.names + others.names,
+            np.concatenate([self.vectors, others.vectors]),
+            self.keys + others.keys,
+            counts,
+            encoder=self.encoder,
+            definitions=joined("definitions", None),
+            aliases=joined("aliases", ()),
+            merged_keys=joined("merged_keys", ()),
         )
 
 

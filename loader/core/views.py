@@ -65,6 +65,8 @@ def columns(tree: "Hierarchy") -> dict[str, list[Any]]:
     }
     if any(tree.also_under):
         found["also_under"] = list(map(list, tree.also_under))
+    if any(tree.merged_keys):
+        found["merged_keys"] = list(map(list, tree.merged_keys))
     return found
 
 
@@ -99,7 +101,7 @@ def graph(tree: "Hierarchy", also_under: bool) -> Any:
 
 def further_edges(tree: "Hierarchy") -> list[tuple[int, int]]:
     """The rows of each entity and a further parent that it has."""
-    rows = {key: row for row, key in enumerate(tree.keys)} if any(tree.also_under) else {}
+    rows = tree.rows if any(tree.also_under) else {}
     return [
         (row, rows[key])
         for row, keys in enumerate(tree.also_under)

@@ -1,1 +1,1 @@
-"""Changing a stored tree without losing a decision. Each step fills a `Draft`."""
+"""Where the store meets the algorithms. Each step fills a `Draft`, which `join` then settles."""

@@ -1,66 +1,43 @@
-"""The decisions that a person takes, one entity at a time. All are given by key."""
+"""The decisions that a person takes, by key. Each only says what is wanted, and `join` does it."""
 
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import count
 
 from arborvec.errors import InputError
+from arborvec.loader.core.decisions import UNDECIDED
+from arborvec.loader.core.invariants import top_down
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.terms import check_names
-from arborvec.loader.curation.additions import enter, join_sources, lowest_power
 from arborvec.loader.readers.files import check_text
 from arborvec.loader.store.draft import Draft
-from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node, in_order
-from arborvec.output import log, some
-
-
-def ancestors(draft: Draft, key: str) -> list[str]:
-    """The stored ones, the root last."""
-    return [
-        row["key"] for row in draft.db.read("queries/ancestors", tree=draft.tree.name, name=key)
-    ]
-
-
-def move(draft: Draft, keys: Sequence[str], parent: str) -> None:
-    """Pin entities, or waiting newcomers, under `parent`."""
-    refuse_cycle(draft, keys, parent)
-    pin_all(draft, keys, parent)
-
-
-def refuse_cycle(draft: Draft, keys: Sequence[str], parent: str) -> None:
-    draft.load([*keys, parent])
-    if looped := {parent, *ancestors(draft, parent)}.intersection(keys):
-        raise InputError(
-            f"That would make a cycle: {draft[parent].name!r} is {draft[looped.pop()].name!r} or "
-            "lies under it. Move the parent out first."
-        )
-
-
-def pin_all(draft: Draft, keys: Sequence[str], parent: str) -> None:
-    for key in keys:
-        pin(draft, key, parent)
-    join_sources(draft, [key for key in keys if not draft.stored(key).in_tree], {})
+from arborvec.loader.store.nodes import ABSENT, Edge, Node
+from arborvec.output import log
 
 
 def pin(draft: Draft, key: str, parent: str) -> None:
-    node = draft[key]
-    if node.in_tree:
-        same = node.edge and node.parent == parent
-        attach(
-            draft,
-            key,
-            node.edge._replace(pinned=True) if node.edge and same else Edge(parent, pinned=True),
-        )
-    else:
-        score = next((link.score for link in node.links if link.target == parent), None)
-        enter(draft, key, Edge(parent, score=score, pinned=True))
-        draft.set(key, depth=(draft[parent].depth or 0) + 1)
+    """Put an entity, or a waiting newcomer, under `parent`. The later decision wins."""
+    node, said = draft[key], draft.decision(key)
+    # With several parents, the source cannot tell which of them the pin has replaced.
+    left = node.above[:1] if len(node.above) > 1 else ()
 
+    def others(keys: Collection[str]) -> list[str]:
+        return [each for each in keys if parent not in (each, _merged_into(draft, each))]
 
-def attach(draft: Draft, key: str, edge: Edge) -> None:
-    """The parent is then no runner-up, further parent or rejected one: the later decision wins."""
-    draft.set(
-        key, edge=edge, links=tuple(link for link in draft[key].links if link.target != edge.parent)
+    draft.decide(
+        key,
+        said.but(
+            parent=parent,
+            rejected=others(said.rejected),
+            also_under=others(said.also_under),
+            not_under=others([*said.not_under, *left]),
+        ),
     )
+
+
+def _merged_into(draft: Draft, key: str) -> str | None:
+    return None if draft.has(key) else draft.survivor(key)
 
 
 def _check_name(name: str) -> None:
@@ -72,32 +49,21 @@ def _check_name(name: str) -> None:
 
 def rename(draft: Draft, key: str, name: str) -> None:
     _check_name(name)
-    aliases = tuple(alias for alias in draft[key].aliases if alias != name)
-    draft.set(key, name=name, named=True, aliases=aliases)
+    draft.decide(key, draft.decision(key).but(name=name))
 
 
 def make_category(draft: Draft, name: str, parent: str, definition: str | None) -> str:
-    """Gives its key, which is its name if that is free."""
+    """Make a category, and give its key. That is its name, if no node has ever had that key."""
     _check_name(name)
     check_text("The command", [definition])
-    namesakes = [row["key"] for row in draft.db.read("tree/named", tree=draft.tree.name, name=name)]
+    namesakes = [r["key"] for r in draft.db.read("tree/named", tree=draft.record.name, name=name)]
     draft.load([*namesakes, name, parent])
     if any(draft[key].parent == parent for key in namesakes):
         raise InputError(f"{draft[parent].name!r} has a child called {name!r} already.")
-    key = next(key for key in _keys_for(name, draft[parent].name or "") if draft[key].label is None)
-    draft.put(
-        key,
-        Node(
-            "Category",
-            Edge(parent, pinned=True),
-            name=name,
-            power=lowest_power(draft),
-            rank=draft.next_rank(),
-            depth=(draft[parent].depth or 0) + 1,
-            definition=definition or None,
-            made_by="hand",
-        ),
-    )
+    keys = _keys_for(name, draft[parent].name or "")
+    key = next(key for key in keys if draft[key].label is None and not draft.survivor(key))
+    draft.put(key, Node("Category", name=name, made_by="hand"))
+    draft.decide(key, UNDECIDED.but(parent=parent, is_category=True, definition=definition or None))
     return key
 
 
@@ -108,108 +74,150 @@ def _keys_for(name: str, parent: str) -> Iterator[str]:
     yield from (f"{longer} [{number}]" for number in count(2))
 
 
-def _pointing_at(draft: Draft, keys: Collection[str]) -> list[str]:
-    """The nodes that may have an edge to one of `keys`, in the store or in the draft."""
-    stored = draft.db.read("nodes/pointing", tree=draft.tree.name, keys=list(keys))[0]["keys"]
-    draft.load([*stored, *keys])
-    return [key for key in dict.fromkeys([*stored, *draft.touched()]) if key not in keys]
-
-
-def _following(edge: Edge, parent: str) -> Edge:
-    """A decided edge stays decided, now by the person who took its parent away."""
-    return Edge(parent, pinned=edge.decided)
-
-
-def take_out(draft: Draft, keys: Collection[str], *, by_hand: bool) -> int:
-    """Remove entities or newcomers, and give how many children went up.
-
-    One that is removed `by_hand` stays out, whatever its source says.
-    """
-    gone, risen, lapsed = set(keys), 0, []
-    for key in _pointing_at(draft, gone):
-        node = draft[key]
-        if any(link.target in gone for link in node.links):
-            draft.set(key, links=tuple(link for link in node.links if link.target not in gone))
-        if node.duplicate_of in gone:
-            draft.set(key, duplicate_of=None)
-        if node.edge and node.parent in gone:
-            parent, shunned = node.edge.parent, node.targets("REJECTED_PARENT")
-            while parent in gone or (parent and parent in shunned):
+def remove(draft: Draft, keys: Collection[str]) -> int:
+    """Keep entities or newcomers out, whatever their source says. Gives how many children go up."""
+    gone = set(keys)
+    draft.load(keys)
+    children = [
+        k for k in draft.pointing_at(list(keys)) if draft[k].parent in gone and k not in gone
+    ]
+    for child in children:
+        said, parent = draft.decision(child), draft[child].parent or ""
+        if (edge := draft[child].edge) and edge.pinned:
+            while parent in gone or (parent and parent in said.rejected):
                 parent = draft[parent].parent or ""
-            attach(draft, key, _following(node.edge, parent) if by_hand else Edge(parent))
-            risen += 1
-            if node.edge.decided:
-                lapsed.append(f"{node.name} under {draft[node.edge.parent].name}")
-    for key in gone:
-        node = draft[key]
-        if not by_hand and (node.named or node.merged or (node.edge and node.edge.pinned)):
-            lapsed.append(f"your edits of {node.name}")
-        for each in (key, *node.merged_keys) if by_hand else ():
-            draft.put(each, Node("Removed", name=node.name, made_by="hand"))
-        if not by_hand:
-            draft.put(key, ABSENT)
-    if lapsed and not by_hand:
-        log.warning(
-            "%d decisions no longer apply, since an entity is gone: %s.",
-            len(lapsed),
-            some(lapsed, 20),
+            draft.decide(child, said.but(parent=parent))
+    for key in keys:
+        draft.decide(key, draft.decision(key).but(removed=True))
+    return len(children)
+
+
+def readmit(draft: Draft, key: str) -> None:
+    """Take back the removal of a key, or its merge into another. Its other decisions stay."""
+    if (said := draft.decision(key)).removed:
+        draft.decide(key, said.but(removed=False))
+    if into := draft.survivor(key):
+        node, said = draft[into], draft.decision(into)
+        name = node.listed.get(key, ("", key))[1]
+        draft.set(
+            into,
+            merged_keys=tuple(each for each in node.merged_keys if each != key),
+            aliases=tuple(each for each in node.aliases if each != name),
         )
-    return risen
+        merged, aliases = (
+            [k for k in said.merged if k != key],
+            [a for a in said.aliases if a != name],
+        )
+        draft.decide(into, said.but(merged=merged, aliases=aliases))
 
 
 def merge(draft: Draft, key: str, into: str) -> int:
-    """Gives how many children moved over."""
+    """Let `into` stand for `key` too, with all that was said of it. Counts its children."""
     if key == into or not into:
         raise InputError("Merge an entity into another one, not into itself or the root.")
-    node, moved = draft[key], 0
-    if node.edge and key in ancestors(draft, into):
-        attach(
-            draft,
-            into,
-            node.edge._replace(distance=None, score=None, pinned=node.edge.decided, known=False),
-        )
-    for other in _pointing_at(draft, {key}):
-        links = [
-            link._replace(target=into) if link.target == key else link
-            for link in draft[other].links
-            if link.target != key or (link.type != "RUNNER_UP" and other != into)
-        ]
-        draft.set(
-            other, links=in_order(link for link in links if link.target != draft[other].parent)
-        )
-        if (edge := draft[other].edge) and edge.parent == key:
-            if into in draft.stored(other).targets("REJECTED_PARENT"):
-                log.warning(
-                    "The rejection of %r for %r no longer applies.",
-                    draft[into].name,
-                    draft[other].name,
-                )
-            attach(draft, other, _following(edge, into))
-            moved += 1
-    target = draft[into]
-    further = [
-        link
-        for link in node.links
-        if link.type == "ALSO_UNDER" and link.target not in (into, target.parent)
-    ]
-    names = dict.fromkeys([*target.aliases, node.name, *node.aliases])
-    draft.set(
-        into,
-        label="Category" if "Category" in (node.label, target.label) else "Entity",
-        aliases=tuple(name for name in names if name != target.name),
-        merged_keys=(*target.merged_keys, key, *node.merged_keys),
-        merged=True,
-        definition=target.definition or node.definition,
-        sources=tuple(sorted(target.sources + node.sources)),
-        links=in_order([*target.links, *further]),
+    draft.load([key, into])
+    node, theirs, target, said = draft[key], draft.decision(key), draft[into], draft.decision(into)
+    aliases = [*theirs.aliases, node.name, *node.aliases]
+    further = [up for up in (*node.above[1:], *theirs.also_under) if up not in said.rejected]
+    said = said.but(
+        merged=[*said.merged, key, *node.merged_keys],
+        aliases=[*said.aliases, *(alias for alias in aliases if alias != target.name)],
+        dropped_aliases=[alias for alias in said.dropped_aliases if alias not in aliases],
+        is_category=True if node.label == "Category" != target.label else said.is_category,
+        definition=said.definition if target.definition else node.definition or said.definition,
+        rejected=[up for up in (*said.rejected, *theirs.rejected) if up not in (key, into)],
+        also_under=[
+            up for up in (*said.also_under, *further) if up not in (key, into, *theirs.rejected)
+        ],
+        not_under=[up for up in said.not_under if up not in further],
+        cells=[*said.cells, *theirs.cells],
     )
+    draft.load_ancestry([into])
+    if node.edge and key in top_down([into], lambda each: draft.above(each)[:1]):
+        # It takes the place of its ancestor.
+        draft.set(into, edge=Edge(node.edge.parent, known=node.edge.known))
+        is_pinned = node.edge.pinned or said.parent is not None
+        free = is_pinned and node.edge.parent not in said.rejected
+        said = said.but(parent=node.edge.parent if free else None)
+    draft.decide(into, said)
+    draft.set(into, sources=tuple(sorted(target.sources + node.sources)))
+    _keep_rejections(draft, into)
+    others = [other for other in draft.pointing_at([key]) if other != into]
+    for other in others:
+        _follow_merge(draft, other, key, into)
     draft.put(key, ABSENT)
-    return moved
+    draft.absorb(said.merged, into)
+    draft.heirs[key] = into
+    pairs = (
+        frozenset(into if each == key else each for each in pair) for pair in draft.record.apart
+    )
+    _note_apart(draft, {pair for pair in pairs if len(pair) == 2})
+    return sum(draft[other].parent == key for other in others)
+
+
+def _follow_merge(draft: Draft, other: str, key: str, into: str) -> None:
+    """Let what was said of `other` and `key` be said of it and `into`."""
+    if not (said := draft.decision(other)):
+        return
+
+    def renamed(keys: Collection[str]) -> list[str]:
+        return [into if each == key else each for each in keys]
+
+    parent = said.parent
+    if parent == key:
+        parent = None if into in said.rejected else into
+    rejected = renamed(said.rejected)
+    further = [up for up in renamed(said.also_under) if up not in rejected]
+    not_under = [up for up in renamed(said.not_under) if up not in further]
+    draft.decide(
+        other, said.but(parent=parent, rejected=rejected, also_under=further, not_under=not_under)
+    )
+    if draft[other].parent == key and into in said.rejected:
+        log.warning(
+            "%r goes up, since you rejected %r for it.", draft[other].name, draft[into].name
+        )
+    _keep_rejections(draft, other)
+
+
+def _keep_rejections(draft: Draft, key: str) -> None:
+    """After a merge, settle a rejection of the parent that an entity has. Only a pin beats it."""
+    node, said = draft[key], draft.decision(key)
+    if node.parent is None or node.parent not in said.rejected:
+        return
+    names = node.name, draft[node.parent].name
+    if said.parent == node.parent:
+        draft.decide(key, said.but(rejected=[up for up in said.rejected if up != node.parent]))
+        log.warning(
+            "%r stays pinned under %r, although the merge brings a rejection of that.", *names
+        )
+    else:
+        log.warning("%r leaves %r, since the merge brings a rejection of that.", *names)
 
 
 def reject(draft: Draft, key: str, parent: str) -> None:
-    """Note the rejection. An entity that lies under that parent is left there, for the caller."""
+    """Keep an entity or a newcomer from ever being put or suggested under `parent`."""
     if not parent or key == parent:
         raise InputError("Reject another entity as the parent, not the root or the entity itself.")
-    links = [link for link in draft[key].links if link.target != parent]
-    draft.set(key, links=in_order([*links, Link("REJECTED_PARENT", parent)]))
+    said = draft.decision(key)
+    is_pin = said.parent is not None and parent in (said.parent, _merged_into(draft, said.parent))
+    further = [up for up in said.also_under if parent not in (up, _merged_into(draft, up))]
+    draft.decide(
+        key,
+        said.but(
+            parent=None if is_pin else said.parent,
+            rejected=[*said.rejected, parent],
+            also_under=further,
+        ),
+    )
+
+
+def keep_apart(draft: Draft, key: str, other: str) -> None:
+    """Note that two nodes are two things, however alike they look."""
+    if key == other or not key or not other:
+        raise InputError("Name two different entities, and not the root.")
+    _note_apart(draft, draft.record.apart | {frozenset((key, other))})
+
+
+def _note_apart(draft: Draft, pairs: Collection[frozenset[str]]) -> None:
+    text = json.dumps(sorted(map(sorted, pairs))) if pairs else None
+    draft.record = replace(draft.record, kept_apart=text)

@@ -1,6 +1,5 @@
-"""Reading newcomers for a stored tree, and proposing parents in the way that suits that tree."""
+"""Reading newcomers for a stored tree, and choosing the placer that suits that tree."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,178 +7,129 @@ import numpy as np
 
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
-from arborvec.loader.build import tree_vectors
 from arborvec.loader.build.power import given_power
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.core.terms import Terms, without_zero_vectors
-from arborvec.loader.curation.sources import Entities, read_entities
-from arborvec.loader.placement.learnt import Placer, learns
-from arborvec.loader.placement.rule import Proposal, joined, place
+from arborvec.loader.curation.sources import read_terms
+from arborvec.loader.placement.learnt import LearntPlacer, learns
+from arborvec.loader.placement.placer import MAX_NEWCOMERS, Placer
+from arborvec.loader.placement.rule import GuidePlacer, RulePlacer
 from arborvec.loader.store import vectors
-from arborvec.loader.store.nodes import read_nodes
-from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_rejected, read_tree
+from arborvec.loader.store.draft import Draft
+from arborvec.loader.store.records import TreeRecord
+from arborvec.loader.store.tree_reader import with_vectors
 from arborvec.output import log, some
 
-# Each newcomer is compared with every entity.
-MAX_ADDED = 50_000
 
-
-def read_for(db: Database, tree: Record, source: Any, reading: Reading) -> Entities:
-    """Entities whose vectors fit the tree's. Those that name their parent may have none (NaN)."""
+def read_for(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> Terms:
+    """Terms whose vectors fit the tree's. Those that name their parent may have none (NaN)."""
     encoder = vectors.encoder_of(tree)
-    entities = read_entities(db, source, reading, encoder, tree["lang"], tree.name)
-    found = entities.embeddings
-    if not tree["width"] and not found.encoder:
+    found = read_terms(db, source, reading, encoder, tree.lang, tree.name)
+    if not tree.width and not found.encoder:
         raise StateError(
             f"The tree {tree.name!r} was imported without vectors, so these fit nothing in it. "
             "Give only the terms, or load your vectors with the taxonomy as --known."
         )
-    if tree["width"] and found.encoder and not encoder:
+    if tree.width and found.encoder and not encoder:
         if not all(found.parents or found.parent_keys or [""]):
             raise InputError(
                 f"The tree {tree.name!r} was built from vectors of your own, and these terms have "
                 "none. Add their vectors, or a `parent` column."
             )
-        nothing = np.full((len(found), tree["width"]), np.nan, np.float32)
+        nothing = np.full((len(found), tree.width), np.nan, np.float32)
         found = replace(found, vectors=nothing, encoder=None)
-    if tree["width"] not in (0, found.vectors.shape[1]):
+    if tree.width not in (0, found.vectors.shape[1]):
         raise InputError(
-            f"These vectors are {found.vectors.shape[1]} wide, and the tree's are {tree['width']}. "
+            f"These vectors are {found.vectors.shape[1]} wide, and the tree's are {tree.width}. "
             "Use the embeddings that the tree was built from."
         )
-    return replace(
-        entities, embeddings=without_zero_vectors(found) if tree["metric"] == "cosine" else found
-    )
+    return without_zero_vectors(found) if tree.metric == "cosine" else found
 
 
-def read_newcomers(
-    db: Database, tree: Record, source: Any, reading: Reading
-) -> tuple[Terms, list[str]]:
-    """The entities that are new, and the keys that the tree already has."""
-    return only_new(db, tree, read_batch(db, tree, source, reading).embeddings)
-
-
-def read_batch(db: Database, tree: Record, source: Any, reading: Reading) -> Entities:
+def read_batch(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> Terms:
+    """`read_for`, within the limit of one `add`."""
     # A label also has all the nodes that the tree was built from.
-    limit = None if isinstance(source, Nodes) else MAX_ADDED + 1
-    entities = read_for(db, tree, source, replace(reading, limit=limit))
-    if len(entities.embeddings) == limit:
+    limit = None if isinstance(source, Nodes) else MAX_NEWCOMERS + 1
+    found = read_for(db, tree, source, replace(reading, limit=limit))
+    if len(found) == limit:
         raise InputError(
-            f"At most {MAX_ADDED:,} entities go in at a time. Split the file, or use `update`."
+            f"At most {MAX_NEWCOMERS:,} entities go in at a time. Split the file, or use `update`."
         )
-    return entities
+    return found
 
 
-def only_new(db: Database, tree: Record, found: Terms) -> tuple[Terms, list[str]]:
-    present = {row["key"] for row in db.read("tree/by_keys", tree=tree.name, keys=found.keys)}
-    if tree["aliased"]:
-        asked = dict.fromkeys(found.keys, True)
-        present |= {
-            row["alias"]
-            for row in db.read("tree/find_alias", tree=tree.name, names=asked)
-            if row["merged"]
-        }
+def only_new(draft: Draft, found: Terms) -> tuple[Terms, list[str]]:
+    """The terms that are new, and the keys for which the tree has an entity already."""
+    asked = draft.db.read("tree/by_keys", tree=draft.record.name, keys=found.keys)
+    present = {row["key"] for row in asked}
+    present.update(key for key, into in draft.merged_among(found.keys).items() if draft.has(into))
     new = [row for row, key in enumerate(found.keys) if key not in present]
     return found.take(new), sorted(present)
 
 
-def with_power(tree: Record, new: Terms, lowest: float) -> Terms:
-    """Counts are comparable with the tree's power only if that came from counts too."""
-    if new.counts is not None and tree["power"] == "given":
+def with_power(draft: Draft, new: Terms) -> Terms:
+    """The terms with their power as counts: their own only if the tree's came from counts too."""
+    if new.counts is not None and draft.record.power == "given":
         return replace(new, counts=given_power(new))
-    return replace(new, counts=np.full(len(new), lowest))
+    return replace(new, counts=np.full(len(new), draft.lowest_power()))
 
 
-def warn_of_unused(db: Database, tree: Record, found: Terms, skipped: list[str]) -> None:
+def warn_of_unused(draft: Draft, found: Terms, skipped: list[str]) -> None:
     """Say what of a file of newcomers has no effect."""
-    if found.counts is not None and tree["power"] != "given":
+    if found.counts is not None and draft.record.power != "given":
         log.warning(
             "The tree's power is %s, not counts, so the newcomers take its lowest power and "
             "their counts are not used.",
-            tree["power"] or "imported",
+            draft.record.power or "imported",
         )
     if found.parents and skipped:
         wanted = dict(zip(found.keys, found.parents, strict=True))
-        nodes = read_nodes(db, tree, [key for key in skipped if wanted[key]])
-        parents = read_nodes(db, tree, list({node.parent or "" for node in nodes.values()}))
+        draft.load(named := [key for key in skipped if wanted[key]])
+        draft.load((parents := {key: draft[key].parent or "" for key in named}).values())
         if elsewhere := [
             key
-            for key, node in nodes.items()
-            if wanted[key].rpartition(PATH_MARK)[2]
-            not in (node.parent, parents[node.parent or ""].name)
+            for key, parent in parents.items()
+            if wanted[key].rpartition(PATH_MARK)[2] not in (parent, draft[parent].name)
         ]:
             log.warning(
                 "%d entities are in the tree already, under another parent, and stay there: %s. "
                 "`move` or `import tree` moves them.",
-                len(elsewhere),
-                some(elsewhere),
+                *(len(elsewhere), some(elsewhere)),
             )
 
 
-def is_learnt(tree: Record) -> bool:
+def is_learnt(tree: TreeRecord) -> bool:
     """Whether newcomers are placed by what the tree's own edges teach."""
-    if tree["guide"]:
-        return False
-    # Format 1 counted neither, and its trees without vectors were imported.
-    decided = tree["decided"] or (0 if tree["width"] else tree["entities"])
-    return learns(tree["entities"], decided, tree["categories"] or 0)
+    return not tree.guide and learns(tree.entities, tree.decided, tree.categories)
 
 
-def read_candidates(db: Database, tree: Record) -> Hierarchy | Terms:
-    """What `propose` needs of the tree. For the paper's rule, that is only the vectors."""
-    if is_learnt(tree) or tree["guide"] or tree["unembedded"] or not tree["width"]:
-        return read_tree(db, tree, with_space=True)
-    return vectors.read_vectors(db, tree)
+def placer_for(record: TreeRecord, tree: Hierarchy, *, in_turn: bool = False) -> Placer:
+    """The placer of a stored tree, or of a part of it. `tree` has its vectors.
 
-
-def propose(
-    db: Database,
-    tree: Record,
-    new: Terms,
-    top: int,
-    *,
-    alone: bool = True,
-    candidates: Hierarchy | Terms | Placer | None = None,
-    rejected: Mapping[str, Collection[str]] | None = None,
-) -> list[Proposal]:
-    """The `top` parents of each newcomer. Unless `alone`, an earlier one may be among them."""
-    candidates = read_candidates(db, tree) if candidates is None else candidates
-    rejected = read_rejected(db, tree) if rejected is None else rejected
-    placement = None
-    if isinstance(candidates, Hierarchy):
-        placement = candidates.space and candidates.space.placement
-        candidates = (
-            Placer(candidates) if is_learnt(tree) else tree_vectors.embeddings_of(candidates)
-        )
-    if isinstance(candidates, Placer):
-        return candidates.propose(new, top, rejected)
-    assert candidates.counts is not None
-    everyone, guide = joined(candidates, with_power(tree, new, candidates.counts.min())), None
-    if tree["guide"]:
-        from arborvec.loader.models.guides import open_guide
-
-        guide = open_guide(
-            tree["guide"], everyone, tree["lang"], identity=tree["guide_identity"]
-        ).rank
-    spare = max(len(rejected.get(key, ())) for key in new.keys)
-    placement, p = placement or vectors.placement_of(tree), tree["p"]
-    found = place(everyone, len(candidates), placement, p, top + spare, alone=alone, guide=guide)
-    return [
-        _allowed(each, rejected.get(key, ()), top)
-        for key, each in zip(new.keys, found, strict=True)
-    ]
-
-
-def _allowed(proposal: Proposal, rejected: Collection[str], top: int) -> Proposal:
-    places = [at for at, parent in enumerate(proposal.parents) if parent not in rejected][:top]
-    if not places:
-        return Proposal([""], [None], distances=[None])
-    parents, scores, distances = proposal.parents, proposal.scores, proposal.distances
-    return Proposal(
-        [parents[at] for at in places],
-        [scores[at] for at in places],
-        distances=[distances[at] for at in places],
+    `in_turn` lets a newcomer be a later one's parent, where the placer allows that.
+    """
+    if is_learnt(record):
+        return LearntPlacer(tree)
+    assert tree.geometry
+    rule = tree.terms.embedded(), tree.geometry, tree.settings, in_turn
+    return (
+        GuidePlacer(*rule, record.guide, record.guide_identity)
+        if record.guide
+        else RulePlacer(*rule)
     )
+
+
+def needs_edges(tree: TreeRecord) -> bool:
+    """Whether placing takes more of a tree than its stored vectors."""
+    return bool(is_learnt(tree) or tree.guide or tree.unembedded or not tree.width)
+
+
+def stored_placer(draft: Draft, *, in_turn: bool = False) -> Placer:
+    """The placer of the whole stored tree, of which it reads no more than it needs."""
+    db, record = draft.db, draft.stored_record
+    if needs_edges(record):
+        return placer_for(record, with_vectors(db, record, draft.stored_tree()), in_turn=in_turn)
+    draft.remember(stored := vectors.read_vectors(db, record))
+    return RulePlacer(stored, vectors.geometry_of(record), record.settings, in_turn)

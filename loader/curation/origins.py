@@ -4,14 +4,18 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
+from arborvec.loader.core import views
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.store.records import Record
+
+# A workbook keeps only the end of a very long path.
+_PATH_END = 1000
 
 
 class Cells(NamedTuple):
-    """The cells of a row that a person may edit."""
+    """The cells of a row that a person may edit. An origin has their digests in this order."""
 
     parent: str
     name: str
@@ -19,19 +23,32 @@ class Cells(NamedTuple):
     categories: bool
     definitions: str | None
     aliases: tuple[str, ...]
+    also_under: tuple[str, ...]
+
+
+class Export(NamedTuple):
+    """What all the rows of one export share."""
+
+    # The time of the tree's latest change, in milliseconds, and the number of rows.
+    time: int = 0
+    rows: int = 0
+    # The digest of the key of a subtree's top, and the levels below that. Empty and 0 for all.
+    top: str = ""
+    levels: int = 0
+    # Format 2 had only this: an entity of a higher rank was added since.
+    last_rank: int | None = None
 
 
 class Origin(NamedTuple):
-    # An entity of a higher rank was added since.
-    last_rank: int
-    # One digest for each of `Cells`.
-    digests: list[str]
+    export: Export
+    # By field of `Cells`, and for "path". Format 2 had none of the path and the further parents.
+    digests: dict[str, str]
 
 
 def cells_of(tree: Hierarchy) -> Iterator[Cells]:
-    parents = map([*tree.keys, ""].__getitem__, tree.parents.tolist())
     flags = tree.pinned.tolist(), tree.categories.tolist()
-    return map(Cells, parents, tree.names, *flags, tree.definitions, tree.aliases)
+    further = (tuple(sorted(keys)) if keys else () for keys in tree.also_under)
+    return map(Cells, tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further)
 
 
 def digest(value: Any) -> str:
@@ -41,26 +58,37 @@ def digest(value: Any) -> str:
     return f"{zlib.crc32(text.encode()):x}"
 
 
-def origins_of(record: Record, tree: Hierarchy, top: str | None, *, is_part: bool) -> list[str]:
-    """A file of a part says nothing of the entities that it lacks, or of its `top`'s parent."""
-    last_rank = 0 if is_part else record["last_rank"] or record["entities"]
-    # The letter in front keeps a spreadsheet from reading a number.
-    start = f"o{digest(record.name)}.{last_rank}"
+def path_digest(path: str) -> str:
+    return digest(path[-_PATH_END:].strip())
+
+
+def origins_of(
+    name: str, time: int, part: Hierarchy, top: str | None, levels: int | None
+) -> list[str]:
+    """The `origin` cells of the `part` of the tree `name` that is exported."""
+    # The letter is the cell's version, and keeps a spreadsheet from reading a number.
+    start = f"p{digest(name)}.{time:x}-{len(part):x}-{digest(top)}-{levels or 0:x}"
     return [
-        ".".join(
-            [start, digest(key), *map(digest, cells._replace(parent="") if key == top else cells)]
-        )
-        for key, cells in zip(tree.keys, cells_of(tree), strict=True)
+        ".".join([start, digest(key), *map(digest, cells), path_digest(path)])
+        for key, cells, path in zip(part.keys, cells_of(part), views.paths(part), strict=True)
     ]
 
 
 def parse(cell: str, tree: str, key: str) -> Origin | None:
-    """None for a row that was not exported from this tree under this key, such as a copied one."""
-    parts = cell.split(".")
-    if len(parts) != 3 + len(Cells._fields) or not re.fullmatch("[0-9]+", parts[1]):
+    """A row's origin. None if it was not exported from this tree under this key, as a copy is."""
+    owner, *parts = cell.split(".")
+    if len(parts) < 3 or (owner[1:], parts[1]) != (digest(tree), digest(key)):
         return None
-    return (
-        Origin(int(parts[1]), parts[3:])
-        if (parts[0], parts[2]) == (f"o{digest(tree)}", digest(key))
-        else None
-    )
+    if not (export := _export(owner[0], parts[0], len(parts) - 2)):
+        return None
+    return Origin(export, dict(zip((*Cells._fields, "path"), parts[2:], strict=False)))
+
+
+@cache
+def _export(version: str, text: str, digests: int) -> Export | None:
+    if (version, digests) == ("o", 6) and re.fullmatch("[0-9]+", text):
+        return Export(last_rank=int(text))
+    found = re.fullmatch("([0-9a-f]+)-([0-9a-f]+)-([0-9a-f]*)-([0-9a-f]+)", text)
+    if (version, digests) == ("p", 8) and found:
+        return Export(int(found[1], 16), int(found[2], 16), found[3], int(found[4], 16))
+    return None

@@ -1,206 +1,120 @@
 """Computing a stored tree's undecided edges afresh."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from arborvec.loader.build import tree_vectors
 from arborvec.loader.core import shape
-from arborvec.loader.core.arrays import ROOT, nullable
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.options import CategoryOptions
 from arborvec.loader.core.pairs import Pair
-from arborvec.loader.core.recipe import Recipe
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.curation import edits, newcomers
-from arborvec.loader.curation.compute import Decisions, Grown, grow, grow_categories
-from arborvec.loader.placement.rule import joined
+from arborvec.loader.curation import draft_trees, newcomers
+from arborvec.loader.curation.compute import compute
+from arborvec.loader.curation.join import join
 from arborvec.loader.store import vectors
 from arborvec.loader.store.draft import Draft
-from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node
-from arborvec.output import log, some
+from arborvec.loader.store.nodes import ABSENT, Edge
 
 
 def rebuild(
     draft: Draft,
     tree: Hierarchy,
+    source: Terms | None,
     new: Terms | None,
-    order: Sequence[str] | None,
-    recipe: Recipe,
     known: Sequence[Pair],
+    categories: CategoryOptions | None,
 ) -> None:
-    """`tree` is the draft's state, and `new` joins it. `order` has the source's keys."""
-    draft.load([*tree.keys, *(new.keys if new else ())])
-    nodes = {key: draft[key] for key in tree.keys}
-    everyone = _everyone(draft, tree, new, order or ())
-    decided = [
-        (Pair(key, node.edge.parent), node.edge)
-        for key, node in nodes.items()
-        if node.edge and node.edge.decided
-    ]
-    fixed = {pair.hyponym for pair, _ in decided}
-    decisions = Decisions(
-        pins=[pair for pair, edge in decided if edge.pinned],
-        known=[pair for pair, edge in decided if not edge.pinned]
-        + [p for p in known if p.hyponym not in fixed],
-        rejected=[
-            Pair(key, up) for key, node in nodes.items() for up in node.targets("REJECTED_PARENT")
-        ],
+    """Compute `tree`, which is the draft's, again with the `new` terms of its `source`.
+
+    `known` has edges beside those that the tree has marked as known.
+    """
+    terms = _everyone(draft, tree, source, new, categories is not None)
+    draft.load([*tree.keys, *terms.keys])
+    marked = [Pair(tree.keys[row], tree.parent_keys[row]) for row in np.flatnonzero(tree.known)]
+    added = frozenset(key for key, by in zip(tree.keys, tree.made_by, strict=True) if by == "hand")
+    decisions = replace(draft.decisions(), known=[*marked, *known], added=added)
+    settings = tree.settings
+    # Zipf's power is a place in the source. Without that, the stored powers stand in.
+    if settings.power == "zipf" and source is None:
+        settings = replace(settings, power="given")
+    guide = draft.record.guide
+    built = compute(terms, settings, decisions, categories=categories, earlier=tree, guide=guide)
+    _propose(draft, tree, built)
+    draft.record = replace(
+        vectors.noting_vectors(draft.record, built),
+        agreement=built.agreement,
+        guide=built.guide,
+        guide_identity=built.guide_identity,
+        last_rank=len(built),
     )
-    settings = _settings(tree.settings, order)
-    if recipe.categories:
-        listed = [
-            row
-            for row, key in enumerate(everyone.keys)
-            if nodes.get(key, ABSENT).made_by != "arborvec"
-        ]
-        grown = grow_categories(everyone.take(listed), settings, decisions, recipe.categories, tree)
-    else:
-        grown = grow(everyone, settings, decisions, draft.tree["guide"])
-    _follow(draft, _without_rejected(grown.tree, decisions.rejected), nodes, set(everyone.keys))
-    _note(draft, grown)
+    join(draft)
 
 
-def _everyone(draft: Draft, tree: Hierarchy, new: Terms | None, order: Sequence[str]) -> Terms:
-    assert tree.space
+def _everyone(
+    draft: Draft, tree: Hierarchy, source: Terms | None, new: Terms | None, for_categories: bool
+) -> Terms:
+    """The terms to compute from, in the source's order, and then those that it lacks."""
+    terms = tree.terms
     # An empty category in a tree of the user's own vectors has none, and must still take part.
-    matrix = tree.space.vectors
-    if (blank := np.isnan(matrix[:, 0])).any():
-        matrix[blank] = matrix[~blank].mean(axis=0) if matrix[~blank].mean(axis=0).any() else 1
-    everyone = tree_vectors.embeddings_of(tree)
+    if (blank := np.isnan(terms.vectors[:, 0])).any():
+        mean = terms.vectors[~blank].mean(axis=0)
+        filled = np.where(blank[:, None], mean if mean.any() else 1, terms.vectors)
+        terms = replace(terms, vectors=filled.astype(np.float32))
+    places: Mapping[str, int] = {key: row for row, key in enumerate(source.keys if source else ())}
+    if for_categories:
+        # A category's power is the sum of all under it, and only its own part counts here.
+        power, counts = tree.power.copy(), None if source is None else source.counts
+        for row in np.flatnonzero(tree.categories).tolist():
+            place = places.get(tree.keys[row])
+            power[row] = 1 if counts is None or place is None else counts[place]
+        listed = [row for row, maker in enumerate(tree.made_by) if maker != "arborvec"]
+        terms = replace(terms, counts=power).take(listed)
     if new:
-        everyone = replace(
-            joined(everyone, newcomers.with_power(draft.tree, new, tree.power.min())),
-            definitions=tree.definitions + (new.definitions or [None] * len(new)),
-            aliases=tree.aliases + (new.aliases or [()] * len(new)),
-        )
-    places = dict(zip(order, range(len(order)), strict=True))
-    return everyone.take(
-        np.argsort([places.get(key, len(places)) for key in everyone.keys], kind="stable")
-    )
+        terms = terms.followed_by(newcomers.with_power(draft, new))
+    order = [places.get(key, len(places)) for key in terms.keys]
+    return terms.take(np.argsort(order, kind="stable"))
 
 
-def _settings(stored: TreeSettings, order: Sequence[str] | None) -> TreeSettings:
-    """Zipf's power is a place in the source. Without that, the stored powers stand in."""
-    return replace(stored, power="given") if stored.power == "zipf" and order is None else stored
-
-
-def _without_rejected(tree: Hierarchy, rejected: Sequence[Pair]) -> Hierarchy:
-    """An entity that was still put under a rejected parent goes up."""
-    rows, parents = dict(zip(tree.keys, range(len(tree)), strict=True)), tree.parents.copy()
-    shunned = defaultdict(set)
-    for pair in rejected:
-        if pair.hyponym in rows and pair.hypernym in rows:
-            shunned[rows[pair.hyponym]].add(rows[pair.hypernym])
-    for row, others in shunned.items():
-        while parents[row] in others:
-            parents[row] = parents[parents[row]]
-    if not (moved := parents != tree.parents).any():
-        return tree
-    blank = {name: np.where(moved, np.nan, getattr(tree, name)) for name in ("distance", "score")}
-    return replace(tree, parents=parents, known=tree.known & ~moved, **blank)  # type: ignore[arg-type]
-
-
-def _follow(draft: Draft, tree: Hierarchy, old: dict[str, Node], listed: set[str]) -> None:
-    assert tree.space
-    keys, kept = [*tree.keys, ""], set(tree.keys)
-    runner_ups = defaultdict(list)
-    if also := tree.runner_ups:
-        for child, up, rank, *numbers in zip(*(column.tolist() for column in also), strict=True):
-            runner_ups[child].append(
-                Link("RUNNER_UP", keys[up], rank, *(None if x != x else x for x in numbers))
-            )
-    draft.load(tree.keys)
-    measures = zip(
-        nullable(tree.distance),
-        nullable(tree.score),
-        tree.pinned.tolist(),
-        tree.known.tolist(),
-        strict=True,
-    )
-    lapsed = []
-    for row, (key, up, more) in enumerate(
-        zip(tree.keys, tree.parents.tolist(), measures, strict=True)
-    ):
-        node, edge = old.get(key), Edge(keys[up], *more)
-        if node is None:
-            node = Node(
-                name=tree.names[row],
-                definition=tree.definitions[row],
-                made_by=None if key in listed else "arborvec",
-            )
-        elif node.edge and node.edge.decided:
-            if node.parent == edge.parent:
-                edge = edge._replace(pinned=node.edge.pinned, known=node.edge.known)
-            else:
-                lapsed.append(
-                    f"{node.name} under {old.get(node.edge.parent, ABSENT).name or '(root)'}"
-                )
-        if node.made_by == "arborvec" and not node.named:
-            node = node._replace(name=tree.names[row])
-        folded = [old[each] for each in tree.merged_keys[row] if each in old]
-        barred = {edge.parent, *node.targets("REJECTED_PARENT")}
-        links = node.relinked(
-            "RUNNER_UP", (link for link in runner_ups[row] if link.target not in barred)
-        )
-        node = node._replace(
-            label="Category" if tree.categories[row] or node.label == "Category" else "Entity",
+def _propose(draft: Draft, tree: Hierarchy, built: Hierarchy) -> None:
+    """Put the built tree into the draft. An entity that stays keeps all that is not computed."""
+    draft.load(built.keys)
+    for key in tree.keys:
+        if key not in built.rows:
+            draft.put(key, ABSENT)
+    for row, (key, node) in enumerate(draft_trees.nodes_of(built)):
+        old = draft[key]
+        draft.absorb(set(node.merged_keys).difference(old.merged_keys), key)
+        if not old.in_tree:
+            draft.put(key, node)
+            draft.embed([key], built.terms.vectors[row : row + 1])
+            continue
+        edge = node.edge
+        if edge and old.edge and old.edge.decided and old.parent == edge.parent:
+            edge = edge._replace(known=old.edge.known)
+        draft.set(
+            key,
+            label="Category" if "Category" in (old.label, node.label) else "Entity",
             edge=edge,
-            links=tuple(link for link in links if link.target != edge.parent),
-            power=float(tree.power[row]),
-            rank=row + 1,
-            depth=int(tree.depth[row]),
-            aliases=tuple(dict.fromkeys(node.aliases + tree.aliases[row])),
-            merged_keys=tuple(
-                dict.fromkeys(
-                    sum(
-                        (each.merged_keys for each in folded),
-                        node.merged_keys + tree.merged_keys[row],
-                    )
-                )
-            ),
+            links=old.relinked("RUNNER_UP", node.links),
+            name=node.name if old.made_by == "arborvec" else old.name,
+            power=node.power,
+            rank=node.rank,
+            aliases=tuple(dict.fromkeys(old.aliases + node.aliases)),
+            merged_keys=tuple(dict.fromkeys(old.merged_keys + node.merged_keys)),
         )
-        draft.set(key, **node._asdict())
-        if key not in old:
-            draft.embed([key], tree.space.vectors[tree.space.rows[[row]]])
-    if lapsed:
-        log.warning("%d decisions no longer apply: %s.", len(lapsed), some(lapsed, 20))
-    edits.take_out(draft, old.keys() - kept, by_hand=False)
-    draft.note(last_rank=len(tree))
-
-
-def _note(draft: Draft, grown: Grown) -> None:
-    tree = grown.tree
-    draft.note(
-        **vectors.space_properties(tree.space),
-        agreement=tree.agreement,
-        guide=grown.guide,
-        guide_identity=grown.guide_identity,
-    )
 
 
 def place_again(draft: Draft, tree: Hierarchy) -> None:
-    """In an imported taxonomy, what is undecided was placed by learning, and is so placed again."""
-    draft.load(tree.keys)
-    tree = tree_vectors.part_of(tree, np.flatnonzero([draft[key].in_tree for key in tree.keys]))
-    rows = dict(zip(tree.keys, range(len(tree)), strict=True))
-
-    def stored_parent(key: str) -> int:
-        """The draft may have put it under an entity that has no row yet."""
-        while (key := draft[key].parent or "") and key not in rows:
-            pass
-        return rows.get(key, ROOT)
-
-    tree = replace(tree, parents=np.array([stored_parent(key) for key in tree.keys], np.int64))
-    loose = np.array([bool((edge := draft[key].edge) and not edge.decided) for key in tree.keys])
-    tops = shape.tops(tree.parents, loose)
-    if not loose.any() or not len(firm := np.flatnonzero(~loose[tops])):
+    """Place afresh the undecided nodes of an imported taxonomy. `tree` has its vectors."""
+    loose = ~tree.decided
+    firm = np.flatnonzero(~loose[shape.tops(tree.parents, loose)])
+    asked = tree.terms.take(np.flatnonzero(loose)).embedded()
+    if not asked or not len(firm):
         return
-    asked = tree_vectors.embeddings_of(tree_vectors.part_of(tree, np.flatnonzero(loose)))
-    found = newcomers.propose(
-        draft.db, draft.tree, asked, 1, candidates=tree_vectors.part_of(tree, firm)
-    )
+    placer = newcomers.placer_for(draft.record, tree.part(firm))
+    found = placer.propose(asked, 1, draft.decisions(asked.keys))
     for key, proposal in zip(asked.keys, found, strict=True):
-        edits.attach(draft, key, Edge(proposal.parents[0], score=proposal.scores[0]))
+        draft.set(key, edge=Edge(proposal.parents[0], score=proposal.scores[0]))
+    join(draft)

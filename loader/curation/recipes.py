@@ -1,35 +1,36 @@
 """Following a tree's recipe again, with its source or a new one."""
 
-from collections.abc import Sequence
+import logging
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
-from arborvec.errors import InputError
-from arborvec.loader.core.options import ANY_COLUMNS
-from arborvec.loader.core.pairs import Pair
+from arborvec.errors import InputError, StateError
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.recipe import Reading, Recipe
-from arborvec.loader.curation import additions, newcomers, rebuilds, taxonomy_updates, term_updates
-from arborvec.loader.curation.sources import Entities, read_pages, source_state
-from arborvec.loader.readers.pairs import known_edges
-from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.store import vectors
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.curation import (
+    draft_trees,
+    listings,
+    newcomers,
+    rebuilds,
+    sheets,
+    taxonomy_updates,
+    term_updates,
+)
+from arborvec.loader.curation.join import join
+from arborvec.loader.curation.sources import read_pages, source_state
+from arborvec.loader.readers.taxonomy import TaxonomyFile, read_taxonomy
+from arborvec.loader.store import history, older_formats
 from arborvec.loader.store.draft import Draft
-from arborvec.loader.store.tree_reader import StoredTree, add_space, read_stored
-from arborvec.output import log
+from arborvec.loader.store.nodes import IN_TREE
+from arborvec.loader.store.tree_reader import with_vectors
+from arborvec.output import some
 
 
-def revised_recipe(draft: Draft, source: Any, given: Reading) -> Recipe:
+def revised(draft: Draft, source: Any, given: Reading) -> Recipe:
     """The remembered recipe, with what the caller gave in the place of what it had."""
-    recipe = Recipe.restore(draft.tree["recipe"])
-    if draft.tree["recipe"] is None:
-        # Format 1 remembered no recipe, and only an imported tree had no vectors.
-        recipe = replace(
-            recipe,
-            is_taxonomy=not (
-                draft.tree["known_unmarked"] or (draft.tree["format"] == 1 and draft.tree["width"])
-            ),
-        )
+    recipe = Recipe.restore(draft.record.recipe)
     reading = recipe.reading
     if source is not None and Recipe(source).describe() != recipe.describe():
         # A file of names belongs to one matrix.
@@ -45,81 +46,109 @@ def revised_recipe(draft: Draft, source: Any, given: Reading) -> Recipe:
 
 
 def follow(draft: Draft, recipe: Recipe, *, rebuild: bool, replace_most: bool) -> None:
-    tree = draft.tree
-    has_source = recipe.source is not None or tree["graph"]
+    """Bring the draft in line with the recipe's source, as `update` does."""
+    has_source = recipe.source is not None or draft.record.graph
     if not has_source and not rebuild:
         raise InputError(
-            f"The tree {tree.name!r} remembers no source that can be read again. Name one: "
+            f"The tree {draft.record.name!r} remembers no source that can be read again. Name one: "
             "`arborvec update FILE`, or --from-label LABEL."
         )
-    draft.note(**recipe.notes(), source_state=source_state(draft.db, recipe.source))
-    stored = read_stored(draft.db, tree)
-    if recipe.is_taxonomy:
-        _follow_taxonomy(draft, stored, recipe, rebuild, replace_most)
-    elif has_source:
-        _follow_entities(draft, stored, recipe, rebuild, replace_most)
-    else:
-        whole = add_space(draft.db, tree, stored.tree)
-        additions.store_vectors(draft, whole)
-        rebuilds.rebuild(draft, whole, None, None, recipe, _known(recipe, tree["lang"]))
-
-
-def _follow_taxonomy(
-    draft: Draft, stored: StoredTree, recipe: Recipe, rebuild: bool, replace_most: bool
-) -> None:
+    _mark_older_sheet_edits(draft)
+    if not recipe.is_taxonomy:
+        _remember(draft, recipe)
+        source = _read_terms(draft, recipe) if has_source else None
+        term_updates.follow(draft, recipe, source, rebuild=rebuild, replace_most=replace_most)
+        return
     if recipe.source is not None:
-        asked = {"columns": recipe.reading.columns, "lang": draft.tree["lang"]}
-        taxonomy = read_taxonomy(
-            recipe.source, stored=taxonomy_updates.before_edit(stored.tree), **asked
-        )
-        gone = term_updates.lacking(stored, taxonomy.tree.keys, replace=replace_most)
-        taxonomy_updates.follow_version(
-            draft, stored, taxonomy, term_updates.outside(draft)[0], gone
-        )
-    if rebuild and not stored.tree.decided.all():
-        rebuilds.place_again(draft, add_space(draft.db, draft.tree, stored.tree))
-    taxonomy_updates.set_depths(draft, stored.tree)
-
-
-def _follow_entities(
-    draft: Draft, stored: StoredTree, recipe: Recipe, rebuild: bool, replace_most: bool
-) -> None:
-    entities = _read(draft, recipe)
-    source = entities.embeddings
-    gone = term_updates.lacking(stored, source.keys, replace=replace_most)
-    stored = replace(stored, tree=add_space(draft.db, draft.tree, stored.tree))
-    additions.store_vectors(draft, stored.tree)
-    tree = term_updates.follow_rows(draft, stored, source, gone)
-    new = term_updates.newcomers(draft, tree, source)
+        file = _read_taxonomy(draft, recipe.source, recipe.reading.columns, None)
+        if not _is_the_source(draft, recipe) and (
+            found := sheets.origins_in(file, draft.record.name)
+        ):
+            sheets.apply(draft, file, found, replace=replace_most)
+        else:
+            _remember(draft, recipe)
+            gone = term_updates.lacking(draft, file.tree.keys, replace=replace_most)
+            taxonomy_updates.follow(draft, file, gone, overrule=False)
     if rebuild:
-        rebuilds.rebuild(draft, tree, new, source.keys, recipe, _known(recipe, draft.tree["lang"]))
-    elif new and not len(tree):
-        raise InputError("Nothing of the tree is left to place the newcomers in. Add --rebuild.")
-    elif new:
-        term_updates.file_newcomers(draft, tree, new, _known(recipe, draft.tree["lang"]))
-    term_updates.mend_matches(draft, tree, entities, new.keys)
+        join(draft)
+        if not draft_trees.tree_of(draft, draft.stored_tree()).decided.all():
+            rebuilds.place_again(draft, draft_trees.tree_of(draft, _embedded(draft)))
 
 
-def _read(draft: Draft, recipe: Recipe) -> Entities:
-    db, tree = draft.db, draft.tree
-    own = (
-        None
-        if recipe.source is None
-        else newcomers.read_for(db, tree, recipe.source, recipe.reading)
+def import_file(draft: Draft, recipe: Recipe, lang: str | None, *, replace: bool) -> None:
+    """Take a taxonomy's file into a stored tree: as its source's next version, or else as edits."""
+    _mark_older_sheet_edits(draft)
+    file = _read_taxonomy(draft, recipe.source, recipe.reading.columns, lang)
+    found = sheets.origins_in(file, draft.record.name)
+    is_version = _is_the_source(draft, recipe) or not (found or file.is_export)
+    if not (is_version and Recipe.restore(draft.record.recipe).is_taxonomy):
+        sheets.apply(draft, file, found, replace=replace)
+        return
+    gone = term_updates.lacking(draft, file.tree.keys, replace=True)
+    if gone and not replace:
+        raise StateError(
+            f"The file lacks {len(gone):,} entities of the tree {draft.record.name!r}: "
+            f"{some(sorted(gone))}. `arborvec update FILE` removes them and keeps your decisions. "
+            "With --replace, the file wins over those too."
+        )
+    if replace:
+        tree = draft.stored_tree()
+        gone = [key for key in tree.keys if key not in file.tree.rows]
+    _remember(draft, recipe)
+    taxonomy_updates.follow(draft, file, gone, overrule=replace, level=logging.WARNING)
+
+
+def _embedded(draft: Draft) -> Hierarchy:
+    return with_vectors(draft.db, draft.record, draft.stored_tree())
+
+
+def _is_the_source(draft: Draft, recipe: Recipe) -> bool:
+    return (
+        recipe.describe() is not None
+        and recipe.describe() == Recipe.restore(draft.record.recipe).describe()
     )
-    if not tree["graph"]:
-        assert own
-        return own
-    settings = vectors.settings_of(tree)
-    pages, _ = read_pages(
-        db, tree["graph"], own.embeddings if own else None, recipe.reading, settings
-    )
-    return Entities(pages, own.nodes if own else {})
 
 
-def _known(recipe: Recipe, lang: str) -> Sequence[Pair]:
-    """The edges of the remembered file. Those that were applied are stored, and need no file."""
-    if recipe.known and not Path(recipe.known).exists():
-        log.warning("%s is gone, so only the known edges that the tree has are kept.", recipe.known)
-        return []
-    return known_edges(recipe.known, lang)
+def _remember(draft: Draft, recipe: Recipe) -> None:
+    state = source_state(draft.db, recipe.source)
+    draft.record = replace(draft.record.with_recipe(recipe), source_state=state)
+
+
+def _read_taxonomy(
+    draft: Draft, source: Any, columns: ColumnChoice, lang: str | None
+) -> TaxonomyFile:
+    places = {"stored": draft.stored_tree().places(), "listed": listings.places(draft)}
+    return read_taxonomy(source, columns=columns, lang=lang or draft.record.lang, **places)
+
+
+def _read_terms(draft: Draft, recipe: Recipe) -> Terms:
+    db, tree, source = draft.db, draft.record, recipe.source
+    own = None if source is None else newcomers.read_for(db, tree, source, recipe.reading)
+    if tree.graph:
+        return read_pages(db, tree.graph, own, recipe.reading, tree.settings)[0]
+    assert own
+    return own
+
+
+def _mark_older_sheet_edits(draft: Draft) -> None:
+    """Make decisions of the sheets' edits that only the history of format 2 shows."""
+    db, record = draft.db, draft.stored_record
+    for entry in reversed(history.entries(db, record) if record.last_change > 1 else []):
+        rows = list(older_formats.sheet_edits(entry, history.rows_of(db, record, entry)))
+        draft.load(key for key, _, _ in rows)
+        for key, before, after in rows:
+            node, said = draft[key], draft.decision(key)
+            if not node.in_tree or before.get("label", "Entity") not in IN_TREE or said.cells:
+                continue
+            if after.get("definition", ...) == node.definition and said.definition is None:
+                said = said.but(definition=node.definition or "")
+            if after.get("label") == node.label != before.get("label") and said.is_category is None:
+                said = said.but(is_category=node.label == "Category")
+            if "aliases" in after and not said.dropped_aliases:
+                added = [
+                    a for a in after["aliases"] if a in node.aliases and a not in before["aliases"]
+                ]
+                dropped = [a for a in before["aliases"] if a not in node.aliases]
+                said = said.but(aliases=[*said.aliases, *added], dropped_aliases=dropped)
+            if said != draft.decision(key):
+                draft.decide(key, said)

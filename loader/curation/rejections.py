@@ -2,21 +2,34 @@
 
 import numpy as np
 
-from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.curation import edits, newcomers
+from arborvec.loader.curation import newcomers
 from arborvec.loader.curation.additions import SUGGESTIONS, suggested
-from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.placement.placer import Placer
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Edge
-from arborvec.loader.store.tree_reader import read_tree
+from arborvec.loader.store.tree_reader import with_vectors
 
 
-def _alone(draft: Draft, key: str, vector: bytes) -> Terms:
+def place_again(draft: Draft, key: str, placer: Placer | None) -> None:
+    """Propose what a node needs after its latest rejection, if anything."""
+    node, rejected = draft[key], draft.decision(key).rejected
+    if node.parent in rejected:
+        _move_away(draft, key)
+    elif node.vector and set(node.targets("SUGGESTED_PARENT")) <= set(rejected):
+        asked = _alone(draft, key, np.frombuffer(node.vector, "<f4")[None])
+        placer = placer or newcomers.stored_placer(draft)
+        (found,) = placer.propose(asked, SUGGESTIONS, draft.decisions([key]))
+        links = node.relinked("SUGGESTED_PARENT", suggested(found))
+        draft.set(key, links=links, reason=found.reason)
+
+
+def _alone(draft: Draft, key: str, vector: Floats) -> Terms:
     node = draft[key]
     return Terms(
         [node.name or key],
-        np.frombuffer(vector, "<f4")[None],
+        vector,
         [key],
         np.array([node.power]),
         definitions=[node.definition],
@@ -24,31 +37,19 @@ def _alone(draft: Draft, key: str, vector: bytes) -> Terms:
     )
 
 
-def suggest_again(draft: Draft, key: str, placer: Placer | None) -> None:
-    node = draft[key]
-    if node.vector and not node.targets("SUGGESTED_PARENT"):
-        asked, rejected = _alone(draft, key, node.vector), {key: node.targets("REJECTED_PARENT")}
-        (found,) = newcomers.propose(
-            draft.db, draft.tree, asked, SUGGESTIONS, candidates=placer, rejected=rejected
-        )
-        draft.set(
-            key, links=node.relinked("SUGGESTED_PARENT", suggested(found)), reason=found.reason
-        )
+def _move_away(draft: Draft, key: str) -> None:
+    """Propose a further parent, or else the best one outside its own subtree.
 
-
-def move_away(draft: Draft, key: str) -> None:
-    """To the best other parent outside its own subtree; with no vector, to the nearest above."""
-    rejected = draft[key].targets("REJECTED_PARENT")
-    edge = Edge(next(up for up in edits.ancestors(draft, key) if up not in rejected))
-    if draft[key].slot:
-        tree = read_tree(draft.db, draft.tree, with_space=True)
-        rows = np.arange(len(tree))
-        own = np.full(len(tree), tree.keys.index(key))
+    With neither, and no vector, `join` takes it up a level.
+    """
+    node, rejected = draft[key], draft.decision(key).rejected
+    if further := [up for up in node.above[1:] if up not in rejected]:
+        draft.set(key, edge=Edge(further[0], known=True))
+    elif node.slot:
+        tree = with_vectors(draft.db, draft.record, draft.stored_tree())
+        rows, own = np.arange(len(tree)), np.full(len(tree), tree.rows[key])
         if len(outside := rows[tree.lca_rows(rows, own) != own]):
-            asked = _alone(draft, key, draft.vectors_of([key]).astype("<f4").tobytes())
-            rest = tree_vectors.part_of(tree, outside)
-            (found,) = newcomers.propose(
-                draft.db, draft.tree, asked, 1, candidates=rest, rejected={key: rejected}
-            )
-            edge = Edge(found.parents[0], score=found.scores[0])
-    edits.attach(draft, key, edge)
+            placer = newcomers.placer_for(draft.record, tree.part(outside))
+            asked = _alone(draft, key, tree.terms.vectors[own[:1]])
+            (found,) = placer.propose(asked, 1, draft.decisions([key]))
+            draft.set(key, edge=Edge(found.parents[0], score=found.scores[0]))

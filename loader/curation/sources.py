@@ -1,7 +1,7 @@
 """A tree's entities, from a file, from memory, from the user's nodes or from a link graph."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.build.power import GRAPH_POWERS
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.forest import row_finder
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.pairs import spaced
@@ -16,25 +17,16 @@ from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.core.terms import Terms, gather
 from arborvec.loader.readers.terms import with_counts
 from arborvec.loader.readers.vectors import read_embeddings
-from arborvec.loader.text.encoder import Encoder
 from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log, progress
 
 if TYPE_CHECKING:
     from arborvec.cypher.database import Database
     from arborvec.loader.build.link_graph import LinkGraph
-    from arborvec.loader.store.nodes import SourceNode
-
-
-@dataclass(frozen=True)
-class Entities:
-    embeddings: Terms
-    # The user's node behind each key.
-    nodes: "dict[str, SourceNode]" = field(default_factory=dict)
 
 
 def read_outside(source: Any, reading: Reading, encoder: Encoder | None, lang: str) -> Terms:
-    """A source that needs no database."""
+    """The terms of a source that needs no database."""
     if isinstance(source, Nodes):
         raise InputError("Nodes are read from Neo4j. Use `load`, `add` or `update` with them.")
     return read_embeddings(
@@ -49,24 +41,22 @@ def read_outside(source: Any, reading: Reading, encoder: Encoder | None, lang: s
     )
 
 
-def read_entities(
+def read_terms(
     db: "Database",
     source: Any,
     reading: Reading,
     encoder: Encoder | None,
     lang: str,
     tree: str | None = None,
-) -> Entities:
-    """`tree` may have some of the user's nodes already."""
+) -> Terms:
+    """The terms of any source. `tree` may have some of the user's nodes already."""
     if not isinstance(source, Nodes):
-        return Entities(read_outside(source, reading, encoder, lang))
+        return read_outside(source, reading, encoder, lang)
     from arborvec.loader.store.user_nodes import read_label
 
     keep = _keeper(reading.within, lang)
-    found, nodes = read_label(
-        db, source, encoder=encoder, limit=reading.limit, keep=keep, tree=tree
-    )
-    return Entities(found if reading.counts is None else with_counts(found, reading.counts), nodes)
+    found = read_label(db, source, encoder=encoder, limit=reading.limit, keep=keep, tree=tree)
+    return found if reading.counts is None else with_counts(found, reading.counts)
 
 
 def read_pages(

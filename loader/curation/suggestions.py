@@ -12,15 +12,16 @@ from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.recipe import Reading
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation import newcomers
-from arborvec.loader.placement.learnt import Placer
-from arborvec.loader.placement.rule import Proposal
-from arborvec.loader.store.nodes import read_nodes
-from arborvec.loader.store.records import Record
+from arborvec.loader.placement.learnt import LearntPlacer
+from arborvec.loader.placement.placer import Proposal
+from arborvec.loader.store.draft import Draft
+from arborvec.loader.store.node_reader import read_nodes
+from arborvec.loader.store.records import TreeRecord
 from arborvec.output import log, some
 from arborvec.rows import Rows
 
 
-class Place(NamedTuple):
+class Parent(NamedTuple):
     name: str | None
     path: str
 
@@ -30,7 +31,7 @@ class Suggestions:
     newcomers: Terms
     proposals: list[Proposal]
     # By key. The root's is empty.
-    places: Mapping[str, Place]
+    parents: Mapping[str, Parent]
     # For each parent of each proposal. The paper's rule and guides give none.
     reasons: list[list[str]] | None = None
 
@@ -39,36 +40,32 @@ class Suggestions:
         present = set(tree.keys).union(*tree.merged_keys)
         _warn_of_skipped([key for key in found.keys if key in present])
         new = found.take([row for row, key in enumerate(found.keys) if key not in present])
-        placer = Placer(tree)
+        placer = LearntPlacer(tree)
         return cls._explained(placer, new, placer.propose(new, top))
 
     @classmethod
-    def in_stored_tree(
-        cls, db: Database, tree: Record, source: Any, reading: Reading, top: int
-    ) -> "Suggestions":
-        new, skipped = newcomers.read_newcomers(db, tree, source, reading)
+    def in_stored_tree(cls, draft: Draft, source: Any, reading: Reading, top: int) -> "Suggestions":
+        found = newcomers.read_batch(draft.db, draft.record, source, reading)
+        new, skipped = newcomers.only_new(draft, found)
         _warn_of_skipped(skipped)
         if not new:
             return cls(new, [], {})
-        candidates = newcomers.read_candidates(db, tree)
-        if isinstance(candidates, Hierarchy) and newcomers.is_learnt(tree):
-            placer = Placer(candidates)
-            return cls._explained(
-                placer, new, newcomers.propose(db, tree, new, top, candidates=placer)
-            )
-        proposals = newcomers.propose(db, tree, new, top, candidates=candidates)
+        placer = newcomers.stored_placer(draft)
+        proposals = placer.propose(newcomers.with_power(draft, new), top, draft.decisions(new.keys))
+        if isinstance(placer, LearntPlacer):
+            return cls._explained(placer, new, proposals)
         keys = {key for each in proposals for key in each.parents}
-        return cls(new, proposals, _stored_places(db, tree, keys))
+        return cls(new, proposals, _stored_parents(draft.db, draft.record, keys))
 
     @classmethod
-    def _explained(cls, placer: Placer, new: Terms, found: list[Proposal]) -> "Suggestions":
+    def _explained(cls, placer: LearntPlacer, new: Terms, found: list[Proposal]) -> "Suggestions":
         tree = placer.tree
-        places = dict(zip(tree.keys, map(Place, tree.names, views.paths(tree)), strict=True))
+        parents = dict(zip(tree.keys, map(Parent, tree.names, views.paths(tree)), strict=True))
         reasons = placer.reasons(new, [each.parents for each in found]) if found else []
-        return cls(new, found, places, reasons)
+        return cls(new, found, parents, reasons)
 
-    def _place(self, key: str | None) -> Place:
-        return self.places[key] if key else Place(None, "")
+    def _parent(self, key: str | None) -> Parent:
+        return self.parents[key] if key else Parent(None, "")
 
     def rows(self) -> Rows:
         """One row a suggested parent."""
@@ -76,14 +73,14 @@ class Suggestions:
             {
                 "name": self.newcomers.names[row],
                 "rank": place + 1,
-                "parent": self._place(key).name,
+                "parent": self._parent(key).name,
                 "parent_key": key,
                 "score": each.scores[place],
                 "distance": each.distances[place],
                 "key": self.newcomers.keys[row],
-                "path": self._place(key).path,
+                "path": self._parent(key).path,
                 "reason": self.reasons[row][place] or each.reason if self.reasons else None,
-                "duplicate": self._place(each.duplicate).path or None,
+                "duplicate": self._parent(each.duplicate).path or None,
                 "duplicate_key": each.duplicate,
             }
             for row, each in enumerate(self.proposals)
@@ -103,15 +100,15 @@ class Suggestions:
 
         def paths(place: int) -> list[str | None]:
             keys = ((each.parents[place:] or [""])[0] for each in found)
-            return [self._place(key).path or None for key in keys]
+            return [self._parent(key).path or None for key in keys]
 
         columns: dict[str, list[Any]] = {
             "name": new.names,
-            "parent": [self._place(each.parents[0]).name for each in found],
+            "parent": [self._parent(each.parents[0]).name for each in found],
             "score": scores(0),
             "parent_path": paths(0),
             "reason": [each.reason for each in found],
-            "duplicate": [self._place(each.duplicate).path or None for each in found],
+            "duplicate": [self._parent(each.duplicate).path or None for each in found],
         }
         for place in range(1, top):
             columns |= {f"parent_{place + 1}": paths(place), f"score_{place + 1}": scores(place)}
@@ -128,8 +125,8 @@ def _warn_of_skipped(keys: list[str]) -> None:
         log.warning("Skipped %d entities that the tree has: %s.", len(keys), some(keys))
 
 
-def _stored_places(db: Database, tree: Record, keys: Iterable[str]) -> dict[str, Place]:
-    """Reads only these entities and their ancestors, since the tree may have millions."""
+def _stored_parents(db: Database, tree: TreeRecord, keys: Iterable[str]) -> dict[str, Parent]:
+    """These entities' names and paths. Only their ancestors are read, as the tree may be large."""
     asked = set(keys) - {""}
     nodes = read_nodes(db, tree, list(asked))
     for _ in range(views.MAX_LEVELS):
@@ -143,4 +140,4 @@ def _stored_places(db: Database, tree: Record, keys: Iterable[str]) -> dict[str,
             key = nodes[key].parent
         return PATH_MARK.join(["..."] * bool(key) + names[::-1])
 
-    return {key: Place(nodes[key].name, path(key)) for key in asked}
+    return {key: Parent(nodes[key].name, path(key)) for key in asked}

@@ -1,42 +1,62 @@
-"""Bringing a stored tree in line with a new state of its source."""
+"""Bringing a computed tree in line with a new state of its source."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection
 
 import numpy as np
 
-from arborvec.errors import StateError
-from arborvec.loader.build import tree_vectors
+from arborvec.errors import InputError, StateError
 from arborvec.loader.build.power import GRAPH_POWERS, given_power
 from arborvec.loader.core.arrays import Ints, spans
-from arborvec.loader.core.forest import fixed_edges
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.recipe import Recipe
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.curation import additions, edits
-from arborvec.loader.curation.sources import Entities
+from arborvec.loader.curation import additions, draft_trees, known_edges, newcomers, rebuilds
+from arborvec.loader.curation.join import join
 from arborvec.loader.store.draft import Draft
-from arborvec.loader.store.nodes import SourceNode
-from arborvec.loader.store.tree_reader import StoredTree
+from arborvec.loader.store.nodes import ABSENT, Edge
 from arborvec.output import log, some
 
 
-def outside(draft: Draft) -> tuple[set[str], set[str]]:
-    """The keys that were removed by hand, and those that wait."""
-    others = draft.db.read("nodes/others", tree=draft.tree.name)
-    waiting = {row["key"] for row in others if row["waiting"]}
-    return {row["key"] for row in others if row["made_by"]} - waiting, waiting
+def follow(
+    draft: Draft, recipe: Recipe, source: Terms | None, *, rebuild: bool, replace_most: bool
+) -> None:
+    """Take over the rows of the source, if there is one, and the known edges; then place."""
+    stored, pairs = additions.embedded_tree(draft), known_edges.read(recipe, draft.record.lang)
+    if source is not None:
+        if recipe.categories:
+            _part_folds(draft, stored, source)
+        gone = lacking(draft, source.keys, replace=replace_most)
+        _follow_rows(draft, stored, source, sums_folds=recipe.categories is not None)
+        for key in gone:
+            draft.put(key, ABSENT)
+    known: dict[str, str] = {}
+    unmatched: list[Pair] = []
+    if pairs is not None:
+        makes = recipe.categories is not None
+        known, unmatched = known_edges.follow(draft, pairs, source, makes_categories=makes)
+    join(draft)
+    new = None if source is None else _newcomers(draft, source)
+    # An edge from or to a newcomer can be proposed only now.
+    fresh = set(new.keys if new else ())
+    known = {key: up for key, up in known.items() if key in fresh or up in fresh}
+    if rebuild:
+        tree = draft_trees.tree_of(draft, stored)
+        later = [Pair(*edge) for edge in known.items()] + unmatched * bool(recipe.categories)
+        rebuilds.rebuild(draft, tree, source, new, later, recipe.categories)
+    elif new:
+        _file(draft, draft_trees.tree_of(draft, stored), new, known)
+    if source is not None and source.nodes:
+        _mend_matches(draft, stored, source)
 
 
-def lacking(stored: StoredTree, keys: Collection[str], *, replace: bool) -> list[str]:
+def lacking(draft: Draft, keys: Collection[str], *, replace: bool) -> list[str]:
     """The entities that came from the earlier source, and that this one lacks."""
-    tree, present = stored.tree, set(keys)
-    own = [row for row, maker in enumerate(stored.made_by) if maker is None]
-    gone = [
-        tree.keys[row]
-        for row in own
-        if tree.keys[row] not in present and present.isdisjoint(tree.merged_keys[row])
-    ]
+    tree, present = draft.stored_tree(), set(keys)
+    own = [row for row, maker in enumerate(tree.made_by) if maker is None]
+    gone = [tree.keys[row] for row in own if tree.keys[row] not in present]
+    draft.load(gone)
+    gone = [key for key in gone if present.isdisjoint(draft[key].merged_keys)]
     if len(gone) * 2 > len(own) and not replace:
         raise StateError(
             f"The source lacks {len(gone):,} of the {len(own):,} entities that came from it: "
@@ -45,115 +65,138 @@ def lacking(stored: StoredTree, keys: Collection[str], *, replace: bool) -> list
     return gone
 
 
-def follow_rows(draft: Draft, stored: StoredTree, source: Terms, gone: Sequence[str]) -> Hierarchy:
-    """Take over names, texts, counts and vectors, and remove what is `gone`.
+def _part_folds(draft: Draft, tree: Hierarchy, source: Terms) -> None:
+    """Let the variants go that the source now shows to be other things. They are then newcomers."""
+    from arborvec.loader.categories.variants import folds_that_hold
 
-    Gives the tree as it then is, in which newcomers are to be placed.
-    """
-    tree = stored.tree
-    assert tree.space
+    draft.load(
+        holders := [key for key, keys in zip(tree.keys, tree.merged_keys, strict=True) if keys]
+    )
+    folds = [
+        (variant, key)
+        for key in holders
+        for variant in draft[key].merged_keys
+        if variant not in draft.decision(key).merged
+    ]
+    parted = set(folds).difference(folds_that_hold(source, folds, draft.record.lang))
+    rows = {key: row for row, key in enumerate(source.keys)} if parted else {}
+    for key in {key for _, key in parted}:
+        merged = tuple(each for each in draft[key].merged_keys if (each, key) not in parted)
+        staying = [rows[each] for each in (key, *merged) if each in rows]
+        spellings = {source.names[row] for row in staying}
+        spellings.update(*(source.aliases[row] for row in staying if source.aliases))
+        aliases = tuple(alias for alias in draft[key].aliases if alias in spellings)
+        draft.set(key, merged_keys=merged, aliases=aliases)
+    if parted:
+        names = sorted(
+            f"{source.names[rows[variant]]} from {draft[key].name}" for variant, key in parted
+        )
+        log.info("Parted %d folds that no longer hold: %s.", len(names), some(names, 20))
+
+
+def _follow_rows(draft: Draft, tree: Hierarchy, source: Terms, *, sums_folds: bool) -> None:
+    """Propose the source's names, texts, counts and vectors, where they differ from the tree's."""
     places = dict(zip(source.keys, range(len(source)), strict=True))
     theirs = np.array([places.get(key, -1) for key in tree.keys])
     shared = np.flatnonzero(theirs >= 0)
-    names, definitions, retold = list(tree.names), list(tree.definitions), []
+    wanted: dict[int, dict[str, object]] = {}
+    names, definitions, aliases = tree.names, tree.definitions, tree.aliases
     for row, place in zip(shared.tolist(), theirs[shared].tolist(), strict=True):
-        key = tree.keys[row]
-        if source.ids and not stored.named[row] and source.names[place] != names[row]:
-            names[row] = source.names[place]
-            draft.set(key, name=names[row])
-            retold.append(row)
+        if source.ids and source.names[place] != names[row]:
+            wanted.setdefault(row, {})["name"] = source.names[place]
         if (
             source.definitions
             and (source.definitions[place] or definitions[row]) != definitions[row]
         ):
-            definitions[row] = source.definitions[place]
-            draft.set(key, definition=definitions[row])
-            retold += [row] * (names[row] == source.names[place])
-        if source.aliases and not set(source.aliases[place]) <= set(tree.aliases[row]):
-            draft.set(key, aliases=tuple(dict.fromkeys(tree.aliases[row] + source.aliases[place])))
-    power = tree.power.copy()
-    if source.counts is not None and tree.settings.power in ("given", *GRAPH_POWERS):
-        power[shared] = given_power(source)[theirs[shared]]
-        for row in np.flatnonzero(power != tree.power).tolist():
-            draft.set(tree.keys[row], power=float(power[row]))
-    tree = replace(tree, names=names, definitions=definitions, power=power)
+            wanted.setdefault(row, {})["definition"] = source.definitions[place]
+        if source.aliases and not set(source.aliases[place]) <= set(aliases[row]):
+            own = draft[tree.keys[row]].aliases if tree.keys[row] in draft.nodes else aliases[row]
+            wanted.setdefault(row, {})["aliases"] = tuple(
+                dict.fromkeys(own + source.aliases[place])
+            )
     # An encoder's last digits differ from run to run, so there the text says what has changed.
+    retold = [row for row, fields in wanted.items() if fields.keys() - {"aliases"}]
     changed = (
-        np.unique(retold).astype(np.int64)
-        if source.encoder
-        else _changed_vectors(tree, source, shared, theirs)
+        np.array(retold, np.int64) if source.encoder else _changed(tree, source, shared, theirs)
     )
-    _take_vectors(draft, tree, changed, source.vectors[theirs[changed]])
-    edits.take_out(draft, gone, by_hand=False)
-    leaving = set(gone)
-    return (
-        tree_vectors.part_of(tree, np.flatnonzero([key not in leaving for key in tree.keys]))
-        if gone
-        else tree
-    )
-
-
-def _changed_vectors(tree: Hierarchy, source: Terms, shared: Ints, theirs: Ints) -> Ints:
-    assert tree.space
-    changed = np.zeros(len(shared), bool)
-    for span in spans(len(shared), 2048):
-        new = source.vectors[theirs[shared[span]]]
-        changed[span] = (tree.space.vectors[tree.space.rows[shared[span]]] != new).any(
-            axis=1
-        ) & ~np.isnan(new[:, 0])
-    return shared[changed]
-
-
-def _take_vectors(draft: Draft, tree: Hierarchy, rows: Ints, vectors: np.ndarray) -> None:
-    assert tree.space
-    tree.space.vectors[tree.space.rows[rows]] = vectors
-    draft.embed([tree.keys[row] for row in rows.tolist()], vectors)
-    ends = [
-        tree.keys[row]
-        for row in np.union1d(rows, np.flatnonzero(np.isin(tree.parents, rows))).tolist()
-    ]
-    draft.load(ends)
-    for key in ends:
+    if source.counts is not None and tree.settings.power in ("given", *GRAPH_POWERS):
+        counts, power = given_power(source), tree.power.copy()
+        power[shared] = counts[theirs[shared]]
+        for row in shared.tolist() if sums_folds else ():
+            if tree.categories[row]:
+                power[row] = tree.power[row]
+            elif tree.merged_keys[row]:
+                key, said = tree.keys[row], draft.decision(tree.keys[row])
+                folds = set(draft[key].merged_keys).difference(said.merged) & places.keys()
+                power[row] += sum(counts[places[each]] for each in folds)
+        for row in np.flatnonzero(power != tree.power).tolist():
+            wanted.setdefault(row, {})["power"] = float(power[row])
+    ends = np.union1d(changed, np.flatnonzero(np.isin(tree.parents, changed))).tolist()
+    draft.load(tree.keys[row] for row in (*wanted, *ends))
+    for row, fields in wanted.items():
+        draft.set(tree.keys[row], **fields)
+    draft.embed([tree.keys[row] for row in changed.tolist()], source.vectors[theirs[changed]])
+    for key in (tree.keys[row] for row in ends):
         if edge := draft[key].edge:
             draft.set(key, edge=edge._replace(distance=None))
 
 
-def newcomers(draft: Draft, tree: Hierarchy, source: Terms) -> Terms:
-    taken = set(tree.keys).union(*outside(draft), *filter(None, tree.merged_keys))
-    return source.take([row for row, key in enumerate(source.keys) if key not in taken])
+def _changed(tree: Hierarchy, source: Terms, shared: Ints, theirs: Ints) -> Ints:
+    """Those of the `shared` rows whose vector is another in the source."""
+    changed = np.zeros(len(shared), bool)
+    for span in spans(len(shared), 2048):
+        new = source.vectors[theirs[shared[span]]]
+        changed[span] = (tree.terms.vectors[shared[span]] != new).any(axis=1) & ~np.isnan(new[:, 0])
+    return shared[changed]
 
 
-def file_newcomers(draft: Draft, tree: Hierarchy, new: Terms, known: Sequence[Pair]) -> None:
-    keys = tree.keys + new.keys
-    fresh = set(new.keys + new.names)
-    asked = [pair for pair in known if pair.hyponym in fresh]
-    edges = fixed_edges(asked, keys, tree.names + new.names, "known")
-    parents = {
-        keys[child]: keys[up] if up >= 0 else ""
-        for child, up in edges.items()
-        if child >= len(tree)
-    }
-    additions.add_newcomers(draft, new, made_by=None, candidates=tree, known=parents)
+def _newcomers(draft: Draft, source: Terms) -> Terms:
+    """The rows for which the tree has no node, less those that a person took out."""
+    stored = draft.stored_tree().rows
+    rows = [row for row, key in enumerate(source.keys) if key not in stored]
+    draft.load(keys := [source.keys[row] for row in rows])
+    merged = draft.merged_among(keys)
 
+    def is_settled(key: str) -> bool:
+        return draft[key].exists or draft.decision(key).removed
 
-def mend_matches(draft: Draft, tree: Hierarchy, entities: Entities, new: Sequence[str]) -> None:
-    """Join each entity to exactly those of the user's nodes that it stands for."""
-    if not entities.nodes:
-        additions.join_sources(draft, new, {})
-        return
-    stored: dict[str, set[tuple[str, str]]] = {}
-    for key, *node in draft.db.read("match/joined", tree=draft.tree.name)[0]["edges"]:
-        stored.setdefault(key, set()).add(tuple(node))
-    merged = dict(zip(tree.keys, tree.merged_keys, strict=True))
-    merged |= {key: draft[key].merged_keys for key in draft.touched()}
-    left = {key for key in draft.touched() if not draft[key].in_tree}
-    mended = 0
-    for key in merged.keys() - left:
-        nodes: list[SourceNode] = [
-            entities.nodes[each] for each in (key, *merged[key]) if each in entities.nodes
+    return source.take(
+        [
+            row
+            for row, key in zip(rows, keys, strict=True)
+            if not is_settled(key) and not (key in merged and is_settled(merged[key]))
         ]
-        if {node[:2] for node in nodes} != stored.get(key, set()):
-            draft.set(key, sources=tuple(sorted(nodes)))
-            mended += 1
-    if mended:
-        log.info("Mending the MATCHES edges of %d entities.", mended)
+    )
+
+
+def _file(draft: Draft, tree: Hierarchy, new: Terms, known: dict[str, str]) -> None:
+    if not len(tree):
+        raise InputError("Nothing of the tree is left to place the newcomers in. Add --rebuild.")
+    parents = known | additions.given_parents(draft, new)
+    edges = {key: Edge(parent, known=True) for key, parent in parents.items()}
+    for key in known.keys() & tree.rows.keys():
+        draft.set(key, edge=edges[key])
+    placer = newcomers.placer_for(draft.record, tree, in_turn=True)
+    additions.file_newcomers(draft, new, None, edges, placer)
+
+
+def _mend_matches(draft: Draft, stored: Hierarchy, source: Terms) -> None:
+    """Join each entity to exactly those of the user's nodes that it stands for."""
+    joined: dict[str, set[tuple[str, ...]]] = {}
+    for key, *node in draft.db.read("match/joined", tree=draft.record.name)[0]["edges"]:
+        joined.setdefault(key, set()).add(tuple(node))
+    merged = dict(zip(stored.keys, stored.merged_keys, strict=True))
+    merged |= {key: node.merged_keys for key, node in draft.nodes.items()}
+    wanted = {
+        key: sorted(source.nodes[each] for each in (key, *keys) if each in source.nodes)
+        for key, keys in merged.items()
+        if draft.has(key)
+    }
+    wrong = [
+        key for key, nodes in wanted.items() if {n[:2] for n in nodes} != joined.get(key, set())
+    ]
+    draft.load(wrong)
+    for key in wrong:
+        draft.nodes[key] = draft[key]._replace(sources=tuple(wanted[key]))
+    if wrong:
+        log.info("Mending the MATCHES edges of %d entities.", len(wrong))

@@ -9,6 +9,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Ints
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.locations import (
@@ -20,7 +21,6 @@ from arborvec.loader.models.locations import (
 )
 from arborvec.loader.models.model_file import ModelFile, load_model, save_model
 from arborvec.loader.models.ranking import rank_for_tree
-from arborvec.loader.text.encoder import Encoder
 from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log
 from arborvec.settings import PathLike

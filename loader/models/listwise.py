@@ -91,7 +91,7 @@ class Network:
                 1 - dropout
             )
             for weight, gradient, first, second, mean in zip(
-                weights, moving.slopes(batch, kept), firsts, seconds, means, strict=True
+                weights, moving.gradients(batch, kept), firsts, seconds, means, strict=True
             ):
                 first += 0.1 * (gradient - first)
                 second += 0.01 * (gradient**2 - second)
@@ -100,7 +100,7 @@ class Network:
                 mean += (weight - mean) / max(1, step - steps // 2)
         return replace(self, hidden=means[0], bias=means[1], out=means[2])
 
-    def slopes(self, batch: Cases, kept: Floats) -> list[Floats]:
+    def gradients(self, batch: Cases, kept: Floats) -> list[Floats]:
         """The gradient of -log(the probability of any right candidate, or of there being none)."""
         features = batch.features.astype(np.float32, copy=False)
         units = self._units(features).reshape(*batch.right.shape, -1)

@@ -12,10 +12,10 @@ import numpy as np
 
 from arborvec.errors import StateError
 from arborvec.loader.core.arrays import Flags, Floats, Ints, spans
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.pairs.graph import TrainingGraph
-from arborvec.loader.text.encoder import Encoder
 from arborvec.output import some
 
 SHORTLIST = 48

@@ -15,7 +15,7 @@ from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.locations import model_path
 from arborvec.loader.models.lstm import format1
 from arborvec.loader.models.model import ForeignVectorsError, Model
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.output import replacing
 
 FORMAT = 2
@@ -101,5 +101,7 @@ def _read(path: Path) -> Model:
             "lacks. Upgrade arborvec."
         )
     kind: type[Model] = resolve_name(KINDS[header["kind"]])
-    encoder = header["encoder"] and Encoder.restore(header["encoder"], header["encoder_saved"])
+    encoder = header["encoder"] and SentenceEncoder.restore(
+        header["encoder"], header["encoder_saved"]
+    )
     return kind.restore(header["features"], encoder, header["settings"], arrays)

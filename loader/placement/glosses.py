@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from arborvec.loader.core.arrays import Floats, unit
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms, described
 from arborvec.loader.models.taxonomy.graph import Graph
-from arborvec.loader.text.encoder import Encoder
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.nouns import read_nouns
 from arborvec.loader.text.senses import senses_of
@@ -24,12 +24,12 @@ def wants_glosses(tree: Hierarchy, graph: Graph) -> bool:
     """Glosses help with short English items under categories, and not with a taxonomy's labels."""
     items = np.flatnonzero(~graph.candidates).tolist()
     short = sum(tree.names[row].count(" ") < 2 for row in items)
-    return Language(tree.settings.lang).is_english and 2 * short > len(tree)
+    return Language.of(tree.settings.lang).is_english and 2 * short > len(tree)
 
 
 def with_glosses(terms: Terms, encoder: Encoder, context: Floats) -> Terms:
     """English terms, each in the sense that best fits it and the tree's mean vector, `context`."""
-    nouns, language = read_nouns("eng"), Language("eng")
+    nouns, language = read_nouns("eng"), Language.of("eng")
     definitions = list(terms.definitions or [None] * len(terms))
     rows, glosses, shares = [], [], []
     for row, name in enumerate(terms.names):

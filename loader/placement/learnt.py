@@ -1,13 +1,13 @@
 """Placing newcomers by what a tree's own edges teach. Light to import: every `add` does."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.placement.rule import Proposal
+from arborvec.loader.placement.placer import Proposal
 
 if TYPE_CHECKING:
     from arborvec.loader.placement.ranker import Ranker
@@ -50,8 +50,8 @@ class Duplicate:
     similarity: float
 
 
-class Placer:
-    """Suggests parents in a tree that has its `space`.
+class LearntPlacer:
+    """Suggests parents in a tree that has its vectors.
 
     It learns when it is first asked, or takes the cached model of a tree with nearly the same
     edges. With `cached=False` it neither reads that cache nor writes it.
@@ -61,13 +61,13 @@ class Placer:
         self.tree, self._cached = tree, cached
         self._earlier: Ranker | None = None
 
-    def with_tree(self, tree: Hierarchy) -> "Placer":
+    def with_tree(self, tree: Hierarchy) -> "LearntPlacer":
         """A placer for the tree after a change. It does no work until it is asked."""
-        placer = Placer(tree, cached=self._cached)
+        placer = LearntPlacer(tree, cached=self._cached)
         placer._earlier = vars(self).get("_ranker", self._earlier)
         return placer
 
-    def ready(self) -> "Placer":
+    def ready(self) -> "LearntPlacer":
         """Learn now, so that the first question does not wait."""
         _ = self._ranker
         return self
@@ -80,13 +80,9 @@ class Placer:
         return Ranker(self.tree, self._cached, earlier)
 
     def propose(
-        self,
-        newcomers: Terms,
-        top: int,
-        rejected: Mapping[str, Collection[str]] | None = None,
+        self, terms: Terms, top: int, decisions: Decisions = NO_DECISIONS
     ) -> list[Proposal]:
-        """Each newcomer's `top` parents. `rejected` has those that it may not get, by its key."""
-        return self._ranker.propose(newcomers, top, rejected or {}) if len(newcomers) else []
+        return self._ranker.propose(terms, top, decisions.rejected) if len(terms) else []
 
     def reasons(self, newcomers: Terms, parents: list[list[str]]) -> list[list[str]]:
         """Why each newcomer might go under each of these parents, given by key."""

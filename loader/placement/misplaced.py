@@ -20,10 +20,12 @@ def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
     """By the expected Wu-Palmer distance from a node's parent to where the ranker would put it."""
     tree, graph, found = ranker.tree, ranker.graph, []
     depth, other = np.append(tree.depth, 0), ranker.rows.get(OTHER_KEY, NOBODY)
-    for suspects, hidden in _folds(graph.parents, _suspects(ranker.views)):
-        views = Projections(ranker.similarity, graph.without(hidden))
+    for suspects, hidden in _folds(graph.parents, _suspects(ranker.projections)):
+        projections = Projections(ranker.similarity, graph.without(hidden))
         new = ranker.similarity.nodes.take(suspects)
-        ranking = rank(TaxonomyScorer(ranker.terms, views, new, suspects, ranker.model), suspects)
+        ranking = rank(
+            TaxonomyScorer(ranker.terms, projections, new, suspects, ranker.model), suspects
+        )
         guesses, scores = np.maximum(ranking.parents, ROOT), np.nan_to_num(ranking.scores)
         right = graph.is_parent(suspects, ranking.parents)
         parents = np.broadcast_to(graph.parents[suspects, None], guesses.shape)
@@ -35,18 +37,18 @@ def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
         wrong = ~right[:, 0] & ~np.isin(ranking.parents[:, 0], [NOBODY, other])
         for row in np.argsort(-doubts * wrong)[: min(count, wrong.sum())].tolist():
             keys = [tree.keys[each] for each in (suspects[row], parents[row, 0], guesses[row, 0])]
-            why = reason(views, tree.names, new, row, guesses[row, 0])
+            why = reason(projections, tree.names, new, row, guesses[row, 0])
             stays, moves = float(scores[row] @ right[row]), float(scores[row, 0])
             found.append((doubts[row], Misplaced(keys[0], keys[1], stays, keys[2], moves, why)))
     return [each for _, each in sorted(found, key=lambda pair: -pair[0])[:count]]
 
 
-def _suspects(views: Projections) -> Ints:
+def _suspects(projections: Projections) -> Ints:
     """The nodes that are least like their parent and siblings."""
-    graph, vectors = views.graph, views.sharpened
+    graph, vectors = projections.graph, projections.sharpened
     rows = np.flatnonzero((graph.parents != ROOT) & graph.candidates[graph.parents])
     parents = graph.parents[rows]
-    siblings = views.child_sums[np.searchsorted(views.inner, parents)] - vectors[rows]
+    siblings = projections.child_sums[np.searchsorted(projections.inner, parents)] - vectors[rows]
     fit = np.einsum("ij,ij->i", vectors[rows], unit(siblings + vectors[parents]))
     return rows[np.argsort(fit, kind="stable")[:_MOST_SUSPECTS]]
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from arborvec.loader.core.arrays import NOBODY, Floats, nullable, unit
+from arborvec.loader.build.tree_vectors import problem_of
+from arborvec.loader.core.arrays import NOBODY, Floats, Ints, nullable, unit
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.ranking import rank
@@ -18,8 +19,8 @@ from arborvec.loader.models.taxonomy.projections import Projections
 from arborvec.loader.placement import cache
 from arborvec.loader.placement.duplicates import DuplicateFinder
 from arborvec.loader.placement.glosses import wants_glosses, with_glosses
+from arborvec.loader.placement.placer import Proposal
 from arborvec.loader.placement.reasons import reason
-from arborvec.loader.placement.rule import Proposal
 from arborvec.output import log
 
 
@@ -27,8 +28,8 @@ class Ranker:
     """What still holds of an `earlier` ranker, made before the tree changed, is taken over."""
 
     def __init__(self, tree: Hierarchy, cached: bool, earlier: "Ranker | None" = None) -> None:
-        self.tree, self.terms, self.graph = tree, nodes.entities_of(tree), nodes.graph_of(tree)
-        self.rows = {key: row for row, key in enumerate(tree.keys)}
+        self.tree, self.terms, self.graph = tree, tree.terms, nodes.graph_of(tree)
+        self.rows = tree.rows
         if earlier and (earlier._context is None) != (self._context is None):
             earlier = None
         same_terms = earlier is not None and _same(earlier.terms, self.terms)
@@ -73,7 +74,7 @@ class Ranker:
         return model
 
     @cached_property
-    def views(self) -> Projections:
+    def projections(self) -> Projections:
         return Projections(self.similarity, self.graph)
 
     @cached_property
@@ -90,10 +91,11 @@ class Ranker:
             for row, key in enumerate(newcomers.keys, len(tree))
             if key in rejected
         }
-        everyone = nodes.joined(self.terms, newcomers)
-        scorer = TaxonomyScorer(everyone, self.views, new, rows, self.model, barred)
+        everyone = self.terms.followed_by(newcomers)
+        scorer = TaxonomyScorer(everyone, self.projections, new, rows, self.model, barred)
         ranking = rank(scorer, rows, len(tree), top)
-        twins, own = self.duplicate_finder.find(new).rows.tolist(), unit(newcomers.vectors)
+        twins = self.duplicate_finder.find(new).rows.tolist()
+        distances = self._distances(newcomers, ranking.parents)
         proposals = []
         for row, candidates in enumerate(ranking.parents):
             parents = candidates[candidates != NOBODY]
@@ -105,17 +107,29 @@ class Ranker:
                 Proposal(
                     [tree.keys[parent] for parent in parents],
                     nullable(ranking.scores[row, : len(parents)]),
-                    reason(self.views, tree.names, new, row, parents[0]),
+                    reason(self.projections, tree.names, new, row, parents[0]),
                     twin,
-                    nullable(np.maximum(1 - unit(self.terms.vectors[parents]) @ own[row], 0)),
+                    nullable(distances[row, : len(parents)]),
                 )
             )
         return proposals
 
+    def _distances(self, newcomers: Terms, parents: Ints) -> Floats:
+        """From each newcomer to each of its `parents`, in the tree's own metric."""
+        geometry, count = self.tree.geometry, len(newcomers)
+        assert geometry
+        used, places = np.unique(np.maximum(parents, 0), return_inverse=True)
+        points = geometry.points(np.vstack([newcomers.vectors, self.terms.vectors[used]]))
+        problem, columns = problem_of(geometry, points, np.ones(len(points))), count + places
+        return np.stack([problem.distances(np.arange(count), each) for each in columns.T], axis=1)
+
     def reasons(self, newcomers: Terms, parents: list[list[str]]) -> list[list[str]]:
         new, names = self._described(newcomers), self.tree.names
         return [
-            [reason(self.views, names, new, row, self.rows[key]) if key else "" for key in keys]
+            [
+                reason(self.projections, names, new, row, self.rows[key]) if key else ""
+                for key in keys
+            ]
             for row, keys in enumerate(parents)
         ]
 

@@ -12,10 +12,10 @@ _MOST_COMPARED = 5_000
 
 
 def reason(
-    views: Projections, names: Sequence[str], new: Descriptions, row: int, parent: int
+    projections: Projections, names: Sequence[str], new: Descriptions, row: int, parent: int
 ) -> str:
     """For the newcomer in `row` of `new`. `names` are the nodes'."""
-    nodes, down, parts = views.similarity.nodes, views.graph.down, []
+    nodes, down, parts = projections.similarity.nodes, projections.graph.down, []
     wording, own = set(nodes.names[parent]), set(new.names[row])
     if wording and wording <= own:
         parts.append(f'its name holds "{names[parent]}"')

@@ -1,78 +1,80 @@
-"""Placing new entities after all of a tree's stored ones."""
+"""Placing newcomers after all of a tree's entities, by the paper's rule or by the tree's guide."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from arborvec.loader.build.tree_vectors import problem_of
 from arborvec.loader.core.arrays import NOBODY, ROOT, Ints, nullable
+from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.geometry import Geometry
+from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms
+from arborvec.loader.placement.placer import Proposal
 from arborvec.loader.search.parents import exact_parents
+from arborvec.loader.search.problem import Problem
 
 
 @dataclass(frozen=True)
-class Proposal:
-    """One newcomer's possible parents by key, the best first. The root's key is empty."""
+class RulePlacer:
+    """Places by the paper's rule. Both sides have their power as counts."""
 
-    parents: list[str]
-    scores: list[float | None]
-    reason: str | None = None
-    # The key of an entity that it seems to be, under another name.
-    duplicate: str | None = None
-    distances: list[float | None] = field(default_factory=list)
+    candidates: Terms
+    geometry: Geometry
+    settings: TreeSettings
+    # Whether an earlier newcomer may be a later one's parent.
+    in_turn: bool
 
-
-def joined(stored: Terms, new: Terms) -> Terms:
-    assert stored.counts is not None and new.counts is not None
-    return Terms(
-        stored.names + new.names,
-        np.concatenate([stored.vectors, new.vectors]),
-        stored.keys + new.keys,
-        np.concatenate([stored.counts, new.counts]),
-        encoder=stored.encoder,
-    )
-
-
-def place(
-    everyone: Terms,
-    stored: int,
-    placement: Geometry,
-    p: float,
-    count: int,
-    *,
-    alone: bool,
-    guide: Callable[[Terms, Ints, int | None], Ranking] | None = None,
-) -> list[Proposal]:
-    """The `count` best parents of the rows from `stored` on. If `alone`, none sees another."""
-    assert everyone.counts is not None
-    rows, horizon = np.arange(stored, len(everyone)), stored if alone else None
-    problem = placement.problem(placement.points(everyone.vectors), everyone.counts, horizon)
-    if guide:
-        ranking = _earlier(guide(everyone, rows, horizon), rows, count)
-    else:
-        ranking = exact_parents(problem, rows, p, count)
-    distances = np.stack(
-        [problem.distances(rows, np.maximum(c, ROOT)) for c in ranking.parents.T], axis=1
-    )
-    keys = [*everyone.keys, ""]
-    return [
-        Proposal(
-            [keys[up] for up in parents[real].tolist()],
-            nullable(scores[real]),
-            distances=nullable(lengths[real]),
+    def propose(
+        self, terms: Terms, top: int, decisions: Decisions = NO_DECISIONS
+    ) -> list[Proposal]:
+        everyone, stored = self.candidates.followed_by(terms), len(self.candidates)
+        assert everyone.counts is not None
+        rows, horizon = np.arange(stored, len(everyone)), None if self.in_turn else stored
+        points = self.geometry.points(everyone.vectors)
+        problem = problem_of(self.geometry, points, everyone.counts, horizon)
+        rejected = [decisions.rejected.get(key, ()) for key in terms.keys]
+        ranking = self._rank(everyone, problem, rows, top + max(map(len, rejected)))
+        distances = np.stack(
+            [problem.distances(rows, np.maximum(c, ROOT)) for c in ranking.parents.T], axis=1
         )
-        for parents, scores, lengths, real in zip(
-            ranking.parents, ranking.scores, distances, ranking.parents != NOBODY, strict=True
-        )
-    ]
+        keys, proposals = [*everyone.keys, ""], []
+        for row, parents in enumerate(ranking.parents.tolist()):
+            allowed = [
+                at
+                for at, up in enumerate(parents)
+                if up != NOBODY and keys[up] not in rejected[row]
+            ][:top]
+            proposals.append(
+                Proposal(
+                    [keys[parents[at]] for at in allowed] or [""],
+                    nullable(ranking.scores[row, allowed]) or [None],
+                    distances=nullable(distances[row, allowed]) or [None],
+                )
+            )
+        return proposals
+
+    def _rank(self, everyone: Terms, problem: Problem, rows: Ints, count: int) -> Ranking:
+        return exact_parents(problem, rows, self.settings.p, count)
 
 
-def _earlier(ranking: Ranking, rows: Ints, count: int) -> Ranking:
-    """The best offers that come before their row, so that no cycle can form; or else the root."""
-    usable = (ranking.parents >= 0) & (ranking.parents < rows[:, None])
-    best = np.argsort(~usable, axis=1, kind="stable")[:, :count]
-    parents = np.take_along_axis(np.where(usable, ranking.parents, NOBODY), best, axis=1)
-    parents[:, 0] = np.maximum(parents[:, 0], ROOT)
-    return Ranking(parents, np.take_along_axis(np.where(usable, ranking.scores, np.nan), best, 1))
+@dataclass(frozen=True)
+class GuidePlacer(RulePlacer):
+    """Places by the model that guided the tree."""
+
+    guide: str
+    identity: str | None
+
+    def _rank(self, everyone: Terms, problem: Problem, rows: Ints, count: int) -> Ranking:
+        from arborvec.loader.models.guides import open_guide
+
+        guide = open_guide(self.guide, everyone, self.settings.lang, identity=self.identity)
+        ranking = guide.rank(everyone, rows, None if self.in_turn else len(self.candidates))
+        # Only a parent that comes before its child is taken, so that no cycle can form.
+        usable = (ranking.parents >= 0) & (ranking.parents < rows[:, None])
+        best = np.argsort(~usable, axis=1, kind="stable")[:, :count]
+        parents = np.take_along_axis(np.where(usable, ranking.parents, NOBODY), best, axis=1)
+        parents[:, 0] = np.maximum(parents[:, 0], ROOT)
+        scores = np.take_along_axis(np.where(usable, ranking.scores, np.nan), best, axis=1)
+        return Ranking(parents, scores)

@@ -3,18 +3,36 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import NOBODY, ROOT
+from arborvec.loader.core.hierarchy import Place
 from arborvec.loader.core.keys import PATH_MARK
-from arborvec.loader.core.pairs import Pair
-from arborvec.loader.core.term_matches import Label
+from arborvec.loader.core.pairs import Concept, Pair
 from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers.table import Table
 from arborvec.output import log, some
 
 # Each stored key's parent key and name.
-Stored = Mapping[str, tuple[str, str]]
+Stored = Mapping[str, Place]
+
+
+# In a place, for a parent that is not known. No key has this character.
+UNKNOWN_PARENT = "\0"
+
+
+class _KeyFinder:
+    def __init__(self, places: Stored) -> None:
+        self._by_place = {place: key for key, place in places.items()}
+        uses = Counter(name for _, name in places.values())
+        self._by_name = {name: key for key, (_, name) in places.items() if uses[name] == 1}
+
+    def at(self, parent: str, name: str) -> str | None:
+        return self._by_place.get((parent, name))
+
+    def alone_named(self, name: str) -> str | None:
+        return self._by_name.get(name)
 
 
 @dataclass(slots=True)
@@ -98,20 +116,20 @@ class Outline:
         `with_tops` adds an edge to the root, "", for each top node that has children.
         """
         parents, order = self.nearest_parents({})
-        keys = self.keys(parents, order, {})
+        keys = self.keys(parents, order)
         labels = [
-            Label(node.name, key, (*node.aliases, *node.labels))
+            Concept(node.name, key, (*node.aliases, *node.labels))
             for node, key in zip(self.nodes, keys, strict=True)
         ]
         for label, parent in zip(labels, parents, strict=True):
             if parent >= 0:
                 label.parent = labels[parent]
-                yield Pair(label, labels[parent])
+                yield Pair.of(label, labels[parent])
         for label, node, nearest in zip(labels, self.nodes, parents, strict=True):
-            yield from (Pair(label, labels[up]) for up in node.parents if up != nearest)
+            yield from (Pair.of(label, labels[up]) for up in node.parents if up != nearest)
         if with_tops and not self.is_edge_list:
             tops = sorted({up for up in parents if up >= 0 and parents[up] == ROOT})
-            yield from (Pair(labels[top], "") for top in tops)
+            yield from (Pair.of(labels[top], "") for top in tops)
 
     def nearest_parents(self, stored: Stored) -> tuple[list[int], list[int]]:
         """Each node's deepest parent, which no other implies; and the nodes from the top down.
@@ -158,22 +176,37 @@ class Outline:
             f"{self.source} has a cycle through {some(cycle, 10)}. Change one of their parents."
         )
 
-    def keys(self, parents: list[int], order: list[int], stored: Stored) -> list[str]:
-        """The file's own keys. Without one: the stored key, the name, or a namesake's path."""
+    def keys(self, parents: list[int], order: list[int], *earlier: Stored) -> list[str]:
+        """The file's own keys. A node with none gets an `earlier` one, its name or else its path.
+
+        An earlier key is found by the node's place, or by a name that only it has.
+        """
         keys = [node.key for node in self.nodes]
         if all(keys):
             return keys
         taken, uses = set(keys), Counter(node.name for node in self.nodes)
-        stored_uses = Counter(name for _, name in stored.values())
-        by_place = {place: key for key, place in stored.items()}
-        by_name = {name: key for key, (_, name) in stored.items() if stored_uses[name] == 1}
-        for row in order:
+        finders = [_KeyFinder(places) for places in earlier]
+
+        def is_free_for(name: str, key: str) -> bool:
+            """Whether it is an earlier key that no row has, nor has a better claim to."""
+            if key in taken or not any(key in places for places in earlier):
+                return False
+            first = earlier[0].get(key, ("", name))[1]
+            return first == name or first not in uses
+
+        for row in order if any(earlier) else ():
             name, up = self.nodes[row].name, parents[row]
-            found = by_place.get(("" if up == ROOT else keys[up] or "\0", name))
-            found = found or (by_name.get(name) if uses[name] == 1 else None)
-            if not keys[row] and found and found not in taken:
-                keys[row] = found
-                taken.add(found)
+            parent = "" if up == ROOT else keys[up] or UNKNOWN_PARENT
+            found = chain(
+                (finder.at(parent, name) for finder in finders),
+                (finder.alone_named(name) for finder in finders if uses[name] == 1),
+                (finder.at(UNKNOWN_PARENT, name) for finder in finders),
+                (self._path(row, parents) for _ in finders[:1]),
+            )
+            keys[row] = keys[row] or next((k for k in found if k and is_free_for(name, k)), "")
+            taken.add(keys[row])
+        # A key names one thing for ever, so none is given again.
+        taken.update(*earlier)
         for row, node in enumerate(self.nodes):
             if not keys[row]:
                 is_free = uses[node.name] == 1 and node.name not in taken

@@ -23,7 +23,7 @@ def pairs_from(
     lang: str = "eng",
     with_tops: bool = False,
 ) -> Iterator[Pair]:
-    """The pairs as a stream. A taxonomy's terms are `Label`s, which `match_terms` tells apart."""
+    """The pairs as a stream. Those of a taxonomy have `concepts`, which tell namesakes apart."""
     found = read_structure(() if source is None else source, columns, lang, {}, as_tree=False)
     if isinstance(found, Outline):
         pairs = found.pairs(with_tops=with_tops)

@@ -9,7 +9,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import NOBODY
 from arborvec.loader.core.geometry import Geometry
-from arborvec.loader.core.hierarchy import Hierarchy, Space
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice, TreeSettings
 from arborvec.loader.core.terms import Terms, check_names, gather
 from arborvec.loader.readers import headings
@@ -23,18 +23,25 @@ from arborvec.loader.readers.vector_cells import table_vectors
 from arborvec.output import log, some
 
 _ALL_FIELDS = frozenset(
-    {"pinned", "categories", "definitions", "aliases", "details", "also_under", "power"}
+    {"pinned", "categories", "definitions", "aliases", "details", "also_under", "counts"}
 )
+_OF_TERMS = {"definitions", "aliases", "counts", "vectors"}
 _KINDS = {"category": True, "item": False}
 
 
 @dataclass(frozen=True)
-class Taxonomy:
+class TaxonomyFile:
+    """A tree, and what only an import needs to know of the file that had it."""
+
     tree: Hierarchy
     # The fields of `tree` that the file has, such as "pinned" and "definitions".
     given: frozenset[str]
     # Each row's `origin` cell, if the file was exported from a stored tree.
     origins: list[str] | None = None
+    # Each row's `path` cell, in such a file.
+    paths: list[str] | None = None
+    # Whether arborvec wrote it.
+    is_export: bool = False
 
 
 def read_taxonomy(
@@ -43,29 +50,36 @@ def read_taxonomy(
     columns: ColumnChoice = ANY_COLUMNS,
     lang: str = "eng",
     stored: Stored | None = None,
-) -> Taxonomy:
-    """`stored` has each key's parent key and name before an edit, to tell what was edited."""
+    listed: Stored | None = None,
+) -> TaxonomyFile:
+    """The taxonomy in a file or in memory.
+
+    `stored` has the places in the tree that it is to change, to tell what was edited. `listed` has
+    those that the tree's source last gave. Both give rows their keys, if the file has none.
+    """
     if isinstance(source, Hierarchy):
-        return Taxonomy(source, _ALL_FIELDS)
+        return TaxonomyFile(source, _ALL_FIELDS)
     found = read_structure(source, columns, lang, stored or {}, as_tree=True)
     outline = found if isinstance(found, Outline) else Outline.of_pairs(source_name(source), found)
-    tree = _tree(outline, lang, stored or {})
+    tree = _tree(outline, lang, stored or {}, listed or {})
     given = outline.given | ({"also_under"} if any(tree.also_under) else set())
     if outline.format == 1 and not stored:
         # Format 1 had no categories.
         tree, given = replace(tree, categories=np.zeros(len(tree), bool)), given | {"categories"}
-    origins = None
+    origins = paths = None
     if outline.table:
         fields = _fields(outline, outline.table, tree, columns)
-        origins = fields.pop("origins", None)
-        tree, given = replace(tree, **fields), given | fields.keys()
+        origins, paths = fields.pop("origins", None), fields.pop("paths", None)
+        given |= fields.keys()
+        of_terms = {name: fields.pop(name) for name in _OF_TERMS & fields.keys()}
+        tree = replace(tree.with_terms(**of_terms), **fields)
     check_text(outline.source, tree.keys, tree.names, tree.definitions, tree.details)
     check_text(outline.source, (alias for aliases in tree.aliases for alias in aliases))
     check_names(outline.source, tree.keys + tree.names)
-    return Taxonomy(tree, frozenset(given), origins)
+    return TaxonomyFile(tree, frozenset(given), origins, paths, bool(outline.format))
 
 
-def _tree(outline: Outline, lang: str, stored: Stored) -> Hierarchy:
+def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierarchy:
     nodes = outline.nodes
     if outline.faults:
         raise outline.faults[0]
@@ -84,19 +98,19 @@ def _tree(outline: Outline, lang: str, stored: Stored) -> Hierarchy:
     if NOBODY in parents:
         raise outline.cycle_error(parents)
     _warn_of_look_alikes(outline, parents)
-    keys = outline.keys(parents, order, stored)
-    return Hierarchy(
-        keys,
-        [node.name for node in nodes],
-        np.array(parents, np.int64),
-        distance=np.full(len(nodes), np.nan),
-        score=np.full(len(nodes), np.nan),
-        power=np.zeros(len(nodes)),
-        pinned=np.zeros(len(nodes), bool),
-        settings=TreeSettings(lang=outline.lang or lang),
-        categories=np.array([not node.is_item for node in nodes]),
+    earlier = (stored, listed) if outline.format else (listed, stored)
+    keys = outline.keys(parents, order, *earlier)
+    terms = replace(
+        Terms.without_vectors([node.name for node in nodes], keys),
+        counts=np.zeros(len(nodes)),
         definitions=[node.definition for node in nodes],
         aliases=[node.aliases for node in nodes],
+    )
+    return Hierarchy(
+        terms,
+        np.array(parents, np.int64),
+        TreeSettings(lang=outline.lang or lang),
+        categories=np.array([not node.is_item for node in nodes]),
         also_under=[
             tuple(keys[up] for up in node.parents if up != nearest)
             for node, nearest in zip(nodes, parents, strict=True)
@@ -127,7 +141,7 @@ def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
 def _fields(
     outline: Outline, table: Table, tree: Hierarchy, choice: ColumnChoice
 ) -> dict[str, Any]:
-    """What the table's other columns say, by the field of `Hierarchy` that takes it."""
+    """What the table's other columns say, by the field of `Hierarchy` or `Terms` that takes it."""
     rows = [node.row for node in outline.nodes]
 
     def column(*names: str, role: str = "") -> int | None:
@@ -152,7 +166,7 @@ def _fields(
         power = table.counts(at)
         if (wrong := ~((power >= 0) & (power < np.inf))).any():
             raise table.error(int(wrong.argmax()), "the power must be finite and not negative.")
-        fields["power"] = np.array(by_node(power.tolist(), 0.0))
+        fields["counts"] = np.array(by_node(power.tolist(), 0.0))
     if (at := column("pinned")) is not None:
         fields["pinned"] = np.array([_is_true(cell) for cell in texts(at)])
     if (at := column("kind")) is not None:
@@ -172,30 +186,32 @@ def _fields(
         fields["clusters"] = [cell or None for cell in by_node(table.texts(at), "")]
     if (at := column("origin")) is not None and headings.columns_named(table.header, ["key"]):
         fields["origins"] = by_node(table.texts(at), "")
-    if space := _space(outline, table, choice, rows):
-        fields["space"] = space
-    return fields
+        if (at := headings.column_named(table.header, ["path"])) is not None:
+            fields["paths"] = by_node(table.texts(at), "")
+    return fields | _vectors(outline, table, choice, rows)
 
 
-def _space(outline: Outline, table: Table, choice: ColumnChoice, rows: list[int]) -> Space | None:
+def _vectors(
+    outline: Outline, table: Table, choice: ColumnChoice, rows: list[int]
+) -> dict[str, Any]:
     """The table's own vectors. A node that has no row, or an empty cell, has none."""
     free = [at for at in range(len(table.header)) if at not in outline.used]
     columns, listed = vector_columns(table, choice, free)
     if not columns:
-        return None
+        return {}
     nodes = [
         node
         for node, row in enumerate(rows)
         if row >= 0 and _is_filled(table.columns[columns[0]][row])
     ]
     if not nodes:
-        return None
+        return {}
     names = [outline.nodes[node].name for node in nodes]
     found = table_vectors(table.take([rows[node] for node in nodes]), columns, listed, names)
     found = gather(table.source, [Terms(names, found, list(map(str, nodes)))]).vectors
     vectors = np.full((len(rows), found.shape[1]), np.nan, np.float32)
     vectors[nodes] = found
-    return Space(vectors, np.arange(len(rows)), Geometry.fit(found, "cosine", with_pca=False))
+    return {"vectors": vectors, "geometry": Geometry.fit(found, "cosine", with_pca=False)}
 
 
 def _is_filled(cell: Any) -> bool:

@@ -177,7 +177,10 @@ class _ParentRows:
         before = self.stored[own][0] if own in self.stored else None
         was_named = (ROOT if before == "" else self.by_key.get(str(before), NOBODY)) in named
         parent_was_renamed = self._was_called(key, keyed, name)
-        only_key_was_edited = before not in (None, key) and was_named
+        # A row that was added by hand has neither key, also when its sheet is given again.
+        only_key_was_edited = (
+            bool(self.keys[row] or key) and before not in (None, key) and was_named
+        )
         only_key_is_given = not name and before is None and not self.outline.format
         if keyed is not None and (
             keyed in named or parent_was_renamed or only_key_was_edited or only_key_is_given

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.terms import Terms, gather
 from arborvec.loader.readers import word2vec
@@ -17,7 +18,7 @@ from arborvec.loader.readers.matrices import Names, read_array, read_npy, read_n
 from arborvec.loader.readers.table import cell_text
 from arborvec.loader.readers.tables import is_typed, is_workbook, open_table, start_of
 from arborvec.loader.readers.terms import Counts, read_names, with_counts
-from arborvec.loader.text.encoder import Encoder, default_encoder
+from arborvec.loader.text.encoder import default_encoder
 from arborvec.output import progress
 
 __all__ = ["Counts", "Names", "Source", "read_embeddings", "read_source"]

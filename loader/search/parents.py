@@ -6,13 +6,13 @@ import numpy as np
 
 from arborvec.loader.core import devices
 from arborvec.loader.core.arrays import Ints
+from arborvec.loader.core.cpu_features import cpu_has_bfloat16
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search import cells, exact
 from arborvec.loader.search.annoy_search import annoy_routes
 from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem
-from arborvec.loader.text.cpu_features import cpu_has_bfloat16
 from arborvec.output import Advance, no_progress
 
 AUDIT_SIZE = 500

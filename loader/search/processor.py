@@ -2,8 +2,7 @@
 
 from importlib.util import find_spec
 
-from arborvec.loader.text.cpu_features import SWITCH as SWITCH
-from arborvec.loader.text.cpu_features import allowed
+from arborvec.loader.core.cpu_features import allowed
 
 
 def byte_instructions() -> str | None:

@@ -10,9 +10,10 @@ from arborvec.cypher.database import Database
 from arborvec.cypher.failures import ConnectionLost, DiskFull, LockLost
 from arborvec.cypher.statements import in_folder, statement
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
+from arborvec.loader.core.recipe import Recipe
 from arborvec.loader.store import lock, records, switch
-from arborvec.loader.store.records import STAGED, Record
-from arborvec.output import log
+from arborvec.loader.store.records import STAGED, Record, TreeRecord
+from arborvec.output import log, protect
 
 Result = TypeVar("Result")
 
@@ -72,17 +73,26 @@ def discarding_on_failure(db: Database, record: Record) -> Iterator[None]:
 
 
 def settle(db: Database) -> None:
-    """Wait for a switch that is under way, or finish one that was cut off."""
-    if any(record["state"] in switch.MID_SWITCH for record in records.every(db)):
+    """Wait for a switch that is under way, or finish one that was cut off.
+
+    It also keeps this call from overwriting a file that any stored tree was made from.
+    """
+    found = records.every(db, Record)
+    for tree in found:
+        if isinstance(tree, TreeRecord) and tree.format <= tree.FORMAT:
+            recipe = Recipe.restore(tree.recipe)
+            files = recipe.source, recipe.known, recipe.reading.names, recipe.reading.counts
+            protect(*files, of_tree=tree.name)
+    if any(record.state in switch.MID_SWITCH for record in found):
         # On a full disk the other trees can still be read, and this one says that it is unfinished.
         with suppress(DiskFull), writing(db, "finishing a switch that was cut off"):
             pass
 
 
-def tree_record(db: Database, tree: str | None) -> Record:
+def tree_record(db: Database, tree: str | None) -> TreeRecord:
     """The named tree, or the only one there is."""
     if tree is None:
-        names = [r.name for r in records.every(db, "Tree") if not r.name.endswith(STAGED)]
+        names = [r.name for r in records.every(db, TreeRecord) if not r.name.endswith(STAGED)]
         # The demo stores a second tree beside its own, to compare with.
         names = ["demo"] if names == ["demo", "demo-guided"] else names
         if len(names) != 1:
@@ -93,11 +103,11 @@ def tree_record(db: Database, tree: str | None) -> Record:
             )
         tree = names[0]
     records.check_name("tree", tree)
-    return records.require(db, "Tree", tree)
+    return records.require(db, TreeRecord, tree)
 
 
 @contextmanager
-def reading(db: Database, tree: str | None) -> Iterator[Record]:
+def reading(db: Database, tree: str | None) -> Iterator[TreeRecord]:
     """A tree's record. Readers take no lock, so one that a writer overtakes gets an error."""
     record = tree_record(db, tree)
     try:
@@ -110,6 +120,6 @@ def reading(db: Database, tree: str | None) -> Iterator[Record]:
 
 
 def check_unchanged(db: Database, record: Record) -> None:
-    now = records.find(db, record.kind, record.name, record["tree"])
-    if not now or now["revision"] != record["revision"]:
+    now = records.find(db, type(record), record.name, record.owner)
+    if not now or now.revision != record.revision:
         raise StateError(f"Another command changed {record.name!r} meanwhile. Run this one again.")

@@ -1,24 +1,29 @@
-"""Changes to a stored tree, gathered in memory and then committed as one entry of its history."""
+"""The next change to a stored tree, while it is gathered in memory.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+A command `set`s what its source or a computation proposes, and notes what a person `decide`s.
+`curation.join` then makes the nodes agree with the decisions, and `commit.py` writes them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from arborvec.cypher.database import Database, Row
-from arborvec.errors import InputError
-from arborvec.loader.build import tree_vectors
-from arborvec.loader.core.arrays import Floats, nullable, spans
-from arborvec.loader.core.differences import KINDS, Difference, Position, differences
-from arborvec.loader.core.terms import Terms, described
-from arborvec.loader.store import access, journal, migration, vectors
-from arborvec.loader.store.batches import BATCH
-from arborvec.loader.store.nodes import Edge, Node, read_nodes
-from arborvec.loader.store.records import Record
+from arborvec.cypher.database import Database
+from arborvec.loader.core.arrays import Floats
+from arborvec.loader.core.decisions import Decision, Decisions
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import KEY_PREFIX
+from arborvec.loader.core.terms import Terms
+from arborvec.loader.store import access, migration, vectors
+from arborvec.loader.store.node_reader import all_keys, read_nodes
+from arborvec.loader.store.nodes import ABSENT, Node, decision_of
+from arborvec.loader.store.records import TreeRecord
+from arborvec.loader.store.tree_reader import read_tree
 
 
 @contextmanager
@@ -36,223 +41,208 @@ def previewing(db: Database, tree: str | None) -> Iterator["Draft"]:
 
 
 class Draft:
-    """Stored nodes are read when they are first needed; `load` reads many at once."""
+    """Nodes by key. A stored one is read when it is first needed, and `load` reads many at once."""
 
-    def __init__(self, db: Database, tree: Record) -> None:
-        self.db, self.stored_record = db, tree
-        self._notes: dict[str, Any] = {}
+    def __init__(self, db: Database, record: TreeRecord) -> None:
+        self.db, self.stored_record = db, record
+        # The record as it is to be. Its counts are brought up to date by the commit.
+        self.record = record
+        self.nodes: dict[str, Node] = {}
+        self.new_vectors: dict[str, Floats] = {}
+        # All the vectors anew, in the order of the ranks, for a load.
+        self.all_vectors: Terms | None = None
+        # For each node that is merged away, the key of the one that takes its relationships.
+        self.heirs: dict[str, str] = {}
+        # The clusters that change, as (name, key) before and after. They need no node to be read.
+        self.clusters: dict[str, tuple[tuple[str | None, str | None], tuple[str, str]]] = {}
         self._stored: dict[str, Node] = {}
-        self._fields: dict[str, dict[str, Any]] = {}
-        self._new_vectors: dict[str, Floats] = {}
-        self._vectors: dict[str, Floats] = {}
+        self._has_all_nodes = False
+        self._tree: Hierarchy | None = None
+        self._ancestry: dict[str, tuple[str, ...]] = {}
+        self._decided: dict[str, Decision] = {}
+        self._survivors: dict[str, str] = {}
+        self._pending: dict[str, Node] = {}
+        self._remembered: tuple[Mapping[str, int], Floats] | None = None
 
-    @property
-    def tree(self) -> Record:
-        """The record, with what has been noted."""
-        return replace(self.stored_record, properties=self.stored_record.properties | self._notes)
-
-    def note(self, **properties: Any) -> None:
-        self._notes |= properties
+    # What is stored.
 
     def load(self, keys: Iterable[str]) -> None:
-        self._stored |= read_nodes(
-            self.db, self.stored_record, list(set(keys).difference(self._stored))
-        )
+        unread = [key for key in dict.fromkeys(keys) if key not in self._stored]
+        if self._has_all_nodes:
+            self._stored.update(dict.fromkeys(unread, ABSENT))
+        else:
+            self._stored |= read_nodes(self.db, self.stored_record, unread)
 
-    def assume(self, key: str, node: Node) -> None:
-        """Take `node` for the stored one, where the caller knows all of it that will change."""
-        self._stored[key] = node
+    def load_all(self) -> list[str]:
+        """Read every node, and give their keys."""
+        keys = all_keys(self.db, self.stored_record)
+        self.load([*keys, ""])
+        self._has_all_nodes = True
+        return keys
 
     def stored(self, key: str) -> Node:
         if key not in self._stored:
             self.load([key])
         return self._stored[key]
 
+    def stored_tree(self) -> Hierarchy:
+        """The whole tree before this change, without its vectors."""
+        if self._tree is None:
+            self._tree = read_tree(self.db, self.stored_record)
+        return self._tree
+
+    def stored_depths(self) -> dict[str, int | None] | None:
+        """Every entity's depth, if the whole tree has been read."""
+        if self._has_all_nodes:
+            return {key: node.depth for key, node in self._stored.items() if node.in_tree and key}
+        tree = self._tree
+        return None if tree is None else dict(zip(tree.keys, tree.depth.tolist(), strict=True))
+
+    def pointing_at(self, keys: Sequence[str]) -> list[str]:
+        """The nodes that may have an edge to one of `keys`, in the store or in the draft."""
+        if self._has_all_nodes:
+            candidates: Iterable[str] = self._stored
+        else:
+            stored = self.db.read("nodes/pointing", tree=self.record.name, keys=keys)[0]["keys"]
+            self.load(stored)
+            candidates = dict.fromkeys([*stored, *self.nodes])
+        targets = set(keys)
+        return [
+            key
+            for key in candidates
+            if (node := self[key]).parent in targets
+            or node.duplicate_of in targets
+            or any(link.target in targets for link in node.links)
+        ]
+
+    # The nodes as they are to be.
+
     def __getitem__(self, key: str) -> Node:
-        return (
-            self.stored(key)._replace(**self._fields[key])
-            if key in self._fields
-            else self.stored(key)
-        )
-
-    def touched(self) -> list[str]:
-        self.load(self._fields)
-        return list(self._fields)
-
-    def set(self, key: str, **fields: Any) -> None:
-        self._fields.setdefault(key, {}).update(fields)
+        return self.nodes.get(key) or self.stored(key)
 
     def put(self, key: str, node: Node) -> None:
-        self._fields[key] = node._asdict()
-        self._new_vectors.pop(key, None)
+        self._pending.setdefault(key, self[key])
+        self.nodes[key] = node
 
-    def next_rank(self) -> int:
-        self.note(
-            last_rank=(
-                rank := self._notes.get("last_rank", self.stored_record["last_rank"] or 0) + 1
-            )
-        )
-        return int(rank)
+    def set(self, key: str, **fields: Any) -> None:
+        self.put(key, self[key]._replace(**fields))
+
+    def take_pending(self) -> dict[str, Node]:
+        """The nodes that were put or decided on since this was last asked, as they were then."""
+        pending, self._pending = self._pending, {}
+        return pending
+
+    def has(self, key: str) -> bool:
+        """Whether it is the root, or an entity of the tree."""
+        if key in self.nodes or key in self._stored:
+            return not key or self[key].in_tree
+        if self._tree is not None:
+            return not key or key in self._tree.rows
+        return not key or key in self._ancestry or self[key].in_tree
+
+    def above(self, key: str) -> tuple[str, ...]:
+        """An entity's parent, and then its further parents."""
+        if key not in self.nodes and key not in self._stored:
+            if self._tree is not None and key in self._tree.rows:
+                return self._tree.above(key)
+            if key in self._ancestry:
+                return self._ancestry[key]
+        return self[key].above
+
+    def load_ancestry(self, keys: Iterable[str]) -> None:
+        """Read at once what `above` would read level by level."""
+        unread = [key for key in set(keys) if key and key not in self._ancestry]
+        if unread and self._tree is None and not self._has_all_nodes:
+            (found,) = self.db.read("nodes/ancestry", tree=self.record.name, keys=unread)
+            self._ancestry |= {key: tuple(above) for key, above in found["nodes"]}
+
+    # What people have said.
+
+    def decision(self, key: str) -> Decision:
+        return self._decided[key] if key in self._decided else decision_of(self.stored(key))
+
+    def decide(self, key: str, decision: Decision) -> None:
+        self._decided[key] = decision
+        self.put(key, self[key])
+
+    @cached_property
+    def _stored_decided(self) -> list[str]:
+        if self._has_all_nodes:
+            return [key for key, node in self._stored.items() if decision_of(node)]
+        keys: list[str] = self.db.read("nodes/decided", tree=self.record.name)[0]["keys"]
+        self.load(keys)
+        return keys
+
+    def decided_keys(self) -> list[str]:
+        """The keys of which a person may have said something, and those outside the tree."""
+        return list(dict.fromkeys([*self._stored_decided, *self._decided]))
+
+    def decisions(self, keys: Iterable[str] | None = None) -> Decisions:
+        """All that people have said of the tree, or only of `keys`."""
+        self.load(keys := self.decided_keys() if keys is None else list(keys))
+        by_key = {key: said for key in keys if (said := self.decision(key))}
+        former: dict[str, list[str]] = {}
+        for key, said in by_key.items():
+            node = self[key]
+            for each in (*[key] * said.removed, *said.merged):
+                if each.startswith(KEY_PREFIX):
+                    former[each] = [re.sub(r" \d+$", "", each.removeprefix(KEY_PREFIX))]
+                elif each == key or each in node.listed:
+                    former[each] = []
+                if each in former:
+                    former[each] += [node.listed[each][1]] if each in node.listed else []
+                    former[each] += [node.name] if each == key and node.name else []
+        return Decisions(by_key, apart=self.record.apart, former_names=former)
+
+    @cached_property
+    def _stored_survivors(self) -> dict[str, str]:
+        if not self.stored_record.aliased:
+            return {}
+        (found,) = self.db.read("nodes/merged", tree=self.record.name)
+        return {each: key for key, merged in found["merged"] for each in merged}
+
+    def absorb(self, keys: Iterable[str], into: str) -> None:
+        """Note that `into`, which lists them as merged or folded, now stands for `keys`."""
+        self._survivors.update(dict.fromkeys(keys, into))
+
+    def survivor(self, key: str) -> str | None:
+        """The key that stands for one that was merged or folded, in the tree or not."""
+        into = self._survivors.get(key)
+        if into is None and not self.stored(key).exists:
+            into = self._stored_survivors.get(key)
+        if into is None or key not in (*self[into].merged_keys, *self.decision(into).merged):
+            return None
+        return into
+
+    def merged_among(self, keys: Iterable[str]) -> dict[str, str]:
+        """`survivor` for many keys, of which it reads only the merged ones."""
+        self.load(maybe := [k for k in keys if k in self._stored_survivors or k in self._survivors])
+        self.load(self._stored_survivors[key] for key in maybe if key in self._stored_survivors)
+        return {key: into for key in maybe if (into := self.survivor(key))}
+
+    def lowest_power(self) -> float:
+        if self.record.lowest_power is None:
+            (found,) = self.db.read("tree/lowest_power", tree=self.record.name)
+            self.record = replace(self.record, lowest_power=found["power"])
+        return float(self.record.lowest_power or 0)
+
+    # Vectors.
 
     def embed(self, keys: Sequence[str], rows: Floats) -> None:
         """Give entities new vectors."""
-        self._new_vectors.update(zip(keys, rows, strict=True))
+        self.load(keys)
+        self.new_vectors.update(zip(keys, rows, strict=True))
         for key in keys:
-            self.set(key)
+            self.put(key, self[key])
 
     def remember(self, known: Terms) -> None:
-        """Vectors that were read anyway, so that measuring edges need not read them again."""
-        self._vectors.update(zip(known.keys, known.vectors, strict=True))
+        """Keep vectors that were read anyway, so that measuring edges need not read them again."""
+        self._remembered = dict(zip(known.keys, range(len(known)), strict=True)), known.vectors
 
     def vectors_of(self, keys: Sequence[str]) -> Floats:
-        """NaN for an entity that has none."""
-        unread = list(
-            {key for key in keys if key not in self._vectors and key not in self._new_vectors}
-        )
-        self.load(unread)
-        slots = [self[key].slot for key in unread]
-        self._vectors.update(
-            zip(unread, vectors.read_slots(self.db, self.tree, slots), strict=True)
-        )
-        return np.stack([self._new_vectors.get(key, self._vectors.get(key)) for key in keys])  # type: ignore[misc]
-
-    def differences(self) -> list[Difference]:
-        def positions(nodes: Iterable[tuple[str, Node]]) -> dict[str, Position]:
-            return {key: Position(n.name or "", n.parent or "") for key, n in nodes if n.in_tree}
-
-        keys = self.touched()
-        before = positions((key, self.stored(key)) for key in keys)
-        after = positions((key, self[key]) for key in keys)
-        self.load(position.parent for position in chain(before.values(), after.values()))
-        return differences(
-            before, after, lambda key: self.stored(key).name or "", lambda key: self[key].name or ""
-        )
-
-    def counts(self) -> dict[str, int]:
-        """How many entities are added, removed, moved, renamed, or changed in another way."""
-        counts = dict.fromkeys((*KINDS, "changed"), 0)
-        for key in self.touched():
-            for kind in _kinds(self.stored(key), self[key]) or ["changed"] * (
-                key in self._new_vectors
-            ):
-                counts[kind] += 1
-        return counts
-
-    def commit(self, action: str, summary: str) -> dict[str, int]:
-        """Write it all, or nothing if nothing differs. Gives its `counts`."""
-        self._drop_outdated_vectors()
-        counts = self.counts()
-        self._measure()
-        blocks = self._blocks()
-        deltas: list[journal.Delta] = []
-        totals: Counter[str] = Counter()
-        for key in self.touched():
-            before, after = self.stored(key), self[key]
-            if before != after:
-                deltas.append(_delta(key, before, after))
-                totals.update(after.counts())
-                totals.subtract(before.counts())
-                totals["moved"] += bool(
-                    after.edge and after.edge.pinned and _pin(after) != _pin(before)
-                )
-        tree = self.stored_record
-        self._forget_lowest_power(deltas)
-        self.note(**{name: (tree[name] or 0) + change for name, change in totals.items() if change})
-        if not self.tree["entities"]:
-            raise InputError("That would leave the tree empty. `arborvec drop` removes a tree.")
-        notes = {name: value for name, value in self._notes.items() if value != tree[name]}
-        if deltas or notes.keys() - {"source_state", "lowest_power"}:
-            entry = {"action": action, "summary": summary[:300], "vectors": len(self._new_vectors)}
-            journal.commit(self.db, tree, entry | counts, deltas, blocks, notes)
-        elif notes:
-            tree.update(self.db, **notes)
-        return counts
-
-    def _forget_lowest_power(self, deltas: list[journal.Delta]) -> None:
-        """It is looked up again when next needed, if this change may have altered it."""
-        lowest = self.tree["lowest_power"]
-        powers = [
-            (before["power"], after["power"]) for _, before, after in deltas if "power" in after
-        ]
-        if lowest is not None and any(
-            old == lowest or (new is not None and new < lowest) for old, new in powers
-        ):
-            self.note(lowest_power=None)
-
-    def _drop_outdated_vectors(self) -> None:
-        """An encoder's vector follows the text. The new one is made when it is first needed."""
-        for key in self.touched() if self.tree["encoder"] else ():
-            before, after = self.stored(key), self[key]
-            texts = {described(node.name or "", node.definition) for node in (before, after)}
-            if after.in_tree and len(texts) > 1 and key not in self._new_vectors:
-                self.set(key, slot=0)
-
-    def _measure(self) -> None:
-        """Give a length to each new edge that has none."""
-        edges = {key: self[key].edge for key in self.touched() if "edge" in self._fields[key]}
-        todo: list[tuple[str, Edge]] = [
-            (key, e) for key, e in edges.items() if e and e.distance is None
-        ]
-        for span in spans(len(todo) if self.tree["width"] else 0, BATCH):
-            keys, parents = [key for key, _ in todo[span]], [edge.parent for _, edge in todo[span]]
-            ends = self.vectors_of(
-                keys + [parent or key for key, parent in zip(keys, parents, strict=True)]
-            )
-            placement, to_root = vectors.placement_of(self.tree), [not parent for parent in parents]
-            found = tree_vectors.lengths(placement, ends[: len(keys)], ends[len(keys) :], to_root)
-            found[np.isnan(ends[:, 0]).reshape(2, -1).any(axis=0)] = np.nan
-            for (key, edge), length in zip(todo[span], nullable(found), strict=True):
-                self.set(key, edge=edge._replace(distance=length))
-
-    def _blocks(self) -> Iterator[Row]:
-        """The blocks that bring the stored vectors and powers in line with the nodes."""
-        keys, first = list(self._new_vectors), self.stored_record["last_slot"] + 1
-        for slot, key in enumerate(keys, first):
-            self.set(key, slot=slot)
-        patches = {
-            key: self[key].power if self[key].slot else np.nan
-            for key in self.touched()
-            if self.stored(key).slot
-            and key not in self._new_vectors
-            and (not self[key].slot or self[key].power != self.stored(key).power)
-        }
-        self.note(last_slot=first - 1 + len(keys) + len(patches))
-        matrix = np.stack(list(self._new_vectors.values())) if keys else None
-        return chain(
-            vectors.blocks(keys, np.array([self[key].power for key in keys], float), first, matrix),
-            vectors.blocks(
-                list(patches), np.array(list(patches.values()), float), first + len(keys)
-            ),
-        )
-
-
-def _pin(node: Node) -> str | None:
-    return node.parent if node.edge and node.edge.pinned else None
-
-
-def _delta(key: str, before: Node, after: Node) -> journal.Delta:
-    names = {name for name, old, new in zip(Node._fields, before, after, strict=True) if old != new}
-    if names & {"rank", "slot"}:
-        names |= {"rank", "slot"}
-    if not (before.in_tree and after.in_tree):
-        # Only an entity is matched to the ground truth when its name is written.
-        names.add("label")
-    return (
-        key,
-        {name: getattr(before, name) for name in names},
-        {name: getattr(after, name) for name in names},
-    )
-
-
-def _kinds(before: Node, after: Node) -> list[str]:
-    if before.in_tree != after.in_tree:
-        return ["added" if after.in_tree else "removed"]
-    found = {
-        "moved": before.parent != after.parent,
-        "renamed": before.in_tree and before.name != after.name,
-    }
-    # What follows from other changes is not one itself.
-    derived: dict[str, Any] = {"depth": None, "rank": None, "edge": None}
-    flags = [node.edge and node.edge[3:] for node in (before, after)]
-    other = before._replace(**derived) != after._replace(**derived) or flags[0] != flags[1]
-    return [kind for kind, happened in found.items() if happened] or ["changed"] * other
+        """One row a key, with NaN for an entity that has no vector."""
+        rows, matrix = self._remembered or ({}, np.zeros((0, 0)))
+        self.load(unread := list({k for k in keys if k not in rows and k not in self.new_vectors}))
+        read = vectors.read_slots(self.db, self.record, [self[key].slot for key in unread])
+        found = dict(zip(unread, read, strict=True)) | self.new_vectors
+        return np.stack([found[key] if key in found else matrix[rows[key]] for key in keys])

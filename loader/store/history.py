@@ -3,32 +3,22 @@
 The tree's record has the number of the latest. One above that was cut off or undone.
 """
 
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
-
-import msgpack
 
 from arborvec.cypher.database import Row, Runner
 from arborvec.errors import StateError
+from arborvec.loader.core.arrays import spans
 from arborvec.loader.store import vectors
 from arborvec.loader.store.batches import BATCH, write_rows
-from arborvec.loader.store.records import STAGED, Record
+from arborvec.loader.store.packing import pack, unpack
+from arborvec.loader.store.records import STAGED, TreeRecord
 
 ENTRIES_KEPT = 1000
-# An entry of `load` holds the whole tree that it replaced.
+# An entry of `load` holds all the vectors of the tree that it replaced.
 LOADS_KEPT = 3
 SHOWN = ("number", "time", "action", "summary", "added", "removed", "moved", "renamed", "changed")
-
 _NO_END = 2**62
-
-
-def pack(value: Any) -> bytes:
-    return zlib.compress(msgpack.packb(value), 1)
-
-
-def unpack(data: bytes) -> Any:
-    return msgpack.unpackb(zlib.decompress(data), use_list=False)
 
 
 def archive(tree: str, number: int) -> str:
@@ -36,28 +26,25 @@ def archive(tree: str, number: int) -> str:
     return f"{tree}{STAGED}{number}"
 
 
-def write_entry(db: Runner, tree: str, entry: Row, parts: Iterable[Sequence[Any]]) -> None:
-    """`entry` has the number of `parts`, by which a reader knows that it has them all."""
+def write_entry(db: Runner, tree: str, entry: Row, rows: Sequence[Any]) -> Row:
+    """Store an entry with its rows, and give it. Its count of parts shows if any is lost."""
+    parts = list(spans(len(rows), BATCH))
+    entry = entry | {"rows": len(rows), "parts": len(parts), "format": TreeRecord.FORMAT}
     db.write("history/create", tree=tree, properties=entry)
-    for part in parts:
-        db.write("history/create_part", tree=tree, number=entry["number"], data=pack(part))
-
-
-def part_count(rows: int) -> int:
-    return -(-rows // BATCH)
+    for span in parts:
+        db.write("history/create_part", tree=tree, number=entry["number"], data=pack(rows[span]))
+    return entry
 
 
 def entries(
-    db: Runner, tree: Record, limit: int = ENTRIES_KEPT, last: int | None = None
+    db: Runner, tree: TreeRecord, limit: int = ENTRIES_KEPT, last: int | None = None
 ) -> list[Row]:
-    """The latest first."""
-    last = last or tree["last_change"] or 0
-    return [
-        row["entry"] for row in db.read("history/entries", tree=tree.name, last=last, limit=limit)
-    ]
+    """The entries up to `last`, by default all, the latest first."""
+    asked = {"tree": tree.name, "last": last or tree.last_change, "limit": limit}
+    return [row["entry"] for row in db.read("history/entries", **asked)]
 
 
-def rows_of(db: Runner, tree: Record, entry: Row) -> Iterator[Any]:
+def rows_of(db: Runner, tree: TreeRecord, entry: Row) -> Iterator[Any]:
     parts = _listed(db, tree.name, entry["number"], entry["number"])["parts"]
     if len(parts) != entry["parts"]:
         raise StateError(
@@ -71,9 +58,14 @@ def _listed(db: Runner, tree: str, first: int, last: int) -> Row:
     return db.read("history/ids", tree=tree, first=first, last=last)[0]
 
 
-def node_ids(db: Runner, tree: str) -> list[str]:
-    found = _listed(db, tree, 0, _NO_END)
+def node_ids(db: Runner, tree: str, last: int = _NO_END) -> list[str]:
+    found = _listed(db, tree, 0, last)
     return [*found["parts"], *(entry["id"] for entry in found["entries"])]
+
+
+def loads(db: Runner, tree: str, last: int = _NO_END) -> list[int]:
+    """The numbers of the entries that have an `archive`."""
+    return [entry["number"] for entry in _listed(db, tree, 0, last)["entries"] if entry["whole"]]
 
 
 def delete(db: Runner, tree: str, first: int = 0, last: int = _NO_END) -> list[Row]:
@@ -88,18 +80,17 @@ def delete(db: Runner, tree: str, first: int = 0, last: int = _NO_END) -> list[R
     return deleted
 
 
-def delete_unfinished(db: Runner, tree: Record) -> None:
+def delete_unfinished(db: Runner, tree: TreeRecord) -> None:
     """Delete what lies beyond the record's latest entry."""
-    delete(db, tree.name, first=tree["last_change"] + 1)
-    vectors.delete_blocks(db, tree.name, after=tree["last_slot"])
+    delete(db, tree.name, first=tree.last_change + 1)
+    vectors.delete_blocks(db, tree.name, after=tree.last_slot)
 
 
-def trim(db: Runner, tree: Record, *, after_load: bool = False) -> None:
+def trim(db: Runner, tree: TreeRecord, *, after_load: bool = False) -> None:
     """Forget the entries beyond the stated limits."""
-    last = tree["last_change"] - ENTRIES_KEPT
+    last = tree.last_change - ENTRIES_KEPT
     if after_load:
-        loads = [entry["number"] for entry in entries(db, tree) if entry.get("whole")]
-        last = max([last, *loads[LOADS_KEPT:]])
+        last = max([last, *sorted(loads(db, tree.name))[:-LOADS_KEPT]])
     if last > 0 and any(
         (entry["vectors"] or 0) > BATCH for entry in delete(db, tree.name, last=last)
     ):
@@ -108,9 +99,9 @@ def trim(db: Runner, tree: Record, *, after_load: bool = False) -> None:
             vectors.delete_overridden(db, tree, kept[-1]["last_slot"])
 
 
-def clear(db: Runner, tree: Record) -> int:
+def clear(db: Runner, tree: TreeRecord) -> int:
     """Forget every entry, and the vectors that only they needed. Gives their number."""
     delete_unfinished(db, tree)
     count = len(delete(db, tree.name))
-    vectors.delete_overridden(db, tree, tree["last_slot"])
+    vectors.delete_overridden(db, tree, tree.last_slot)
     return count

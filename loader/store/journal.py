@@ -2,22 +2,25 @@
 
 A small change is one transaction. A large one is first written down whole. The record's state then
 says that it is under way, so whoever finds it cut off can finish it.
+
+An entry that is `whole` is a load. Its vectors are written under the entry's archive name, and
+change places with the tree's at the end, as they do again when it is undone.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
-from typing import Any
 
 from arborvec.cypher.database import Database, Row, Runner
 from arborvec.cypher.failures import Forbidden
-from arborvec.errors import StateError
-from arborvec.loader.core.arrays import spans
-from arborvec.loader.store import history, vectors
-from arborvec.loader.store.batches import BATCH, write_rows
-from arborvec.loader.store.node_writer import Fields, check_nodes, write_nodes
-from arborvec.loader.store.nodes import ABSENT, read_nodes
-from arborvec.loader.store.records import Record, State
+from arborvec.errors import ArborvecError, StateError
+from arborvec.loader.store import attachments, history, older_formats, records, vectors
+from arborvec.loader.store.batches import write_rows
+from arborvec.loader.store.node_reader import all_keys
+from arborvec.loader.store.node_writer import Fields, find_ids, mend_depths, write_nodes
+from arborvec.loader.store.nodes import ABSENT
+from arborvec.loader.store.packing import pack, unpack
+from arborvec.loader.store.records import PredictionRecord, State, TreeRecord
 
 # A key, with the fields that changed as they were before and after.
 Delta = tuple[str, Fields, Fields]
@@ -25,11 +28,11 @@ Delta = tuple[str, Fields, Fields]
 # What one transaction may hold in a heap of 2 GB, with room to spare.
 ROWS_A_TRANSACTION = 20_000
 _NUMBERS_A_TRANSACTION = 16_000_000
-_NOT_RESTORED = {"arborvec", "name", "state", "revision", "format"}
+_NOT_RESTORED = ("name", "state", "revision", "format")
 
 
-def _is_large(tree: Record, entry: Row) -> bool:
-    numbers = entry["vectors"] * (tree["width"] or 0)
+def _is_large(tree: TreeRecord, entry: Row) -> bool:
+    numbers = entry["vectors"] * tree.width
     return bool(
         entry.get("whole") or entry["rows"] > ROWS_A_TRANSACTION or numbers > _NUMBERS_A_TRANSACTION
     )
@@ -37,148 +40,158 @@ def _is_large(tree: Record, entry: Row) -> bool:
 
 @contextmanager
 def _runner(db: Database, large: bool) -> Iterator[Runner]:
-    if large:
-        yield db
-    else:
-        with db.transaction() as transaction:
-            yield transaction
+    with nullcontext(db) if large else db.transaction() as runner:
+        yield runner
+
+
+def _with(tree: TreeRecord, properties: Fields) -> TreeRecord:
+    return TreeRecord.of(tree.properties | dict(properties), tree.id)
 
 
 def commit(
     db: Database,
-    tree: Record,
+    tree: TreeRecord,
+    wanted: TreeRecord,
     entry: Row,
     deltas: list[Delta],
     blocks: Iterable[Row],
-    notes: Mapping[str, Any],
-) -> Record:
-    """Apply `deltas`, append `blocks` and put `notes` on the record, as one new entry."""
-    notes = {**notes, "last_change": tree["last_change"] + 1}
+) -> None:
+    """Apply `deltas`, append `blocks` and give the record the `wanted` fields, as one new entry."""
+    old, wanted = tree.properties, replace(wanted, last_change=tree.last_change + 1)
+    after = {name: value for name, value in wanted.properties.items() if value != old[name]}
     entry = entry | {
-        "number": notes["last_change"],
+        "number": wanted.last_change,
         "rows": len(deltas),
-        "parts": history.part_count(len(deltas)),
-        "last_slot": tree["last_slot"],
-        "before": history.pack({name: tree[name] for name in (*notes, "height")}),
-        "after": history.pack(notes),
+        "last_slot": tree.last_slot,
+        "before": pack({name: old[name] for name in (*after, "height")}),
+        "after": pack(after),
     }
-    large = _is_large(_with(tree, notes), entry)
-    check_nodes(db, tree, {key: after for key, _, after in deltas})
+    large, nodes = _is_large(wanted, entry), {key: fields for key, _, fields in deltas}
+    ids, tree = find_ids(db, tree, nodes), replace(tree, format=TreeRecord.FORMAT)
     history.delete_unfinished(db, tree)
     with _runner(db, large) as runner:
-        history.write_entry(
-            runner, tree.name, entry, (deltas[span] for span in spans(len(deltas), BATCH))
-        )
-        vectors.write_blocks(runner, tree.name, blocks)
+        owner = history.archive(tree.name, entry["number"]) if entry.get("whole") else tree.name
+        try:
+            entry = history.write_entry(runner, tree.name, entry, deltas)
+            vectors.write_blocks(runner, owner, blocks)
+        except BaseException:
+            # If this fails too, the next change clears up.
+            if large:
+                with suppress(ArborvecError):
+                    history.delete_unfinished(db.deleting(), tree)
+            raise
         if large:
-            tree = tree.update(db, state=State.CHANGING.value)
-        tree = _forward(runner, tree, entry, deltas, large)
-    history.trim(db, tree)
-    return tree
+            tree = tree.save(db, State.CHANGING)
+        tree = _forward(runner, tree, entry, deltas, ids)
+    history.trim(db, tree, after_load=bool(entry.get("whole")))
 
 
-def _with(tree: Record, notes: Mapping[str, Any]) -> Record:
-    return replace(tree, properties=tree.properties | dict(notes))
-
-
-def _forward(db: Runner, tree: Record, entry: Row, deltas: list[Delta], large: bool) -> Record:
-    notes = history.unpack(entry["after"])
+def _forward(
+    db: Runner, tree: TreeRecord, entry: Row, deltas: list[Delta], ids: Mapping[str, str]
+) -> TreeRecord:
+    after, large = _with(tree, unpack(entry["after"])), tree.state == State.CHANGING
     try:
-        passed = write_nodes(db, _with(tree, notes), {key: after for key, _, after in deltas})
+        passed = _write(db, after, entry, {key: fields for key, _, fields in deltas}, ids)
     except Forbidden:
         # No later command could finish it either.
         if large:
-            write_nodes(db, tree, {key: before for key, before, _ in deltas})
-            history.delete_unfinished(db, tree.update(db, state=State.READY.value))
+            before = {key: fields for key, fields, _ in deltas}
+            _write(db, tree, entry, before, find_ids(db, tree, before))
+            history.delete_unfinished(db, tree.save(db, State.READY))
         raise
-    depths = [side.get("depth") or 0 for _, *sides in deltas for side in sides]
+    depths = (side.get("depth") or 0 for _, *sides in deltas for side in sides)
     # Only a change that reaches the deepest level can alter the height.
-    if large or max([passed, *depths]) >= tree["height"]:
-        notes["height"] = db.read("tree/height", tree=tree.name)[0]["height"]
-    return tree.update(db, **notes, state=State.READY.value)
+    if large or max([passed, *depths]) >= tree.height:
+        after = replace(after, height=db.read("tree/height", tree=tree.name)[0]["height"])
+    if not entry.get("whole"):
+        return after.save(db, State.READY)
+    assert isinstance(db, Database)
+    with db.transaction() as transaction:
+        _swap_vectors(transaction, tree, entry)
+        stale = records.predictions_of(transaction, tree.name)
+        transaction.write("admin/delete", ids=[record.id for record in stale])
+        return after.save(transaction, State.READY)
 
 
-def undo(db: Database, tree: Record) -> Row:
+def _write(
+    db: Runner, tree: TreeRecord, entry: Row, nodes: Mapping[str, Fields], ids: Mapping[str, str]
+) -> int:
+    """Write nodes, and give the greatest depth that a moved entity passed."""
+    write_nodes(db, tree, nodes, ids)
+    return 0 if entry.get("has_depths") else mend_depths(db, tree, nodes)
+
+
+def _swap_vectors(db: Runner, tree: TreeRecord, entry: Row) -> None:
+    names = tree.name, history.archive(tree.name, entry["number"])
+    own, archived = (vectors.block_ids(db, name) for name in names)
+    write_rows(
+        db, "Switching", "tree/rename", "ids", archived, tree=names[0], size=len(archived) or 1
+    )
+    write_rows(db, "Switching", "tree/rename", "ids", own, tree=names[1], size=len(own) or 1)
+
+
+def undo(db: Database, tree: TreeRecord) -> Row:
     """Take back the latest entry, and give it."""
     entry = next(iter(history.entries(db, tree, 1)), None)
     if entry is None or "before" not in entry:
         mend = " Its first load is all that is left; `arborvec drop` removes it." if entry else ""
         raise StateError(f"The tree {tree.name!r} has no change to undo.{mend}")
-    large, wanted = _is_large(tree, entry), _earlier_state(db, tree, entry)
-    check_nodes(db, tree, wanted)
-    history.delete_unfinished(db, tree)
-    if large:
-        tree = tree.update(db, state=State.UNDOING.value)
-    _back(db, tree, entry, wanted, large)
+    _back(db, tree, entry)
     return entry
 
 
-def finish(db: Database, tree: Record) -> None:
+def finish(db: Database, tree: TreeRecord) -> None:
     """Finish a large change, or its undoing, that was cut off."""
-    if tree["state"] == State.CHANGING:
-        (entry,) = history.entries(db, tree, 1, last=tree["last_change"] + 1)
-        _forward(db, tree, entry, list(history.rows_of(db, tree, entry)), large=True)
+    if tree.state == State.CHANGING:
+        (entry,) = history.entries(db, tree, 1, last=tree.last_change + 1)
+        deltas = list(history.rows_of(db, tree, entry))
+        ids = find_ids(db, tree, {key: fields for key, _, fields in deltas})
+        _forward(db, tree, entry, deltas, ids)
     else:
-        (entry,) = history.entries(db, tree, 1)
-        _back(db, tree, entry, _earlier_state(db, tree, entry), large=True)
+        _back(db, tree, history.entries(db, tree, 1)[0])
 
 
-def _earlier_state(db: Database, tree: Record, entry: Row) -> dict[str, Fields]:
-    rows = history.rows_of(db, tree, entry)
-    if not entry.get("whole"):
-        return {key: before for key, before, _ in rows}
-    blank = ABSENT._asdict()
-    return dict.fromkeys(_all_keys(db, tree), blank) | {key: blank | fields for key, fields in rows}
-
-
-def _back(
-    db: Database, tree: Record, entry: Row, wanted: Mapping[str, Fields], large: bool
-) -> None:
-    notes = history.unpack(entry["before"])
-    if entry.get("whole"):
-        notes = dict.fromkeys(tree.properties.keys() - _NOT_RESTORED) | notes
+def _back(db: Database, tree: TreeRecord, entry: Row) -> None:
+    earlier, rows = unpack(entry["before"]), history.rows_of(db, tree, entry)
+    if older_formats.is_whole_tree(entry):
+        nodes = older_formats.whole_tree(rows, all_keys(db, tree), ABSENT._asdict())
+        earlier = dict.fromkeys(tree.properties.keys() - _NOT_RESTORED) | earlier
+    else:
+        nodes = {key: fields for key, fields, _ in rows}
+    lost = _restorable_predictions(db, tree, entry, nodes)
+    large = _is_large(tree, entry) or tree.state == State.UNDOING
+    ids = find_ids(db, tree, nodes)
+    history.delete_unfinished(db, tree)
     if large:
-        write_nodes(db, _with(tree, notes), wanted)
+        tree = tree.save(db, State.UNDOING)
+        _write(db, _with(tree, earlier), entry, nodes, ids)
+    tree = _with(tree, earlier)
     with db.transaction() as transaction:
         if not large:
-            write_nodes(transaction, _with(tree, notes), wanted)
+            _write(transaction, tree, entry, nodes, ids)
         if entry.get("whole"):
-            names = tree.name, history.archive(tree.name, entry["number"])
-            now, earlier = (vectors.block_ids(transaction, name) for name in names)
-            write_rows(transaction, "Switching", "tree/rename", "ids", earlier, tree=names[0])
-            write_rows(transaction, "Switching", "tree/rename", "ids", now, tree=names[1])
-        tree = tree.update(transaction, **notes, state=State.READY.value)
+            _swap_vectors(transaction, tree, entry)
+        for record in lost:
+            record.create(transaction).save(transaction, State.READY)
+        tree = tree.save(transaction, State.READY)
     history.delete_unfinished(db, tree)
 
 
-def _all_keys(db: Database, tree: Record) -> list[str]:
-    others = [row["key"] for row in db.read("nodes/others", tree=tree.name)]
-    return [*db.read("nodes/keys", tree=tree.name)[0]["keys"], *others]
+def _restorable_predictions(
+    db: Database, tree: TreeRecord, entry: Row, nodes: dict[str, Fields]
+) -> list[PredictionRecord]:
+    """Leave in `nodes` only the predictions that no later `predict` or `drop` has outdated.
 
-
-def write_load(db: Database, new: Record, old: Record | None, entry: Row) -> None:
-    """The entry of a tree that is written whole. It holds all the nodes of the `old` one."""
-    entry = entry | {"number": new["last_change"], "vectors": 0, "last_slot": 0}
-    if old is None:
-        history.write_entry(db, new.name, entry | {"rows": 0, "parts": 0}, ())
-        return
-    history.delete_unfinished(db, old)
-    keys = _all_keys(db, old)
-
-    def parts() -> Iterator[list[Any]]:
-        for span in spans(len(keys), BATCH):
-            yield [
-                (
-                    key,
-                    {
-                        name: value
-                        for name, value, blank in zip(node._fields, node, ABSENT, strict=True)
-                        if value != blank
-                    },
-                )
-                for key, node in read_nodes(db, old, keys[span]).items()
-            ]
-
-    before = {name: value for name, value in old.properties.items() if name not in _NOT_RESTORED}
-    entry |= {"whole": True, "rows": len(keys), "parts": history.part_count(len(keys))}
-    history.write_entry(db, new.name, entry | {"before": history.pack(before)}, parts())
+    Gives the records that have to come back with them.
+    """
+    if "models" not in entry:
+        return []
+    then = [PredictionRecord.of(each | {"tree": tree.name}) for each in unpack(entry["models"])]
+    now = {record.name: record for record in records.predictions_of(db, tree.name)}
+    lost = [record for record in then if record.name not in now and entry.get("whole")]
+    same = [r for r in then if r.name in now and now[r.name].run == r.run]
+    models = [record.name for record in lost + same]
+    for key, fields in nodes.items():
+        if packed := fields.get(attachments.PREDICTIONS):
+            nodes[key] = {**fields, attachments.PREDICTIONS: attachments.of_models(packed, models)}
+    return lost

@@ -10,16 +10,16 @@ from arborvec.errors import StateError
 from arborvec.loader.build.link_graph import LinkGraph
 from arborvec.loader.store import access, matches, records, switch
 from arborvec.loader.store.batches import in_batches, write_rows
-from arborvec.loader.store.records import Record, State
+from arborvec.loader.store.records import LinkGraphRecord, State
 
 
-def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> Record:
+def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> LinkGraphRecord:
     """Store a graph in the place of any of that name. The same graph again changes nothing."""
     content = json.dumps([graph.ids, graph.titles]).encode() + graph.links.astype("<i8").tobytes()
     digest = hashlib.sha256(content).hexdigest()
     with access.writing(db, f"importing the link graph {name!r}") as db:
-        if old := records.find(db, "LinkGraph", name):
-            if old.ready and old["digest"] == digest:
+        if old := records.find(db, LinkGraphRecord, name):
+            if old.ready and old.digest == digest:
                 return old
             own = db.read("links/user_changes", graph=name)[0]["relationships"]
             if own and not replace:
@@ -28,8 +28,9 @@ def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> 
                     "own. Add --replace to go on."
                 )
             switch.remove(db, old)
-        counts = {"pages": len(graph.ids), "links": len(graph.links)}
-        record = records.create(db, "LinkGraph", name=name, digest=digest, **counts)
+        record = LinkGraphRecord(
+            name=name, digest=digest, pages=len(graph.ids), links=len(graph.links)
+        ).create(db)
         with access.discarding_on_failure(db, record):
             pages = list(zip(graph.ids, graph.titles, range(1, len(graph.ids) + 1), strict=True))
             ids = write_rows(
@@ -42,11 +43,11 @@ def write_graph(db: Database, name: str, graph: LinkGraph, *, replace: bool) -> 
 
             in_batches("Writing links", len(graph.links), link)
             matches.match_truth(db, record)
-        return record.update(db, state=State.READY.value)
+        return record.save(db, State.READY)
 
 
 def read_graph(db: Database, name: str) -> LinkGraph:
-    record = records.require(db, "LinkGraph", name)
+    record = records.require(db, LinkGraphRecord, name)
     ids = db.read("links/page_ids", graph=name)[0]["ids"]
     pages = in_batches(
         "Reading links", len(ids), lambda span: db.read("links/pages", ids=ids[span])

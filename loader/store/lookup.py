@@ -2,17 +2,23 @@
 
 from arborvec.cypher.database import Database, Row
 from arborvec.loader.core.hierarchy import no_single_entity
-from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.keys import PATH_MARK, Key, Reference
 from arborvec.loader.readers.files import check_text
-from arborvec.loader.store.records import Record
+from arborvec.loader.store.records import TreeRecord
 
 
-def find_entity(db: Database, tree: Record, wanted: str) -> Row:
-    """The one entity with this key, or else name, path (or a path's end) or alias."""
+def find_entity(db: Database, tree: TreeRecord, wanted: Reference) -> Row:
+    """The one entity with this name, or else key, path (or a path's end) or alias."""
+    if isinstance(wanted, Key):
+        check_text("The command", [wanted.text])
+        if found := db.read("tree/by_keys", tree=tree.name, keys=[wanted.text]):
+            return found[0]
+        raise no_single_entity(wanted.text, [])
     check_text("The command", [wanted])
-    found = db.read("tree/find", tree=tree.name, name=wanted) or _by_path(db, tree, wanted)
-    if not found and tree["aliased"]:
-        found = db.read("tree/find_alias", tree=tree.name, names={wanted: True})
+    found = _meant(db.read("tree/find", tree=tree.name, name=wanted), wanted)
+    found = found or _by_path(db, tree, wanted)
+    if not found and tree.aliased:
+        found = db.read("tree/find_alias", tree=tree.name, name=wanted)
     if len(found) == 1:
         return found[0]
     near = [] if found else db.read("tree/near_names", tree=tree.name, name=wanted.lower())
@@ -21,19 +27,29 @@ def find_entity(db: Database, tree: Record, wanted: str) -> Row:
     )
 
 
-def find_key(db: Database, tree: Record, wanted: str) -> str:
-    """As `find_entity`, but a waiting newcomer counts too."""
-    check_text("The command", [wanted])
-    if tree["waiting"]:
-        keys = [row["key"] for row in db.read("tree/find_newcomer", tree=tree.name, name=wanted)]
-        if wanted in keys:
-            return wanted
-        if len(keys) == 1 and not db.read("tree/find", tree=tree.name, name=wanted):
-            return str(keys[0])
+def find_key(db: Database, tree: TreeRecord, wanted: Reference) -> str:
+    """The key of the entity, or of the waiting newcomer, that is meant."""
+    text = wanted.text if isinstance(wanted, Key) else wanted
+    check_text("The command", [text])
+    if tree.waiting and (waiting := db.read("tree/find_newcomer", tree=tree.name, name=text)):
+        if isinstance(wanted, Key):
+            found = [row for row in waiting if row["key"] == text]
+        else:
+            found = _meant(waiting + db.read("tree/find", tree=tree.name, name=text), text)
+        if len(found) == 1:
+            return str(found[0]["key"])
+        if found:
+            raise no_single_entity(text, sorted(row["key"] for row in found))
     return str(find_entity(db, tree, wanted)["key"])
 
 
-def _by_path(db: Database, tree: Record, path: str) -> list[Row]:
+def _meant(found: list[Row], text: str) -> list[Row]:
+    """Of the nodes with this key or name, those so named. Among namesakes, the key chooses."""
+    named = [row for row in found if row["name"] == text]
+    return [row for row in named if row["key"] == text] or named or found
+
+
+def _by_path(db: Database, tree: TreeRecord, path: str) -> list[Row]:
     *above, name = path.split(PATH_MARK)
 
     def fits(row: Row) -> bool:

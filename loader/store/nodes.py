@@ -1,17 +1,20 @@
-"""All that arborvec keeps on one node of a tree, as a value that can be compared and journalled."""
+"""All that arborvec keeps on one node of a tree, as a value that can be compared and journalled.
 
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+The history stores a `Node` by its fields' names, and the others by position. So no field may be
+renamed, and a new one goes at the end, with a default.
+"""
 
-from arborvec.cypher.database import Runner
-from arborvec.loader.core.arrays import spans
-from arborvec.loader.store.batches import BATCH
-from arborvec.loader.store.records import Record
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Literal, NamedTuple
+
+from arborvec.loader.core.decisions import UNDECIDED, Decision
+from arborvec.loader.core.hierarchy import Maker, Place
+from arborvec.loader.core.terms import SourceNode
 
 Label = Literal["Entity", "Category", "Newcomer", "Removed"]
 LinkType = Literal["RUNNER_UP", "ALSO_UNDER", "REJECTED_PARENT", "SUGGESTED_PARENT"]
-# An entity that its source has was made by neither.
-Maker = Literal["hand", "arborvec"]
 
 IN_TREE = ("Entity", "Category")
 
@@ -22,6 +25,8 @@ class Edge(NamedTuple):
     score: float | None = None
     pinned: bool = False
     known: bool = False
+    # The user's own properties, packed.
+    own: bytes | None = None
 
     @property
     def decided(self) -> bool:
@@ -34,18 +39,11 @@ class Link(NamedTuple):
     rank: int | None = None
     distance: float | None = None
     score: float | None = None
-
-
-class SourceNode(NamedTuple):
-    """A node of the user's. Its element id counts only while it still has `value`."""
-
-    id: str
-    key: str
-    value: str | None
+    own: bytes | None = None
 
 
 class Node(NamedTuple):
-    """With no label, there is no such node."""
+    """One entity, waiting newcomer or removed entity. With no label, there is no such node."""
 
     label: Label | None = None
     edge: Edge | None = None
@@ -71,14 +69,36 @@ class Node(NamedTuple):
     vector: bytes | None = None
     reason: str | None = None
     duplicate_of: str | None = None
+    # Its `Decision` as JSON, unless the fields above show all of that.
+    decision: str | None = None
+    # Where its source lists it, and those merged into it, if the tree shows otherwise. JSON.
+    listed_as: str | None = None
 
     @property
     def in_tree(self) -> bool:
         return self.label in IN_TREE
 
     @property
+    def exists(self) -> bool:
+        """Whether it is in the tree, or waits to be."""
+        return self.label is not None and self.label != "Removed"
+
+    @property
     def parent(self) -> str | None:
         return self.edge.parent if self.edge else None
+
+    @property
+    def above(self) -> tuple[str, ...]:
+        """Its parent, and then its further parents."""
+        if not self.edge:
+            return ()
+        return (
+            (self.edge.parent, *self.targets("ALSO_UNDER")) if self.links else (self.edge.parent,)
+        )
+
+    @property
+    def listed(self) -> dict[str, Place]:
+        return {key: (p, name) for key, (p, name) in json.loads(self.listed_as or "{}").items()}
 
     def targets(self, kind: LinkType) -> list[str]:
         return [link.target for link in self.links if link.type == kind]
@@ -87,22 +107,28 @@ class Node(NamedTuple):
         """Its links, with those of one type replaced."""
         return in_order([*(link for link in self.links if link.type != kind), *links])
 
-    def counts(self) -> dict[str, int]:
-        """What it adds to each of its record's counts."""
-        if not self.in_tree:
-            return {"waiting": self.label == "Newcomer"}
-        return {
-            "entities": 1,
-            "added": self.made_by == "hand",
-            "decided": bool(self.edge and self.edge.decided),
-            "categories": self.label == "Category",
-            "unembedded": not self.slot,
-            "aliased": bool(self.aliases or self.merged_keys),
-        }
+    def counts(self) -> tuple[bool, ...]:
+        """What it adds to each of its record's `COUNTS`."""
+        outside = self.label == "Newcomer", self.decision is not None
+        if self.label not in IN_TREE:
+            return False, False, False, False, False, bool(self.merged_keys), *outside
+        return (
+            True,
+            self.made_by == "hand",
+            self.edge is not None and (self.edge.pinned or self.edge.known),
+            self.label == "Category",
+            not self.slot,
+            bool(self.aliases or self.merged_keys),
+            *outside,
+        )
 
 
 ABSENT = Node()
 PROPERTIES = Node._fields[4:]
+COUNTS = (
+    *("entities", "added", "decided", "categories", "unembedded", "aliased"),
+    *("waiting", "with_decision"),
+)
 
 
 def in_order(links: Iterable[Link]) -> tuple[Link, ...]:
@@ -111,38 +137,39 @@ def in_order(links: Iterable[Link]) -> tuple[Link, ...]:
     return tuple(sorted(distinct.values(), key=lambda x: (x.type, x.rank or 0, x.target)))
 
 
-def read_nodes(db: Runner, tree: Record, keys: Sequence[str]) -> dict[str, Node]:
-    found = dict.fromkeys(keys, ABSENT)
-    asked = {"tree": tree.name, "properties": PROPERTIES, "identifier": tree["source_identifier"]}
-    for span in spans(len(keys), BATCH):
-        for key, *row in db.read("nodes/read", keys=keys[span], **asked)[0]["nodes"]:
-            found[key] = _node(bool(tree["width"]), *row)
-    return found
-
-
-def _node(
-    has_vectors: bool, label: Label, stored: list[Any], edges: list[Any], sources: list[Any]
-) -> Node:
-    values: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value for name, value in stored
-    }
-    # Such a node only holds on to what the user had attached to it.
-    if label == "Removed" and "made_by" not in values:
-        return ABSENT
-    # A slot is stored only where it is not the rank.
-    values.setdefault("slot", values.get("rank", 0) if has_vectors else 0)
-    up = [Edge(e[1], e[3], e[4], bool(e[5]), bool(e[6])) for e in edges if e[0] == "PARENT"]
-    links = (
-        in_order(Link(*e[:5]) for e in edges if e[0] != "PARENT") if len(edges) > len(up) else ()
-    )
-    return Node(
-        label,
-        up[0] if up else None,
-        links,
-        tuple(sorted(SourceNode(*s) for s in sources)),
-        **values,
-    )
-
-
 def labels_of(label: Label) -> list[str]:
     return ["Entity", "Category"] if label == "Category" else [label]
+
+
+def decision_of(node: Node) -> Decision:
+    """What a person has said of a stored node."""
+    if node.decision is None:
+        return _shown_decision(node)
+    return UNDECIDED.but(**json.loads(node.decision))
+
+
+def with_decision(node: Node, decision: Decision) -> Node:
+    """The node in a form from which `decision_of` gives `decision`."""
+    if decision == _shown_decision(node):
+        return node if node.decision is None else node._replace(decision=None)
+    said = {
+        name: value for name, value in asdict(decision).items() if value != getattr(UNDECIDED, name)
+    }
+    return node._replace(decision=json.dumps(said, ensure_ascii=False))
+
+
+def _shown_decision(node: Node) -> Decision:
+    pinned = node.edge is not None and node.edge.pinned
+    if not (pinned or node.links or node.named or node.merged or node.made_by == "hand"):
+        return UNDECIDED
+    own_category = node.made_by == "hand" and node.label == "Category"
+    return Decision(
+        parent=node.parent if pinned else None,
+        rejected=tuple(node.targets("REJECTED_PARENT")),
+        name=node.name if node.named else None,
+        is_category=own_category or None,
+        definition=node.definition if own_category else None,
+        aliases=node.aliases if node.merged else (),
+        merged=node.merged_keys if node.merged else (),
+        removed=node.label == "Removed" and node.made_by == "hand",
+    )

@@ -1,24 +1,26 @@
 """A model's predictions in the graph."""
 
+import uuid
 from collections.abc import Sequence
 
 from arborvec.cypher.database import Database, Row
 from arborvec.loader.core.arrays import Flags, Floats, Ints
 from arborvec.loader.store import access, records, switch
 from arborvec.loader.store.batches import BATCH, in_batches
-from arborvec.loader.store.records import STAGED, Record, State
+from arborvec.loader.store.records import STAGED, PredictionRecord, State, TreeRecord
 from arborvec.loader.store.tree_reader import changed_by_hand
 
 
 def write_predictions(
     db: Database,
-    tree: Record,
+    tree: TreeRecord,
     model: str,
     keys: Sequence[str],
     trained: Flags,
     hypernyms: Ints,
     scores: Floats,
-    **notes: str,
+    file: str = "",
+    identity: str | None = None,
 ) -> int:
     """Replace the model's edges whole. `hypernyms` holds rows of `keys`, or a negative for none."""
     with access.writing(db, f"writing the predictions of {model!r}") as db:
@@ -32,10 +34,17 @@ def write_predictions(
             raise changed_by_hand(tree)
         by_key = {row["key"]: row["id"] for row in found}
         ids = [by_key[key] for key in keys]
-        old = records.find(db, "Prediction", model, tree.name)
+        old = records.find(db, PredictionRecord, model, tree.name)
         edges = int((hypernyms >= 0).sum())
         name = model + STAGED * (old is not None)
-        record = records.create(db, "Prediction", name=name, tree=tree.name, edges=edges, **notes)
+        record = PredictionRecord(
+            name=name,
+            tree=tree.name,
+            edges=edges,
+            file=file,
+            identity=identity,
+            run=uuid.uuid4().hex,
+        ).create(db)
 
         def write(span: slice) -> list[Row]:
             rows = []
@@ -50,7 +59,7 @@ def write_predictions(
                 "Writing predictions", len(keys), write, size=2 * BATCH // hypernyms.shape[1]
             )
         if old:
-            switch.switch(db, record)
+            switch.promote(db, record)
         else:
-            record.update(db, state=State.READY.value)
+            record.save(db, State.READY)
         return edges

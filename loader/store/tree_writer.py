@@ -1,149 +1,63 @@
-"""Writing a whole tree, first time or over an old one."""
+"""Writing a new tree whole. With no decisions to join, it takes a quicker way than a draft."""
 
-import uuid
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from arborvec.cypher.database import Database, Row
-from arborvec.errors import StateError
-from arborvec.loader.core import differences, shape
+from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import ROOT, Ints, nullable
+from arborvec.loader.core.differences import KINDS
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.invariants import check_tree
 from arborvec.loader.store import (
     access,
     history,
-    journal,
     matches,
-    migration,
-    records,
-    switch,
     vectors,
 )
 from arborvec.loader.store.batches import BATCH, in_batches, write_rows
-from arborvec.loader.store.nodes import SourceNode
-from arborvec.loader.store.records import STAGED, Record, State
-from arborvec.loader.store.tree_reader import read_tree
+from arborvec.loader.store.records import State, TreeRecord
 from arborvec.loader.text.lexicon import has_no_capitals
 
 
-@dataclass(frozen=True)
-class Provenance:
-    """Where a whole tree came from."""
-
-    action: str
-    summary: str
-    # Fields of its record.
-    notes: Mapping[str, Any] = field(default_factory=dict)
-    # The user's node behind each key.
-    sources: Mapping[str, SourceNode] = field(default_factory=dict)
-    # The keys of the entities that its source lacks, which are categories that arborvec made.
-    computed: Collection[str] = ()
-
-
-# The record of the tree that is there, and its content unless that was broken by hand.
-CheckOld = Callable[[Record, Hierarchy | None], None]
-
-
-def write_tree(
-    db: Database, name: str, tree: Hierarchy, provenance: Provenance, check_old: CheckOld
-) -> None:
-    """Store `tree` whole or not at all. `check_old` may refuse to replace the one that is there."""
-    shape.check_tree(tree.parents, tree.names)
-    write_id = uuid.uuid4().hex
-
-    def write() -> None:
-        with access.writing(db, f"loading the tree {name!r}") as writer:
-            old = records.find(writer, "Tree", name)
-            if old and not old.ready:
-                switch.remove(writer, old)
-                old = None
-            # An attempt that lost its connection may have got far enough to be finished since.
-            if not old or old["write_id"] != write_id:
-                notes = {**_notes(tree), **provenance.notes, "write_id": write_id}
-                entry: dict[str, Any] = {"action": provenance.action, "summary": provenance.summary}
-                entry |= _compared(writer, old, tree, check_old)
-                _write(
-                    writer,
-                    name,
-                    tree,
-                    provenance,
-                    old and migration.migrated(writer, old),
-                    notes,
-                    entry,
-                )
-
-    access.persisting(write)
-
-
-def _notes(tree: Hierarchy) -> dict[str, Any]:
-    settings = {name: value for name, value in asdict(tree.settings).items() if name != "device"}
-    return (
-        settings
-        | vectors.space_properties(tree.space)
-        | {
-            "entities": len(tree),
-            "added": 0,
-            "decided": int(tree.decided.sum()),
-            "categories": int(tree.categories.sum()),
-            "unembedded": len(_unembedded(tree)) if tree.space else len(tree),
-            "aliased": sum(map(any, zip(tree.aliases, tree.merged_keys, strict=True))),
-            "waiting": 0,
-            "height": int(tree.depth.max()),
-            "lowest_power": float(tree.power.min()),
-            "agreement": tree.agreement,
-            "caseless": has_no_capitals(tree.names),
-            "last_rank": len(tree),
-            "last_slot": len(tree) if tree.space else 0,
-        }
+def describing(record: TreeRecord, tree: Hierarchy) -> TreeRecord:
+    """The record with all that says how a whole tree was computed."""
+    record = replace(
+        record.with_settings(tree.settings),
+        agreement=tree.agreement,
+        guide=tree.guide,
+        guide_identity=tree.guide_identity,
+        caseless=has_no_capitals(tree.names),
+        last_rank=len(tree),
     )
+    return vectors.noting_vectors(record, tree) if tree.geometry else record
 
 
-def _unembedded(tree: Hierarchy) -> list[int]:
-    """The rows that have no vector, in a tree that has vectors."""
-    if not tree.space:
-        return []
-    return list(np.flatnonzero(np.isnan(tree.space.vectors[tree.space.rows, 0])).tolist())
-
-
-def _compared(
-    db: Database, old: Record | None, tree: Hierarchy, check_old: CheckOld
-) -> dict[str, int]:
-    counts = dict.fromkeys((*differences.KINDS, "changed"), 0)
-    try:
-        before = read_tree(db, old) if old else None
-    except StateError:
-        # Loading again is the mend for a tree that was broken by hand.
-        before = None
-    if old:
-        check_old(old, before)
-    if before is None:
-        return counts | {"added": len(tree)}
-    return counts | differences.counts(before, tree)
-
-
-def _write(
-    db: Database,
-    name: str,
-    tree: Hierarchy,
-    provenance: Provenance,
-    old: Record | None,
-    notes: Row,
-    entry: Row,
-) -> None:
-    number = old["last_change"] + 1 if old else 1
-    record = records.create(db, "Tree", name=name + STAGED * bool(old), last_change=number, **notes)
+def write_tree(db: Database, record: TreeRecord, tree: Hierarchy, entry: Row) -> None:
+    """Store `tree` whole or not at all, under the lock. `record` says where it came from."""
+    check_tree(tree)
+    record = replace(
+        describing(record, tree),
+        entities=len(tree),
+        decided=int(tree.decided.sum()),
+        categories=int(tree.categories.sum()),
+        unembedded=len(unembedded(tree)) if tree.geometry else len(tree),
+        aliased=sum(map(any, zip(tree.aliases, tree.merged_keys, strict=True))),
+        height=int(tree.depth.max()),
+        lowest_power=float(tree.power.min()),
+        last_change=1,
+        last_slot=len(tree) if tree.geometry else 0,
+    ).create(db)
     with access.discarding_on_failure(db, record):
         ids = write_entities(db, record.name, tree)
-        _write_rare(db, tree, ids, provenance.computed)
-        if space := tree.space:
-            vectors.write_blocks(
-                db, record.name, vectors.blocks(tree.keys, tree.power, 1, space.vectors, space.rows)
-            )
+        _write_rare(db, tree, ids)
+        if tree.geometry:
+            blocks = vectors.blocks(tree.keys, tree.power, 1, tree.terms.vectors)
+            vectors.write_blocks(db, record.name, blocks)
         matches.match_tree(db, record, matches.ready_truths(db), ids[:-1])
-        if nodes := provenance.sources:
+        if nodes := tree.terms.nodes:
             rows = [
                 (ids[row], *nodes[each])
                 for row, key in enumerate(tree.keys)
@@ -151,23 +65,27 @@ def _write(
                 if each in nodes
             ]
             matches.match_sources(db, record, rows)
-        journal.write_load(db, record, old, entry)
-    if old:
-        history.trim(db, switch.switch(db, record), after_load=True)
-    else:
-        record.update(db, state=State.READY.value)
+        counts = dict.fromkeys((*KINDS, "changed", "vectors", "last_slot"), 0)
+        history.write_entry(db, record.name, entry | counts | {"number": 1, "added": len(tree)}, [])
+    record.save(db, State.READY)
 
 
-def _write_rare(db: Database, tree: Hierarchy, ids: list[str], computed: Collection[str]) -> None:
-    """What most entities of most trees do not have."""
+def unembedded(tree: Hierarchy) -> list[int]:
+    """The rows that have no vector, in a tree that has vectors."""
+    blank = np.isnan(tree.terms.vectors[:, :1]).any(axis=1)
+    return list(np.flatnonzero(blank).tolist())
+
+
+def _write_rare(db: Database, tree: Hierarchy, ids: list[str]) -> None:
+    """Write what most entities of most trees do not have."""
     columns: dict[str, list[Any]] = {
         "definition": tree.definitions,
         "aliases": tree.aliases,
         "merged_keys": tree.merged_keys,
         "details": tree.details,
-        "made_by": ["arborvec" if key in computed else None for key in tree.keys],
+        "made_by": tree.made_by,
     }
-    properties: dict[int, Row] = {row: {"slot": 0} for row in _unembedded(tree)}
+    properties: dict[int, Row] = {row: {"slot": 0} for row in unembedded(tree)}
     for name, column in columns.items():
         for row, value in enumerate(column if any(column) else ()):
             if value:

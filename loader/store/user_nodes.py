@@ -1,4 +1,4 @@
-"""What trees are made from: nodes that a user already has in Neo4j, and files."""
+"""Terms from nodes that a user already has in Neo4j."""
 
 import hashlib
 import json
@@ -14,21 +14,11 @@ from arborvec import settings
 from arborvec.cypher.database import Database
 from arborvec.cypher.statements import statement
 from arborvec.errors import InputError
-from arborvec.loader.core.recipe import Nodes, Recipe
-from arborvec.loader.core.terms import Terms, gather
+from arborvec.loader.core.encoder import Encoder
+from arborvec.loader.core.recipe import Nodes
+from arborvec.loader.core.terms import SourceNode, Terms, gather
 from arborvec.loader.readers.vector_cells import parse_vector
-from arborvec.loader.store import records
-from arborvec.loader.store.nodes import SourceNode
-from arborvec.loader.text.encoder import Encoder
-from arborvec.output import log, protect
-
-
-def protect_source_files(db: Database) -> None:
-    """Keep this call from overwriting a file that any stored tree's recipe names."""
-    for record in records.every(db, "Tree"):
-        recipe = Recipe.restore(record["recipe"])
-        files = recipe.source, recipe.known, recipe.reading.names, recipe.reading.counts
-        protect(*files, of_tree=record.name)
+from arborvec.output import log
 
 
 def fingerprint(db: Database, nodes: Nodes) -> str:
@@ -46,8 +36,8 @@ def read_label(
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
     tree: str | None = None,
-) -> tuple[Terms, dict[str, SourceNode]]:
-    """The embeddings, and the node behind each key. With `encoder`, their names are embedded.
+) -> Terms:
+    """The terms, with the node behind each key. With `encoder`, their names are embedded.
 
     With no key property, a node that `tree` has already keeps its key there, whatever its name.
     """
@@ -103,7 +93,7 @@ def read_label(
         sources[key] = SourceNode(element, key, value)
     if encoder:
         found = replace(found, vectors=encoder.encode(found.texts), encoder=encoder)
-    return replace(found, ids=list(sources)), sources
+    return replace(found, ids=list(sources), nodes=sources)
 
 
 def _vectors(nodes: Nodes, rows: list[Any], width: int | None) -> Any:

@@ -4,58 +4,52 @@ Blocks are only appended, which makes a change cheap to take back. Their rows ar
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from arborvec.cypher.database import Database, Row, Runner
 from arborvec.errors import StateError
-from arborvec.loader.core.arrays import Floats, Ints, spans
+from arborvec.loader.core.arrays import Floats, spans
 from arborvec.loader.core.geometry import Geometry
-from arborvec.loader.core.hierarchy import Space
-from arborvec.loader.core.options import TreeSettings
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.store.batches import in_batches, write_rows
-from arborvec.loader.store.records import Record
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.store.records import TreeRecord
+from arborvec.loader.text.encoder import SentenceEncoder
 
 # Small, since an edit reads a whole block for one vector. Format 1's are up to 6 MB.
 _BLOCK_BYTES, _MOST_ROWS = 250_000, 20_000
 _BYTES_A_BATCH = 6_000_000
 
 
-def space_properties(space: Space | None) -> dict[str, Any]:
-    if space is None:
-        return {"width": 0}
-    placement = space.placement
-    return {
-        "width": space.vectors.shape[1],
-        "encoder": space.encoder and space.encoder.name,
-        "encoder_saved": space.encoder and space.encoder.saved(),
-        "root": placement.root.astype("<f8").tobytes(),
-        "power_scale": placement.power_scale,
-        "pca": None if placement.pca is None else placement.pca.astype("<f8").tobytes(),
-    }
+def noting_vectors(record: TreeRecord, tree: Hierarchy) -> TreeRecord:
+    """The record with the width, encoder and geometry of a tree that has vectors."""
+    geometry, encoder = tree.geometry, tree.terms.encoder
+    assert geometry
+    return replace(
+        record,
+        width=tree.terms.vectors.shape[1],
+        encoder=encoder.name if encoder else None,
+        encoder_saved=encoder.saved() if encoder else None,
+        root=geometry.root.astype("<f8").tobytes(),
+        power_scale=geometry.power_scale,
+        pca=None if geometry.pca is None else geometry.pca.astype("<f8").tobytes(),
+    )
 
 
-def encoder_of(tree: Record) -> Encoder | None:
-    return Encoder.restore(tree["encoder"], tree["encoder_saved"]) if tree["encoder"] else None
+def encoder_of(tree: TreeRecord) -> SentenceEncoder | None:
+    return SentenceEncoder.restore(tree.encoder, tree.encoder_saved) if tree.encoder else None
 
 
-def placement_of(tree: Record) -> Geometry:
-    if not tree["width"]:
+def geometry_of(tree: TreeRecord) -> Geometry:
+    if not tree.width or tree.root is None:
         raise StateError(
             f"The tree {tree.name!r} was imported without vectors, and this needs them."
         )
-    pca = tree["pca"] and np.frombuffer(tree["pca"], "<f8").reshape(-1, tree["width"])
-    return Geometry(tree["metric"], np.frombuffer(tree["root"], "<f8"), tree["power_scale"], pca)
-
-
-def settings_of(tree: Record) -> TreeSettings:
-    stored = {field.name: tree[field.name] for field in fields(TreeSettings)}
-    return TreeSettings(**{name: value for name, value in stored.items() if value is not None})
+    pca = np.frombuffer(tree.pca, "<f8").reshape(-1, tree.width) if tree.pca else None
+    return Geometry(tree.metric, np.frombuffer(tree.root, "<f8"), tree.power_scale or 1, pca)
 
 
 def blocks(
@@ -63,7 +57,6 @@ def blocks(
     power: Floats,
     first: int,
     vectors: Floats | None = None,
-    rows: Ints | None = None,
 ) -> Iterator[Row]:
     """Blocks from the slot `first` on. Without `vectors`, they change only the power.
 
@@ -73,7 +66,7 @@ def blocks(
         _MOST_ROWS if vectors is None else min(_MOST_ROWS, _BLOCK_BYTES // (4 * vectors.shape[1]))
     )
     for span in spans(len(keys), size):
-        part = None if vectors is None else vectors[span if rows is None else rows[span]]
+        part = None if vectors is None else vectors[span]
         yield {
             "first": first + span.start,
             "keys": keys[span],
@@ -97,17 +90,18 @@ def delete_blocks(db: Runner, tree: str, after: int = 0) -> None:
     write_rows(db, "Deleting", "admin/delete", "ids", ids, size=8)
 
 
-def _listed(db: Runner, tree: Record, last_slot: int | None) -> list[Row]:
-    """Format 1 has no last slot, and no block that was cut off."""
+def listed_blocks(db: Runner, tree: TreeRecord, last_slot: int | None = None) -> list[Row]:
+    """The blocks up to `last_slot`. By default that is the tree's: a later block was cut off."""
+    last = tree.last_slot if last_slot is None else last_slot
     found = db.read("tree/block_ids", tree=tree.name)
-    return [block for block in found if last_slot is None or block["first"] <= last_slot]
+    return [block for block in found if block["first"] <= last]
 
 
-def delete_overridden(db: Runner, tree: Record, last_slot: int) -> None:
+def delete_overridden(db: Runner, tree: TreeRecord, last_slot: int) -> None:
     """Delete the blocks of which nothing counts any more, among those up to `last_slot`."""
     later: set[str] = set()
     dead = []
-    for listed in reversed(_listed(db, tree, last_slot)):
+    for listed in reversed(listed_blocks(db, tree, last_slot)):
         (block,) = db.read("tree/blocks", ids=[listed["id"]])
         if later.issuperset(block["keys"]):
             dead.append(listed["id"])
@@ -116,10 +110,10 @@ def delete_overridden(db: Runner, tree: Record, last_slot: int) -> None:
     write_rows(db, "Deleting", "admin/delete", "ids", dead, size=8)
 
 
-def read_vectors(db: Database, tree: Record) -> Terms:
+def read_vectors(db: Database, tree: TreeRecord) -> Terms:
     """The stored vectors, named by their keys, with their power as counts."""
-    placement_of(tree)
-    listed, width = _listed(db, tree, tree["last_slot"]), tree["width"]
+    geometry_of(tree)
+    listed, width = listed_blocks(db, tree), tree.width
     starts = np.cumsum([0] + [block["rows"] for block in listed])
     matrix = np.empty((starts[-1], width), np.float32)
 
@@ -148,10 +142,10 @@ def read_vectors(db: Database, tree: Record) -> Terms:
     return Terms(keys, matrix, keys, power, encoder=encoder_of(tree))
 
 
-def read_slots(db: Runner, tree: Record, slots: Sequence[int]) -> Floats:
+def read_slots(db: Runner, tree: TreeRecord, slots: Sequence[int]) -> Floats:
     """The vectors in these slots. Slot 0 gives NaN."""
     wanted = np.array(slots, np.int64)
-    found = np.full((len(slots), tree["width"]), np.nan, np.float32)
+    found = np.full((len(slots), tree.width), np.nan, np.float32)
     asked = list(set(slots) - {0})
     ids = (
         db.read("tree/blocks_holding", tree=tree.name, slots=asked, most=_MOST_ROWS)[0]["ids"]
@@ -160,7 +154,7 @@ def read_slots(db: Runner, tree: Record, slots: Sequence[int]) -> Floats:
     )
     for span in spans(len(ids), 8):
         for block in db.read("tree/blocks", ids=ids[span], keys=False):
-            held = np.frombuffer(block["vectors"], "<f4").reshape(-1, tree["width"])
+            held = np.frombuffer(block["vectors"], "<f4").reshape(-1, tree.width)
             inside = (wanted >= block["first"]) & (wanted < block["first"] + len(held))
             found[inside] = held[wanted[inside] - block["first"]]
     return found

@@ -1,29 +1,30 @@
 """WordNet in the graph."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from arborvec.cypher.database import Database, Row
 from arborvec.loader.core.arrays import spans
 from arborvec.loader.store import access, matches, records
 from arborvec.loader.store.batches import BATCH, in_batches
-from arborvec.loader.store.records import Record, State
+from arborvec.loader.store.records import State, WordNetRecord
 from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 
 
 def is_stored(db: Database, lang: str, partial: bool) -> bool:
     """Whether an import, of a part or of the whole, would add nothing."""
-    record = records.find(db, "WordNet", lang)
-    return bool(record and record.ready and (partial or not record["partial"]))
+    record = records.find(db, WordNetRecord, lang)
+    return bool(record and record.ready and (partial or not record.partial))
 
 
-def write_wordnet(db: Database, lexicon: Lexicon, *, partial: bool) -> Record:
+def write_wordnet(db: Database, lexicon: Lexicon, *, partial: bool) -> WordNetRecord:
     """Write what is missing, so that this also completes a part or an import that was cut off."""
     with access.writing(db, "importing WordNet") as db:
         if is_stored(db, lexicon.lang, partial):
-            return records.require(db, "WordNet", lexicon.lang)
-        record = records.find(db, "WordNet", lexicon.lang)
-        record = record or records.create(db, "WordNet", name=lexicon.lang)
-        record = record.update(db, state=State.UNFINISHED.value)
+            return records.require(db, WordNetRecord, lexicon.lang)
+        record = records.find(db, WordNetRecord, lexicon.lang)
+        record = record or WordNetRecord(name=lexicon.lang).create(db)
+        record = record.save(db, State.UNFINISHED)
         stored = db.read("wordnet/synsets")[0]["synsets"]
         ids = {name: element for name, element, *_ in stored}
         linked = {(name, above) for name, *_, aboves in stored for above, _ in aboves}
@@ -36,8 +37,8 @@ def write_wordnet(db: Database, lexicon: Lexicon, *, partial: bool) -> Record:
         )
         _write_missing(db, missing, ids)
         matches.match_truth(db, record)
-        counts = {"synsets": len(lexicon.synsets), "words": len(lexicon.words)}
-        return record.update(db, state=State.READY.value, partial=partial, **counts)
+        synsets, words = len(lexicon.synsets), len(lexicon.words)
+        return replace(record, partial=partial, synsets=synsets, words=words).save(db, State.READY)
 
 
 def _write_missing(db: Database, missing: Lexicon, ids: dict[str, str]) -> None:

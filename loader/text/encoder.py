@@ -17,8 +17,8 @@ import numpy as np
 from arborvec.errors import InputError, StateError
 from arborvec.loader.core import devices
 from arborvec.loader.core.arrays import Floats, spans
+from arborvec.loader.core.cpu_features import cpu_has_bfloat16
 from arborvec.loader.core.pairs import spaced
-from arborvec.loader.text.cpu_features import cpu_has_bfloat16
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.vector_cache import TextCache
 from arborvec.output import log, progress
@@ -43,10 +43,10 @@ _CHARACTERS_A_BATCH = 8192
 
 
 @dataclass(frozen=True)
-class Encoder:
+class SentenceEncoder:
     """A sentence-transformers model, with the prefix that goes before each text.
 
-    >>> Encoder.named("intfloat/e5-small-v2").encode(["green tea"]).shape
+    >>> SentenceEncoder.named("intfloat/e5-small-v2").encode(["green tea"]).shape
     (1, 384)
     """
 
@@ -58,15 +58,15 @@ class Encoder:
     pinned: str | None = None
 
     @classmethod
-    def named(cls, name: "PathLike | Encoder") -> "Encoder":
-        if isinstance(name, Encoder):
+    def named(cls, name: "PathLike | SentenceEncoder") -> "SentenceEncoder":
+        if isinstance(name, SentenceEncoder):
             return name
         title = Path(name).name.lower()
         prefixes = (prefix for pattern, prefix in _PREFIXES.items() if re.search(pattern, title))
         return cls(_absolute(name), next(prefixes, None))
 
     @classmethod
-    def restore(cls, name: str, saved: str | None) -> "Encoder":
+    def restore(cls, name: str, saved: str | None) -> "SentenceEncoder":
         """The encoder of a stored tree or model. Format 1 saved nothing, and used no prefix."""
         if saved is None:
             return cls(_absolute(name), "")
@@ -77,7 +77,7 @@ class Encoder:
         """What to note beside the name, for `restore`."""
         return json.dumps({"prefix": self.prefix, "revision": self.revision})
 
-    def moved_to(self, folder: PathLike) -> "Encoder":
+    def moved_to(self, folder: PathLike) -> "SentenceEncoder":
         """The same encoder in another folder, which must hold the same files."""
         if not self.revision.startswith(_FOLDER_HASH):
             raise InputError(
@@ -168,9 +168,9 @@ class Encoder:
         return TextCache(self.identity)
 
 
-def default_encoder(lang: str) -> Encoder:
+def default_encoder(lang: str) -> SentenceEncoder:
     """The encoder for texts in this language, where the user names none."""
-    return Encoder.named(ENGLISH if Language.of(lang).is_english else MULTILINGUAL)
+    return SentenceEncoder.named(ENGLISH if Language.of(lang).is_english else MULTILINGUAL)
 
 
 def _absolute(name: PathLike) -> str:

@@ -6,8 +6,7 @@ import unicodedata
 from functools import cache, cached_property, lru_cache
 from typing import Literal
 
-from arborvec.loader.core.languages import ENGLISH as ENGLISH
-from arborvec.loader.core.languages import language_code, language_tag
+from arborvec.loader.core.languages import ENGLISH, language_code, language_tag
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*[+#]*")
 # By tag. The head comes last, or last before one of these prepositions.

@@ -5,6 +5,8 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from arborvec.api.backups import backup as backup
+    from arborvec.api.backups import restore as restore
     from arborvec.api.browser import browse as browse
     from arborvec.api.browser import show as show
     from arborvec.api.changes import diff as diff
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from arborvec.api.connection import connect as connect
     from arborvec.api.edits import category as category
     from arborvec.api.edits import clusters as clusters
+    from arborvec.api.edits import keep_apart as keep_apart
     from arborvec.api.edits import merge as merge
     from arborvec.api.edits import move as move
     from arborvec.api.edits import reject as reject
@@ -32,7 +35,6 @@ if TYPE_CHECKING:
     from arborvec.api.newcomers import waiting as waiting
     from arborvec.api.queries import query as query
     from arborvec.api.replication import poster as poster
-    from arborvec.api.review_page import keep_apart as keep_apart
     from arborvec.api.review_page import review as review
     from arborvec.api.sample import copy_samples as copy_samples
     from arborvec.api.sample import demo as demo
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from arborvec.errors import InputError as InputError
     from arborvec.errors import StateError as StateError
     from arborvec.loader.core.hierarchy import Hierarchy as Hierarchy
+    from arborvec.loader.core.keys import Key as Key
     from arborvec.loader.core.recipe import Nodes as Nodes
     from arborvec.rows import Rows as Rows
     from arborvec.server.local import LocalServer as LocalServer
@@ -63,20 +66,31 @@ _EXPORTS = {
     "api.in_memory": ["build"],
     "api.connection": ["connect"],
     "api.newcomers": ["accept", "add", "waiting"],
-    "api.edits": ["category", "clusters", "merge", "move", "reject", "remove", "rename"],
+    "api.edits": [
+        "category",
+        "clusters",
+        "keep_apart",
+        "merge",
+        "move",
+        "reject",
+        "remove",
+        "rename",
+    ],
     "api.changes": ["diff", "history", "undo", "update"],
     "api.suggestions": ["evaluate_placement", "suggest"],
     "api.exchange": ["export", "import_tree", "read", "read_csv"],
     "api.hypernyms": ["evaluate_hypernyms", "predict", "train"],
     "api.storage": ["drop", "import_links", "import_wordnet", "load", "trees"],
+    "api.backups": ["backup", "restore"],
     "api.queries": ["query"],
     "api.replication": ["poster"],
-    "api.review_page": ["keep_apart", "review"],
+    "api.review_page": ["review"],
     "api.sample": ["copy_samples", "demo", "sample_path"],
     "api.scores": ["evaluate_edges", "evaluate_lca", "evaluate_paths", "report"],
     "api.browser": ["browse", "show"],
     "cypher.database": ["Database"],
     "errors": ["ArborvecError", "DatabaseError", "InputError", "StateError"],
+    "loader.core.keys": ["Key"],
     "loader.core.recipe": ["Nodes"],
     "loader.core.hierarchy": ["Hierarchy"],
     "rows": ["Rows"],

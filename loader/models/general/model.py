@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from arborvec.loader.core.arrays import Ints, unit
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.general.features import SHORTLIST, Knowledge, ListFeatures
 from arborvec.loader.models.listwise import Network
 from arborvec.loader.models.model import Model, PairScores, Priors, Scorer, named_columns
-from arborvec.loader.text.encoder import ENGLISH, MULTILINGUAL, Encoder, default_encoder
+from arborvec.loader.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder, default_encoder
 
 WEIGHTS = {
     ENGLISH: Path(__file__).with_name("english.safetensors"),
@@ -59,7 +60,7 @@ class GeneralModel(Model):
         assert encoder is not None
         knowledge = Knowledge(*(arrays.pop(name).astype(np.float32) for name in Knowledge._fields))
         # Shipped weights take the revision that the user has, and do not fetch a second one.
-        return cls(features, Encoder.named(encoder.name), Network(**arrays), knowledge)
+        return cls(features, SentenceEncoder.named(encoder.name), Network(**arrays), knowledge)
 
 
 class GeneralScorer(Scorer):

@@ -10,6 +10,7 @@ import torch
 
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Flags, Floats, unit
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import folded
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.lstm.ensemble import Ensemble, EnsembleFeatures
@@ -19,7 +20,7 @@ from arborvec.loader.models.lstm.reranker import Reranker
 from arborvec.loader.models.lstm.scorer import LstmScorer
 from arborvec.loader.models.model import Features, ForeignVectorsError, Model, named_columns
 from arborvec.loader.models.pairs.graph import PAIR_COLUMNS, TrainingGraph
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.encoder import SentenceEncoder
 
 # A format 1 model scores every pair, as it always did.
 _MAX_FORMAT_1_TERMS = 250_000
@@ -74,7 +75,11 @@ class LstmModel(Model):
             )
         own, given = self.encoder, terms.encoder
         same_encoder = False
-        if own and given and (own.name == given.name or own.pinned == given.revision):
+        if (
+            isinstance(own, SentenceEncoder)
+            and isinstance(given, SentenceEncoder)
+            and (own.name == given.name or own.pinned == given.revision)
+        ):
             same_encoder = True
             # A copy of the encoder in another folder serves as well.
             encoder = own if own.name == given.name else replace(given, pinned_prefix=own.prefix)

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from arborvec.loader.core.arrays import Ints, spans
+from arborvec.loader.core.cpu_features import cpu_has_bfloat16
 from arborvec.loader.models.lstm.cell import CoupledLayer, best_device
 from arborvec.loader.models.pairs.graph import TrainingGraph, shares
-from arborvec.loader.text.cpu_features import cpu_has_bfloat16
 from arborvec.output import progress
 
 STEPS = 2

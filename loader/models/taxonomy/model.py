@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from arborvec.loader.core.arrays import NOBODY, Ints, smallest, spans
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.listwise import Network
 from arborvec.loader.models.model import Features, Model, PairScores, Priors, Scorer, named_columns
@@ -19,7 +20,6 @@ from arborvec.loader.models.taxonomy.graph import Graph
 from arborvec.loader.models.taxonomy.nodes import describe
 from arborvec.loader.models.taxonomy.projections import Projections
 from arborvec.loader.models.taxonomy.traits import traits_of
-from arborvec.loader.text.encoder import Encoder
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 

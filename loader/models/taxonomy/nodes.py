@@ -1,52 +1,19 @@
 """From a tree and its newcomers to what the ranker reads."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from arborvec.loader.core.arrays import ROOT, Flags, Floats, Ints, spans
-from arborvec.loader.core.geometry import Geometry
-from arborvec.loader.core.hierarchy import Hierarchy, Space
+from arborvec.loader.core.encoder import Encoder
+from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.terms import Terms, described
 from arborvec.loader.models.taxonomy.descriptions import Descriptions
 from arborvec.loader.models.taxonomy.graph import Graph
-from arborvec.loader.text.encoder import Encoder
 
 _MOST_ALIASES = 12
 # The learnt maps cost the cube of the width.
 _WIDEST = 1_024
-
-
-def with_vectors(tree: Hierarchy, encoder: Encoder) -> Hierarchy:
-    """The tree with each entity's "name: definition" embedded."""
-    vectors = encoder.encode(list(map(described, tree.names, tree.definitions)))
-    placement = Geometry.fit(vectors, "cosine", with_pca=False)
-    return replace(tree, space=Space(vectors, np.arange(len(tree)), placement, encoder))
-
-
-def entities_of(tree: Hierarchy) -> Terms:
-    assert tree.space is not None
-    return Terms(
-        tree.names,
-        tree.space.vectors[tree.space.rows],
-        tree.keys,
-        encoder=tree.space.encoder,
-        definitions=tree.definitions,
-        aliases=tree.aliases,
-    )
-
-
-def joined(first: Terms, second: Terms) -> Terms:
-    """One vocabulary, with what `describe` reads of each."""
-    both = first, second
-    return Terms(
-        first.names + second.names,
-        np.concatenate([first.vectors, second.vectors]),
-        encoder=first.encoder,
-        definitions=[text for each in both for text in each.definitions or [None] * len(each)],
-        aliases=[more for each in both for more in each.aliases or [()] * len(each)],
-    )
 
 
 def describe(terms: Terms, encoder: Encoder | None, lang: str) -> Descriptions:
@@ -90,7 +57,7 @@ def graph_of(tree: Hierarchy) -> Graph:
     children = np.flatnonzero(trusted if trusted.any() else linked)
     edges = np.stack([children, tree.parents[children]], axis=1)
     if any(tree.also_under):
-        rows = {key: row for row, key in enumerate(tree.keys)}
+        rows = tree.rows
         more = {
             (child, rows[key])
             for child in children.tolist()

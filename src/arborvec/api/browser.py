@@ -11,6 +11,7 @@ from arborvec import settings
 from arborvec.api.connection import opened
 from arborvec.cypher import statements
 from arborvec.cypher.database import Database
+from arborvec.loader.core.keys import Reference
 from arborvec.loader.store import access
 from arborvec.loader.store.lookup import find_entity
 from arborvec.output import printable, replacing
@@ -30,7 +31,7 @@ class BrowserLink:
 
 
 def show(
-    entity: str = "", tree: str | None = None, *, limit: int = 25, db: Database | None = None
+    entity: Reference = "", tree: str | None = None, *, limit: int = 25, db: Database | None = None
 ) -> str:
     """A drawing of `entity` (default: the root) with its ancestors and `limit` of its children.
 
@@ -57,7 +58,7 @@ def show(
 
 
 def browse(
-    entity: str | None = None, tree: str | None = None, *, db: Database | None = None
+    entity: Reference | None = None, tree: str | None = None, *, db: Database | None = None
 ) -> BrowserLink:
     """A link that opens Neo4j Browser on `entity` of `tree`, and the files that style it.
 

@@ -1,5 +1,6 @@
 """A tree over time: updating it, comparing it, and taking changes back."""
 
+import dataclasses
 import os
 from pathlib import Path
 from typing import Any, Unpack
@@ -15,10 +16,13 @@ from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.curation import recipes
+from arborvec.loader.curation.join import commit, join
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.store import access, journal, vectors
+from arborvec.loader.store import changes as draft_changes
+from arborvec.loader.store import commit as store
 from arborvec.loader.store import history as entries
 from arborvec.loader.store.draft import editing, previewing
 from arborvec.rows import Rows
@@ -42,7 +46,8 @@ def update(
 ) -> dict[str, Any]:
     """Bring a stored tree in line with its source, and keep every decision.
 
-    Gives the counts of what was added, removed, moved and renamed, and those `changes` as rows.
+    Gives the counts of what was added, removed, moved, renamed and otherwise changed, and those
+    `changes` as rows.
 
         arborvec.update("products-may.parquet", "shop", dry_run=True)["changes"]
 
@@ -61,28 +66,33 @@ def update(
         opened(db) as db,
         previewing(db, tree) if dry_run else editing(db, tree, "updating a tree") as draft,
     ):
-        recipe = recipes.revised_recipe(draft, source, given)
-        own = vectors.encoder_of(draft.tree)
+        recipe = recipes.revised(draft, source, given)
+        own = vectors.encoder_of(draft.record)
         refuse_idle(
             {"names": names, "counts": counts, "encoder": encoder, **columns},
             nodes=isinstance(recipe.source, Nodes),
             taxonomy=recipe.is_taxonomy,
-            tree_without_counts=draft.tree["power"] not in COUNTED_POWERS,
+            tree_without_counts=draft.record.power not in COUNTED_POWERS,
             tree_without_encoder=own is None,
         )
         refuse_idle({"names": names, **columns}, no_source=recipe.source is None)
         if own and encoder:
             moved = own.moved_to(encoder)
-            draft.note(encoder=moved.name, encoder_saved=moved.saved())
+            draft.record = dataclasses.replace(
+                draft.record, encoder=moved.name, encoder_saved=moved.saved()
+            )
         # A tree with no source to follow can still be told where its encoder is.
-        if not encoder or rebuild or recipe.source is not None or draft.tree["graph"]:
+        if not encoder or rebuild or recipe.source is not None or draft.record.graph:
             recipes.follow(draft, recipe, rebuild=rebuild, replace_most=replace or dry_run)
-        changes = Rows(draft.differences())
+        join(draft)
+        changes = Rows(draft_changes.listed(draft))
         summary = recipe.describe() or "data in memory"
         totals = (
-            draft.counts() if dry_run else draft.commit("rebuild" if rebuild else "update", summary)
+            store.check(draft)
+            if dry_run
+            else commit(draft, "rebuild" if rebuild else "update", summary)
         )
-    return {"tree": draft.tree.name, **totals, "changes": changes}
+    return {"tree": draft.record.name, **totals, "changes": changes}
 
 
 def diff(first: Any, second: Any, *, lang: str | None = None, db: Database | None = None) -> Rows:
@@ -133,7 +143,7 @@ def history(
             found = entries.entries(db, record, limit or entries.ENTRIES_KEPT)
         if clear:
             with editing(db.deleting(), record.name, "clearing a history") as draft:
-                entries.clear(draft.db, draft.tree)
+                entries.clear(draft.db, draft.record)
     return Rows(map(_shown, found))
 
 
@@ -147,12 +157,12 @@ def undo(
         arborvec.undo("shop")
     """
     with opened(db) as db, editing(db, tree, "undoing a change") as draft:
-        if expect not in (None, draft.tree["last_change"]):
+        if expect not in (None, draft.record.last_change):
             raise StateError(
                 "The tree was changed elsewhere meanwhile, so nothing was undone. Look at its "
                 "history again."
             )
-        return _shown(journal.undo(draft.db, draft.tree))
+        return _shown(journal.undo(draft.db, draft.record))
 
 
 def _shown(entry: dict[str, Any]) -> dict[str, Any]:

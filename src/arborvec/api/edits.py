@@ -1,6 +1,6 @@
 """Decisions on a stored tree. Each is one entry of its history, and outlasts every update.
 
-An entity is given by its key, name, path or alias. The root is "".
+An entity is given by its name, key, path or alias, or as a `Key`. The root is "".
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,8 +10,10 @@ from typing import Any
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
+from arborvec.loader.core.keys import Reference
 from arborvec.loader.curation import cluster_labels, edits, rejections
-from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.curation.join import commit, join
+from arborvec.loader.placement.placer import Placer
 from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.lookup import find_entity, find_key
 from arborvec.output import some
@@ -39,30 +41,31 @@ def _edit(
         yield draft
 
 
-def _subject(draft: Draft, entity: str) -> str:
-    if not (key := find_key(draft.db, draft.tree, entity)):
+def _subject(draft: Draft, entity: Reference) -> str:
+    if not (key := find_key(draft.db, draft.record, entity)):
         raise InputError("The root cannot be changed. Name an entity.")
     return key
 
 
-def _subjects(draft: Draft, entity: str | Sequence[str]) -> tuple[list[str], list[str]]:
+def _subjects(draft: Draft, entity: Reference | Sequence[Reference]) -> tuple[list[str], list[str]]:
     keys = list(
         dict.fromkeys(
-            _subject(draft, each) for each in ([entity] if isinstance(entity, str) else entity)
+            _subject(draft, each)
+            for each in ([entity] if isinstance(entity, Reference) else entity)
         )
     )
     draft.load(keys)
     return keys, [draft[key].name or key for key in keys]
 
 
-def _target(draft: Draft, entity: str) -> tuple[str, str]:
-    found = find_entity(draft.db, draft.tree, entity)
+def _target(draft: Draft, entity: Reference) -> tuple[str, str]:
+    found = find_entity(draft.db, draft.record, entity)
     return found["key"], found["name"]
 
 
 def move(
-    entity: str | Sequence[str],
-    under: str,
+    entity: Reference | Sequence[Reference],
+    under: Reference,
     tree: str | None = None,
     *,
     expect: Expected | None = None,
@@ -78,13 +81,14 @@ def move(
     with _edit(db, tree, "moving an entity", expect) as draft:
         (keys, names), (parent, parent_name) = _subjects(draft, entity), _target(draft, under)
         action = "move" if any(draft[key].in_tree for key in keys) else "accept"
-        edits.move(draft, keys, parent)
-        draft.commit(action, f"{some(names)} under {parent_name!r}")
+        for key in keys:
+            edits.pin(draft, key, parent)
+        commit(draft, action, f"{some(names)} under {parent_name!r}", strict=True)
     return {"name": ", ".join(names), "parent": parent_name}
 
 
 def rename(
-    entity: str,
+    entity: Reference,
     name: str,
     tree: str | None = None,
     *,
@@ -98,13 +102,13 @@ def rename(
     with _edit(db, tree, "renaming an entity", expect) as draft:
         before = draft[key := _subject(draft, entity)].name
         edits.rename(draft, key, name)
-        draft.commit("rename", f"{before!r} to {name!r}")
+        commit(draft, "rename", f"{before!r} to {name!r}")
     return {"key": key, "before": before, "name": name}
 
 
 def merge(
-    entity: str,
-    into: str,
+    entity: Reference,
+    into: Reference,
     tree: str | None = None,
     *,
     expect: Expected | None = None,
@@ -120,12 +124,12 @@ def merge(
             _target(draft, into),
         )
         children = edits.merge(draft, key, target)
-        draft.commit("merge", f"{name!r} into {target_name!r}")
+        commit(draft, "merge", f"{name!r} into {target_name!r}")
     return {"name": name, "into": target_name, "children_moved": children}
 
 
 def remove(
-    entity: str | Sequence[str],
+    entity: Reference | Sequence[Reference],
     tree: str | None = None,
     *,
     expect: Expected | None = None,
@@ -137,14 +141,14 @@ def remove(
     """
     with _edit(db, tree, "removing an entity", expect) as draft:
         keys, names = _subjects(draft, entity)
-        children = edits.take_out(draft, keys, by_hand=True)
-        draft.commit("remove", some(names))
+        children = edits.remove(draft, keys)
+        commit(draft, "remove", some(names))
     return {"name": ", ".join(names), "children_moved": children}
 
 
 def reject(
-    entity: str,
-    under: str | Sequence[str],
+    entity: Reference,
+    under: Reference | Sequence[Reference],
     tree: str | None = None,
     *,
     placer: Placer | None = None,
@@ -160,26 +164,25 @@ def reject(
     with _edit(db, tree, "rejecting a parent", expect) as draft:
         key = _subject(draft, entity)
         parents = dict(
-            _target(draft, each) for each in ([under] if isinstance(under, str) else under)
+            _target(draft, each) for each in ([under] if isinstance(under, Reference) else under)
         )
         for parent in parents:
             edits.reject(draft, key, parent)
-        if draft[key].parent in parents:
-            rejections.move_away(draft, key)
-        rejections.suggest_again(draft, key, placer)
+        rejections.place_again(draft, key, placer)
+        join(draft)
         node = draft[key]
         now = None if node.parent is None else draft[node.parent].name
-        draft.commit("reject", f"{node.name!r} under {some(list(parents.values()))}")
+        commit(draft, "reject", f"{node.name!r} under {some(list(parents.values()))}")
     return {"name": node.name, "rejected": ", ".join(parents.values()), "parent": now}
 
 
 def category(
     name: str,
-    under: str = "",
+    under: Reference = "",
     tree: str | None = None,
     *,
     definition: str | None = None,
-    members: Sequence[str] = (),
+    members: Sequence[Reference] = (),
     expect: Expected | None = None,
     db: Database | None = None,
 ) -> dict[str, str]:
@@ -191,10 +194,10 @@ def category(
     """
     with _edit(db, tree, "making a category", expect) as draft:
         (keys, _), (parent, parent_name) = _subjects(draft, members), _target(draft, under)
-        edits.refuse_cycle(draft, keys, parent)
         key = edits.make_category(draft, name, parent, definition)
-        edits.pin_all(draft, keys, key)
-        draft.commit("category", f"{name!r} under {parent_name!r}")
+        for member in keys:
+            edits.pin(draft, member, key)
+        commit(draft, "category", f"{name!r} under {parent_name!r}", strict=True)
     return {"name": name, "key": key, "parent": parent_name}
 
 
@@ -213,5 +216,20 @@ def clusters(
     """
     with _edit(db, tree, "clustering a tree", None) as draft:
         found = cluster_labels.cut(draft, percentile, length)
-        draft.commit("clusters", f"{len(found):,} clusters")
+        commit(draft, "clusters", f"{len(found):,} clusters")
     return found
+
+
+def keep_apart(
+    entity: Reference, other: Reference, tree: str | None = None, *, db: Database | None = None
+) -> dict[str, str]:
+    """Note that `entity` and `other` are two things, never to be folded or offered for a merge.
+
+    arborvec.keep_apart("Bass guitars", "Bass amplifiers", "shop")
+    """
+    with _edit(db, tree, "keeping two entities apart", None) as draft:
+        keys = [find_key(draft.db, draft.record, each) for each in (entity, other)]
+        edits.keep_apart(draft, *keys)
+        first, second = (draft[key].name or key for key in keys)
+        commit(draft, "keep apart", f"{first!r} and {second!r}")
+    return {"name": first, "other": second}

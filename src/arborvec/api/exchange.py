@@ -1,6 +1,7 @@
 """Trees out to files, and files in."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,20 +12,21 @@ from arborvec.errors import InputError, StateError
 from arborvec.evaluation.truth import choose_truth
 from arborvec.exporters.writers import Export, write
 from arborvec.loader.build import tree_vectors
+from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import Reference
 from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Reading, Recipe
-from arborvec.loader.curation import additions, origins, taxonomy_updates
+from arborvec.loader.curation import additions, loads, origins, recipes, taxonomy_updates
+from arborvec.loader.curation.join import commit
 from arborvec.loader.curation.sources import source_state
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.store import access, records
-from arborvec.loader.store.draft import editing
+from arborvec.loader.store import access, history, records
+from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.lookup import find_entity
-from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_stored, read_tree
-from arborvec.loader.store.tree_writer import Provenance, write_tree
-from arborvec.loader.store.user_nodes import protect_source_files
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.store.records import TreeRecord
+from arborvec.loader.store.tree_reader import read_tree
+from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.settings import PathLike
 
 
@@ -42,7 +44,7 @@ def export(
     tree: str | None = None,
     *,
     format: str | None = None,
-    under: str | None = None,
+    under: Reference | None = None,
     depth: int | None = None,
     db: Database | None = None,
 ) -> Path:
@@ -55,18 +57,19 @@ def export(
     """
     kind, confirmed = exporters.format_for(out, format), None
     with opened(db) as db, access.reading(db, tree) as record:
-        protect_source_files(db)
         hierarchy = read_tree(db, record)
         top = find_entity(db, record, under)["key"] or None if under else None
         if kind == "html":
             # A tree with no ground truth simply has no edge marked.
             with suppress(StateError):
                 confirmed = {v.child for v in choose_truth(db, record).verdicts() if v.directed}
-    taken_from = origins.origins_of(record, hierarchy, top, is_part=bool(under or depth))
-    write(Export(record.name, hierarchy, confirmed, taken_from, top, depth), out, kind)
+        latest = next(iter(history.entries(db, record, 1)), {"millis": 0})
+    exported = Export(record.name, hierarchy, confirmed, under=top, depth=depth)
+    write(exported, out, kind, partial(origins.origins_of, record.name, latest["millis"]))
     return Path(out)
 
 
+@takes_device
 def import_tree(
     path: Any,
     tree: str,
@@ -74,10 +77,11 @@ def import_tree(
     encoder: str | None = None,
     lang: str | None = None,
     replace: bool = False,
+    device: str | None = None,
     db: Database | None = None,
     **columns: Unpack[ColumnOptions],
 ) -> Hierarchy:
-    """Store a taxonomy as `tree`, or take an edited export back into that tree.
+    """Store a taxonomy as `tree`, or take its next version or an edited export into that tree.
 
         arborvec.import_tree("categories.txt", "shop")
 
@@ -86,44 +90,41 @@ def import_tree(
         encoder: The model that embeds the names and definitions now. Without it, the default
             one does so when they are first needed.
         lang: The language of the labels, "eng" by default.
-        replace: Delete the entities that the file lacks, and let its edits win over changes
-            that were made to the same cells since its export.
+        replace: Delete the entities that the file lacks, and let it win where it disagrees with
+            a decision. Without this, only the edited cells of an export overrule one.
+        device: "cpu" or "cuda", for the encoder. By default, a GPU if one works.
         name_column, key_column, vector_column, count_column, definition_column:
             Which column is which, where the header leaves a doubt.
     """
     records.check_name("tree", tree)
-    choice, model = ColumnChoice.checked(columns), Encoder.named(encoder) if encoder else None
+    choice, model = (
+        ColumnChoice.checked(columns),
+        SentenceEncoder.named(encoder) if encoder else None,
+    )
     recipe = Recipe(path, Reading(columns=choice), is_taxonomy=True)
     summary = recipe.describe() or "data in memory"
     with opened(db) as db:
-        old = records.find(db, "Tree", tree)
+        old = records.find(db, TreeRecord, tree)
         if old is None or not old.ready:
-            hierarchy = taxonomy_updates.as_new_tree(
-                read_taxonomy(path, columns=choice, lang=lang or "eng"), model
-            )
-            notes = recipe.notes() | {"source_state": source_state(db, path)}
-            write_tree(db, tree, hierarchy, Provenance("import", summary, notes), _refuse_rival)
-            return hierarchy
+            file = read_taxonomy(path, columns=choice, lang=lang or "eng")
+            record = TreeRecord(name=tree, source_state=source_state(db, path)).with_recipe(recipe)
+            new = taxonomy_updates.as_new_tree(file, model)
+            return loads.store(db, record, new, ("import", summary), _refuse_rival)
         with editing(db, tree, f"importing into the tree {tree!r}") as draft:
-            stored, record = read_stored(draft.db, draft.tree), draft.tree
-            edges = taxonomy_updates.before_edit(stored.tree)
-            taxonomy = read_taxonomy(
-                path, columns=choice, lang=lang or record["lang"], stored=edges
-            )
-            if model and record["width"] and model.name != record["encoder"]:
+            if model and draft.record.width and model.name != draft.record.encoder:
                 raise InputError(
                     f"The tree {tree!r} has other vectors already. Import under another --tree."
                 )
-            if model and not record["width"]:
-                additions.store_vectors(draft, tree_vectors.embedded(stored.tree, model))
-            taxonomy_updates.apply_edits(draft, stored, taxonomy, replace=replace)
-            if not any(draft.commit("import", summary).values()):
-                return stored.tree
+            if model and not draft.record.width:
+                additions.store_vectors(draft, tree_vectors.embedded(draft.stored_tree(), model))
+            recipes.import_file(draft, recipe, lang, replace=replace)
+            if not any(commit(draft, "import", summary).values()):
+                return draft.stored_tree()
             return read_tree(draft.db, access.tree_record(draft.db, tree))
 
 
-def _refuse_rival(now: Record, _content: Hierarchy | None) -> None:
-    raise StateError(f"Another command stored {now.name!r} meanwhile. Run this one again.")
+def _refuse_rival(draft: Draft) -> bool:
+    raise StateError(f"Another command stored {draft.record.name!r} meanwhile. Run this one again.")
 
 
 def read_csv(path: Any, *, lang: str = "eng", **columns: Unpack[ColumnOptions]) -> Hierarchy:

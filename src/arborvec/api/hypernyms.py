@@ -23,10 +23,9 @@ from arborvec.loader.models.pairs.holdout import Holdout, SplitBy, with_vectors
 from arborvec.loader.models.ranking import rank
 from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.readers.terms import TermList, terms_from
-from arborvec.loader.store import access, records, wordnet
+from arborvec.loader.store import access, records, tree_reader, wordnet
 from arborvec.loader.store.predictions import write_predictions
-from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_embeddings, read_tree
+from arborvec.loader.store.records import PredictionRecord, TreeRecord, WordNetRecord
 from arborvec.loader.text.lexicon import Lexicon
 from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log
@@ -80,7 +79,7 @@ def train(
     from_wordnet, by_synset = isinstance(pairs, str) and pairs == WORDNET, split == "synset"
     refuse_idle({"split": by_synset}, no_holdout=not holdout)
     with opened(db) as db, access.reading(db, tree) as record:
-        terms, lang = _entities(db, record), record["lang"]
+        terms, lang = _entities(db, record), record.lang
         lexicon = _lexicon(db, lang, terms) if from_wordnet or by_synset else None
     held = Holdout.drawn(terms.names, holdout, seed, lexicon if by_synset else None)
     given = lexicon.pairs(terms.names) if lexicon and from_wordnet else pairs_from(pairs, lang=lang)
@@ -108,15 +107,15 @@ def train(
     }
 
 
-def _entities(db: Database, tree: Record) -> Terms:
-    return read_embeddings(db, tree, read_tree(db, tree))
+def _entities(db: Database, tree: TreeRecord) -> Terms:
+    return tree_reader.with_vectors(db, tree).terms.embedded()
 
 
 def _lexicon(db: Database, lang: str, terms: Terms) -> Lexicon:
-    stored = records.find(db, "WordNet", lang)
+    stored = records.find(db, WordNetRecord, lang)
     if stored and stored.ready:
         lexicon = wordnet.read_lexicon(db, lang)
-        if not stored["partial"] or len(lexicon.senses_of(terms.names)) == len(terms):
+        if not stored.partial or len(lexicon.senses_of(terms.names)) == len(terms):
             return lexicon
     log.info("The database lacks WordNet, or has too little of it. Reading it through NLTK.")
     return read_wordnet(lang)
@@ -152,7 +151,7 @@ def predict(
         record, file = access.tree_record(db, tree), load_model(model)
         records.check_name("model", file.name)
         terms = file.in_own_space(_entities(db, record))
-        ranking = rank(file.model.scorer(terms, record["lang"]), np.arange(len(terms)), top=top)
+        ranking = rank(file.model.scorer(terms, record.lang), np.arange(len(terms)), top=top)
         kept = np.where(ranking.scores >= confidence, ranking.parents, NOBODY)
         trained = file.model.trained_on(terms.names)
         notes = {"file": portable(model), "identity": file.identity}
@@ -192,22 +191,22 @@ def evaluate_hypernyms(
     """
     with opened(db) as db, access.reading(db, tree) as record:
         name = model_path(model).stem if model else _only_prediction(db, record)
-        prediction = records.require(db, "Prediction", name, record.name)
+        prediction = records.require(db, PredictionRecord, name, record.name)
         if gold is None:
             choose_truth(db, record, WORDNET)
-        file = load_model(prediction["file"])
+        file = load_model(prediction.file)
         file.check_identity(
-            prediction["identity"], "it predicted", f"Run `arborvec predict --model {name}` again."
+            prediction.identity, "it predicted", f"Run `arborvec predict --model {name}` again."
         )
         terms = file.in_own_space(_entities(db, record))
-        pairs = None if gold is None else pairs_from(gold, lang=record["lang"])
+        pairs = None if gold is None else pairs_from(gold, lang=record.lang)
         scores = score_hypernyms(db, record.name, name, file.model, terms, pairs)
         access.check_unchanged(db, prediction)
         return scores
 
 
-def _only_prediction(db: Database, tree: Record) -> str:
-    stored = [r.name for r in records.every(db, "Prediction") if r["tree"] == tree.name]
+def _only_prediction(db: Database, tree: TreeRecord) -> str:
+    stored = [record.name for record in records.predictions_of(db, tree.name)]
     if len(stored) != 1:
         raise InputError(
             f"Choose a model with --model: {', '.join(stored) or 'none has predicted yet'}."

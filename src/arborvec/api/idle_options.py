@@ -67,8 +67,9 @@ _SITUATIONS = {
     "no_gold": _Idle(("lang", *_COLUMNS), "goes with --gold. Add that, or leave it out."),
     "stored_trees": _Idle(("lang",), "picks among a file's labels. Name a file, or leave it out."),
     "no_holdout": _Idle(("split",), "does nothing with --holdout 0. Choose one."),
+    "no_tree": _Idle(("no_backup",), "goes with a tree. Leave it out."),
     "no_out": _Idle(("format",), "goes with --out. Add that, or leave it out."),
-    "no_query": _Idle(("param", "tree", "write"), "goes with a query. Name one, or leave it out."),
+    "no_query": _Idle(("tree", "write"), "goes with a query. Name one, or leave it out."),
     "json": _Idle(("limit",), "does nothing with --json, which prints every change. Choose one."),
     "clear": _Idle(("limit",), "does nothing with --clear, which forgets it all. Choose one."),
 }

@@ -1,6 +1,5 @@
 """Building a tree, with or without a database."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,19 +8,21 @@ from arborvec import exporters
 from arborvec.api.idle_options import COUNTED_POWERS, refuse_idle
 from arborvec.errors import InputError
 from arborvec.loader.build.power import GRAPH_POWERS, given_power
+from arborvec.loader.core.decisions import Decisions
 from arborvec.loader.core.devices import takes_device
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import CategoryOptions, ColumnOptions, TreeOptions, TreeSettings
 from arborvec.loader.core.pairs import Pair
 from arborvec.loader.core.recipe import Nodes, Reading, Recipe
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.curation.compute import Decisions, Grown, grow, grow_categories
+from arborvec.loader.curation.compute import compute
 from arborvec.loader.curation.sources import read_outside
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.pairs import Pairs, known_edges
 from arborvec.loader.readers.terms import TermList, terms_from
 from arborvec.loader.readers.vectors import Counts, Source
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.output import refuse_overwriting
 from arborvec.settings import PathLike
 
@@ -107,7 +108,7 @@ class Plan:
             )
         _refuse_idle(source, given)
         recipe = Recipe(source, Reading.of(given), given.get("known"), _categories(given))
-        encoder = Encoder.named(given["encoder"]) if given.get("encoder") else None
+        encoder = SentenceEncoder.named(given["encoder"]) if given.get("encoder") else None
         return cls(recipe, settings, encoder, given.get("guide"), given.get("exclude"))
 
     def read(self) -> Terms:
@@ -118,15 +119,17 @@ class Plan:
     def known(self) -> list[Pair]:
         return known_edges(self.recipe.known, self.settings.lang)
 
-    def grow(self, embeddings: Terms, known: Sequence[Pair], pins: Sequence[Pair] = ()) -> Grown:
-        if self.recipe.categories:
-            if self.settings.power == "given":
-                given_power(embeddings)  # Refuses input that has no counts.
-            return grow_categories(
-                embeddings, self.settings, Decisions(pins, known), self.recipe.categories
-            )
-        return grow(
-            embeddings, self.settings, Decisions(pins, known), self.guide, terms_from(self.exclude)
+    def compute(self, terms: Terms, decisions: Decisions) -> Hierarchy:
+        categories, exclude = self.recipe.categories, terms_from(self.exclude)
+        if categories and self.settings.power == "given":
+            given_power(terms)  # Refuses input that has no counts.
+        return compute(
+            terms,
+            self.settings,
+            decisions,
+            categories=categories,
+            guide=self.guide,
+            exclude=exclude,
         )
 
 
@@ -182,7 +185,7 @@ def build(
     if out:
         refuse_overwriting(out, source, *(options.get(name) for name in _FILES))
     known = plan.known()
-    tree = plan.grow(plan.read(), known).tree
+    tree = plan.compute(plan.read(), Decisions(known=known))
     if out:
         from arborvec.exporters.writers import Export, write
 

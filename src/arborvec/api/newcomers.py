@@ -1,5 +1,6 @@
 """Newcomers: filing them, and those that wait for review."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from arborvec.api.connection import opened
@@ -10,7 +11,8 @@ from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.curation import additions, edits, newcomers
-from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.curation.join import commit
+from arborvec.loader.placement.placer import Placer
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.store import access
@@ -53,23 +55,23 @@ def add(
     with opened(db) as db:
         # Reading may mean encoding, which other writers need not wait for.
         seen = access.tree_record(db, tree)
-        entities = newcomers.read_batch(db, seen, source, reading)
+        found = newcomers.read_batch(db, seen, source, reading)
         with editing(db, seen.name, f"adding to the tree {seen.name!r}") as draft:
-            if draft.tree["write_id"] != seen["write_id"] or (
-                seen["width"] and draft.tree["encoder_saved"] != seen["encoder_saved"]
+            now = draft.record
+            if now.write_id != seen.write_id or (
+                seen.width and now.encoder_saved != seen.encoder_saved
             ):
-                entities = newcomers.read_batch(draft.db, draft.tree, source, reading)
-            new, skipped = newcomers.only_new(draft.db, draft.tree, entities.embeddings)
-            newcomers.warn_of_unused(draft.db, draft.tree, entities.embeddings, skipped)
+                found = newcomers.read_batch(draft.db, now, source, reading)
+            new, skipped = newcomers.only_new(draft, found)
+            newcomers.warn_of_unused(draft, found, skipped)
             waiting = 0
             if new:
-                waiting = additions.add_newcomers(
-                    draft, new, made_by="hand", confidence=confidence, candidates=placer
-                )
-                if isinstance(source, Nodes) and not draft.tree["source_label"]:
-                    draft.note(source_label=source.label, source_identifier=source.identifier)
-                additions.join_sources(draft, new.keys, entities.nodes)
-                draft.commit("add", some(new.names))
+                if isinstance(source, Nodes) and not now.source_label:
+                    draft.record = replace(
+                        now, source_label=source.label, source_identifier=source.identifier
+                    )
+                waiting = additions.add_by_hand(draft, new, confidence, placer)
+                commit(draft, "add", some(new.names))
     result = {"added": len(new) - waiting, "skipped": len(skipped)}
     return result if confidence is None else result | {"waiting": waiting}
 
@@ -106,7 +108,7 @@ def accept(
     """
     _check_confidence(confidence)
     with opened(db) as db, editing(db, tree, "accepting suggestions") as draft:
-        rows = draft.db.read("tree/waiting", tree=draft.tree.name)
+        rows = draft.db.read("tree/waiting", tree=draft.record.name)
         asked = None if keys is None else set(keys)
         sure = {
             row["key"]: best["parent_key"]
@@ -117,6 +119,5 @@ def accept(
         draft.load([*sure, *sure.values()])
         for key, parent in sure.items():
             edits.pin(draft, key, parent)
-        additions.join_sources(draft, list(sure), {})
-        draft.commit("accept", f"{len(sure):,} newcomers that score {confidence:g} or more")
+        commit(draft, "accept", f"{len(sure):,} newcomers that score {confidence:g} or more")
     return {"added": len(sure), "waiting": len(rows) - len(sure)}

@@ -13,6 +13,7 @@ from arborvec.cypher.statements import Statement, stored_queries
 from arborvec.errors import InputError
 from arborvec.loader.store import access, records
 from arborvec.loader.store.lookup import find_entity
+from arborvec.loader.store.records import TreeRecord
 from arborvec.rows import Rows
 from arborvec.settings import MAX_PATH_EDGES
 
@@ -88,15 +89,15 @@ def _run_stored(db: Database, stored: Statement, given: dict[str, Any]) -> list[
 
 def _refuse_deep_paths(db: Database, text: str, given: Mapping[str, Any]) -> None:
     if _UNBOUNDED_PATH.search(text):
-        trees = records.every(db, "Tree")
+        trees = records.every(db, TreeRecord)
         named = [
             t
             for t in trees
             if t.name in given.values() or re.search(f"['\"]{re.escape(t.name)}['\"]", text)
         ]
         for tree in named or trees:
-            if (tree["height"] or 0) > MAX_PATH_EDGES:
-                raise _too_deep(f"The tree {tree.name!r} is", tree["height"])
+            if (tree.height or 0) > MAX_PATH_EDGES:
+                raise _too_deep(f"The tree {tree.name!r} is", tree.height)
 
 
 def _too_deep(subject: str, depth: int) -> InputError:

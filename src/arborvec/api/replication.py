@@ -8,7 +8,7 @@ from arborvec.evaluation.poster.table import PosterTable, poster_rows
 from arborvec.evaluation.truth import WORDNET
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.readers.vectors import Source, read_embeddings
-from arborvec.loader.text.encoder import Encoder
+from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.settings import PathLike
 
 MAX_TRAINING_PAIRS = 10_000
@@ -45,6 +45,6 @@ def poster(
             "Give --vectors, or --encoder. WordNet's pairs need --vectors for their words."
         )
     own = None if vectors is None else read_embeddings(vectors)
-    named = Encoder.named(encoder) if encoder else None
+    named = SentenceEncoder.named(encoder) if encoder else None
     sets = (read_pair_set(source, own, named, seed) for source in data)
     return PosterTable(row for pairs in sets for row in poster_rows(pairs, max_pairs, epochs, seed))

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from arborvec import exporters
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
@@ -14,12 +12,10 @@ from arborvec.evaluation.edges import score_edges
 from arborvec.evaluation.gold import Gold
 from arborvec.evaluation.report import COLUMNS, Report
 from arborvec.evaluation.truth import Truth
-from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation.sources import on_graph
 from arborvec.loader.store.links import read_graph
-from arborvec.loader.store.records import Record
-from arborvec.loader.store.tree_reader import read_embeddings, read_tree
-from arborvec.loader.store.user_nodes import protect_source_files
+from arborvec.loader.store.records import TreeRecord
+from arborvec.loader.store.tree_reader import read_tree, with_vectors
 from arborvec.output import log
 from arborvec.settings import PathLike
 
@@ -45,36 +41,32 @@ def output_paths(out: PathLike, gold: object) -> tuple[Path, Path]:
 def against_stored_truth(truth: Truth, lca_pairs: Callable[[int], list[tuple[str, str]]]) -> Report:
     """`lca_pairs` samples pairs from a seed."""
     db, record = truth.db, truth.tree
-    protect_source_files(db)
     log.info("Scoring the tree.")
     tree = read_tree(db, record)
     scores = score_edges(truth, tree.settings.seed)
-    report = Report(record.name, tree, truth, scores, record["guide"])
-    if scores.too_few or not record["width"]:
+    report = Report(record.name, tree, truth, scores, record.guide)
+    if scores.too_few or not record.width:
         return report
-    embeddings = read_embeddings(db, record, tree)
+    embeddings = with_vectors(db, record, tree).terms.embedded()
     if truth.graph:
         graph = read_graph(db, truth.graph)
         report.add_sweeps(embeddings, partial(on_graph, embeddings, graph))
     else:
         report.add_sweeps(embeddings)
-        if not record["guide"]:
+        if not record.guide:
             report.add_lca(truth, lca_pairs(tree.settings.seed))
     return report
 
 
-def against_gold(db: Database, record: Record, gold: Gold) -> Report:
-    protect_source_files(db)
-    report = Report(record.name, gold.tree, gold, gold.scores(), record["guide"])
-    if record["width"] and not report.scores.too_few:
-        report.add_sweeps(read_embeddings(db, record, gold.tree))
+def against_gold(db: Database, record: TreeRecord, gold: Gold) -> Report:
+    report = Report(record.name, gold.tree, gold, gold.scores(), record.guide)
+    if record.width and not report.scores.too_few:
+        report.add_sweeps(with_vectors(db, record, gold.tree).terms.embedded())
     return report
 
 
 def on_built_tree(gold: Gold) -> Report:
     tree, report = gold.tree, Report(None, gold.tree, gold, gold.scores())
-    if tree.space and not report.scores.too_few:
-        vectors = tree.space.vectors[tree.space.rows]
-        embeddings = Terms(tree.names, vectors, tree.keys, tree.power)
-        report.add_sweeps(embeddings.take(np.flatnonzero(~np.isnan(vectors[:, 0]))))
+    if tree.geometry and not report.scores.too_few:
+        report.add_sweeps(tree.terms.embedded())
     return report

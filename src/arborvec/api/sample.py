@@ -12,7 +12,9 @@ from arborvec.api.storage import load
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.evaluation.edges import EdgeScores
+from arborvec.loader.core.devices import takes_device
 from arborvec.loader.store import access, records, switch, wordnet
+from arborvec.loader.store.records import PredictionRecord
 from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
 from arborvec.output import log, replacing
 from arborvec.settings import PathLike
@@ -101,7 +103,14 @@ def sample_lexicon() -> Lexicon:
     )
 
 
-def demo(*, model: bool = True, replace: bool = False, db: Database | None = None) -> Demo:
+@takes_device
+def demo(
+    *,
+    model: bool = True,
+    replace: bool = False,
+    device: str | None = None,
+    db: Database | None = None,
+) -> Demo:
     """The whole job on 10,000 English words: the paper's tree, its scores, and a guided tree.
 
     The first tree and the model are stored as demo, and the tree that it guides as demo-guided.
@@ -109,6 +118,7 @@ def demo(*, model: bool = True, replace: bool = False, db: Database | None = Non
     Args:
         model: False stops after the paper's tree.
         replace: Start afresh although additions to those trees would be lost.
+        device: "cpu" or "cuda", for the model. By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
 
     Example:
@@ -119,7 +129,7 @@ def demo(*, model: bool = True, replace: bool = False, db: Database | None = Non
         if not wordnet.is_stored(db, "eng", partial=True):
             log.info("Writing the part of WordNet above the sample's words.")
             wordnet.write_wordnet(db, sample_lexicon(), partial=True)
-        if earlier := records.find(db, "Prediction", NAME, NAME):
+        if earlier := records.find(db, PredictionRecord, NAME, NAME):
             with access.writing(db, "running the demo again") as writer:
                 switch.remove(writer, earlier)
         tree = load(sample_path(), NAME, replace=replace, db=db)

@@ -56,7 +56,7 @@ def evaluate_edges(
     if gold is None:
         assert not isinstance(tree, Hierarchy)
         with opened(db) as db, access.reading(db, tree) as record:
-            if record["guide"]:
+            if record.guide:
                 log.warning(
                     "These scores include what the guide was trained on. See `evaluate paths`."
                 )
@@ -139,18 +139,19 @@ def evaluate_lca(
 
 def _fair_keys(truth: Truth, held_out: PathLike | None) -> set[str]:
     tree = truth.tree
-    if not (held_out or tree["guide"]):
+    if not (held_out or tree.guide):
         return set(truth.known)
     from arborvec.loader.models.guides import load_guide
     from arborvec.loader.models.locations import portable
     from arborvec.loader.models.model_file import load_model
 
-    if held_out and portable(held_out) != tree["guide"]:
+    if held_out and portable(held_out) != tree.guide:
         file = load_model(held_out)
     else:
         # A guide that was trained again since would hold out other entities.
+        assert tree.guide
         encoder = vectors.encoder_of(tree)
-        file = load_guide(tree["guide"], encoder, tree["lang"], tree["guide_identity"])
+        file = load_guide(tree.guide, encoder, tree.lang, tree.guide_identity)
     found = truth.db.read("tree/by_keys", tree=tree.name, keys=truth.known)
     trained = file.model.trained_on([row["name"] for row in found])
     if trained.all():
@@ -167,7 +168,7 @@ def lca_pairs(
     rows = sorted(
         (row for row, key in enumerate(stored.keys) if key in fair), key=stored.keys.__getitem__
     )
-    points = vectors.placement_of(truth.tree).points(stored.vectors, np.array(rows, np.int64))
+    points = vectors.geometry_of(truth.tree).points(stored.vectors, np.array(rows, np.int64))
     return lca.sample_pairs([stored.keys[row] for row in rows], points, count, seed)
 
 

@@ -4,20 +4,31 @@ import dataclasses
 from pathlib import Path
 from typing import Any, Unpack
 
+from arborvec.api.backups import save_if_decided
 from arborvec.api.connection import opened
+from arborvec.api.idle_options import refuse_idle
 from arborvec.api.in_memory import OPTIONS_HELP, BuildOptions, Plan
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
+from arborvec.loader.core.decisions import NO_DECISIONS
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.languages import language_code
 from arborvec.loader.core.recipe import Nodes, Recipe
-from arborvec.loader.curation.sources import Entities, read_entities, read_pages, source_state
+from arborvec.loader.curation import loads
+from arborvec.loader.curation.sources import read_pages, read_terms, source_state
 from arborvec.loader.models.locations import is_path, model_path
 from arborvec.loader.readers.vectors import Source
-from arborvec.loader.store import access, losses, records, switch, wordnet
-from arborvec.loader.store.records import STAGED, Record
-from arborvec.loader.store.tree_reader import read_pins
-from arborvec.loader.store.tree_writer import Provenance, write_tree
+from arborvec.loader.store import access, records, switch, wordnet
+from arborvec.loader.store.draft import Draft
+from arborvec.loader.store.records import (
+    STAGED,
+    LinkGraphRecord,
+    PredictionRecord,
+    Record,
+    TreeRecord,
+    WordNetRecord,
+)
 from arborvec.loader.text.wordnet import read_wordnet
 from arborvec.output import log
 from arborvec.rows import Rows
@@ -51,49 +62,31 @@ def load(
     plan = Plan.of(source, options, graph)
     known, reading, lang = plan.known(), plan.recipe.reading, plan.settings.lang
     # A file that cannot be read should not start a server.
-    entities = None if source is None or isinstance(source, Nodes) else Entities(plan.read())
+    terms = None if source is None or isinstance(source, Nodes) else plan.read()
     with opened(db) as db:
-        old = records.find(db, "Tree", tree)
-        if old and old.ready and not replace:
-            losses.refuse_losses(db, old)
-        pins = read_pins(db, old) if old and old.ready else []
-        notes = plan.recipe.notes() | {"graph": graph, "source_state": source_state(db, source)}
-        if isinstance(source, Nodes):
-            entities = read_entities(db, source, reading, plan.encoder, lang)
-        if graph is not None:
-            own = entities.embeddings if entities else None
-            pages, settings = read_pages(db, graph, own, reading, plan.settings)
-            entities, plan = (
-                Entities(pages, entities.nodes if entities else {}),
-                dataclasses.replace(plan, settings=settings),
-            )
-        assert entities
-        grown = plan.grow(entities.embeddings, known, pins)
-
-        def check_old(now: Record, before: Hierarchy | None) -> None:
-            # Pins made during the build would be missing from it.
-            if now["moved"] and (not old or now["revision"] != old["revision"]):
-                raise StateError(f"Another command changed {tree!r} meanwhile. Run this one again.")
+        old, pins = records.find(db, TreeRecord, tree), NO_DECISIONS
+        if old and old.ready:
+            seen = Draft(db, old)
             if not replace:
-                losses.refuse_losses(db, now)
-            if before:
-                losses.check_edges(now, before, grown.tree, replace=replace)
+                loads.refuse_losses(seen)
+            pins = loads.pins_of(seen)
+        record = TreeRecord(name=tree, graph=graph, source_state=source_state(db, source))
+        if isinstance(source, Nodes):
+            terms = read_terms(db, source, reading, plan.encoder, lang)
+        if graph is not None:
+            terms, settings = read_pages(db, graph, terms, reading, plan.settings)
+            plan = dataclasses.replace(plan, settings=settings)
+        assert terms
+        built = plan.compute(terms, dataclasses.replace(pins, known=known))
+        del terms
 
-        notes |= {"guide": grown.guide, "guide_identity": grown.guide_identity}
-        computed = (
-            set(grown.tree.keys).difference(entities.embeddings.keys)
-            if plan.recipe.categories
-            else ()
-        )
+        def over_old(draft: Draft) -> bool:
+            if not replace and (not old or draft.record.revision != old.revision):
+                loads.refuse_losses(draft)
+            return replace
+
         summary = plan.recipe.describe() or graph or "data in memory"
-        write_tree(
-            db,
-            tree,
-            grown.tree,
-            Provenance("load", summary, notes, entities.nodes, computed),
-            check_old,
-        )
-    return grown.tree
+        return loads.store(db, record.with_recipe(plan.recipe), built, ("load", summary), over_old)
 
 
 load.__doc__ = f"{load.__doc__}{OPTIONS_HELP}"
@@ -104,13 +97,14 @@ def import_wordnet(lang: str = "eng", *, db: Database | None = None) -> dict[str
 
     arborvec.import_wordnet("fra")
     """
+    lang = language_code(lang)
     with opened(db) as db:
         if wordnet.is_stored(db, lang, partial=False):
             log.info("WordNet is already there.")
-            record = records.require(db, "WordNet", lang)
+            record = records.require(db, WordNetRecord, lang)
         else:
             record = wordnet.write_wordnet(db, read_wordnet(lang), partial=False)
-        return {"lang": lang, "synsets": record["synsets"], "words": record["words"]}
+        return {"lang": lang, "synsets": record.synsets, "words": record.words}
 
 
 def import_links(
@@ -136,7 +130,7 @@ def import_links(
     links = read_links(path, names)
     with opened(db) as db:
         record = write_graph(db, graph, links, replace=replace)
-    return {"graph": graph, "pages": record["pages"], "links": record["links"]}
+    return {"graph": graph, "pages": record.pages, "links": record.links}
 
 
 def trees(*, db: Database | None = None) -> Rows:
@@ -160,21 +154,21 @@ def trees(*, db: Database | None = None) -> Rows:
         "format",
     )
     with opened(db) as db:
-        found = [record for record in records.every(db) if not record.name.endswith(STAGED)]
+        found = [r for r in records.every(db, Record) if not r.name.endswith(STAGED)]
         return Rows(
-            {column: tree[column] for column in shown}
-            | {"models": [r.name for r in found if r["tree"] == tree.name and r.ready]}
-            | {"waiting": tree["waiting"] or 0, "stale": _is_stale(db, tree)}
+            {column: getattr(tree, column) for column in shown}
+            | {"models": [r.name for r in found if r.owner == tree.name and r.ready]}
+            | {"waiting": tree.waiting, "stale": _is_stale(db, tree)}
             for tree in found
-            if tree.kind == "Tree"
+            if isinstance(tree, TreeRecord)
         )
 
 
-def _is_stale(db: Database, tree: Record) -> bool | None:
-    if not tree["source_state"] or tree["format"] > records.FORMATS["Tree"]:
+def _is_stale(db: Database, tree: TreeRecord) -> bool | None:
+    if not tree.source_state or tree.format > tree.FORMAT:
         return None
-    now = source_state(db, Recipe.restore(tree["recipe"]).source)
-    return None if now is None else bool(now != tree["source_state"])
+    now = source_state(db, Recipe.restore(tree.recipe).source)
+    return None if now is None else bool(now != tree.source_state)
 
 
 def drop(
@@ -182,27 +176,33 @@ def drop(
     *,
     graph: str | None = None,
     model: PathLike | None = None,
+    backup: bool = True,
     db: Database | None = None,
-) -> None:
+) -> dict[str, Any]:
     """Remove one tree, one link graph, or one model with its predictions in every tree.
 
-    A model that is given by path keeps its file. A tree's history goes with it.
+    A tree that has decisions made by hand is saved first, unless `backup` is False, and the result
+    has that file's path. A model that is given by path keeps its file.
 
-        arborvec.drop("shop")
+        arborvec.drop("shop")["backup"]
     """
     if [tree, graph, model].count(None) != 2:
         raise InputError("Name one thing to drop: a tree, --graph NAME or --model NAME.")
-    kind: records.Kind = (
-        "Tree" if tree is not None else "LinkGraph" if graph is not None else "Prediction"
-    )
+    refuse_idle({"no_backup": not backup}, no_tree=tree is None)
+    kind: type[Record] = TreeRecord if tree is not None else PredictionRecord
+    kind = LinkGraphRecord if graph is not None else kind
     name = model_path(model).stem if model is not None else tree or graph
     file: Path | None = None if model is None or is_path(model) else model_path(model)
+    saved = None
     with opened(db) as db, access.writing(db, f"dropping {name!r}") as db:
         found = [record for record in records.every(db, kind) if record.name == name]
         if not found and not (file and file.exists()):
             raise StateError(f"There is nothing called {name!r} to drop. See `arborvec trees`.")
         for record in found:
             record.check_format()
+            if backup and isinstance(record, TreeRecord):
+                saved = save_if_decided(db, record)
             switch.remove(db, record)
     if file:
         file.unlink(missing_ok=True)
+    return {"dropped": name, "backup": saved and str(saved)}

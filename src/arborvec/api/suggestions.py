@@ -3,18 +3,22 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
 from arborvec.api.connection import opened
+from arborvec.api.idle_options import refuse_idle
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError
 from arborvec.exporters.tables import table_format, write_table
+from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.options import MAX_PARENTS, ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Reading
 from arborvec.loader.curation import taxonomy_files
+from arborvec.loader.curation.newcomers import is_learnt
 from arborvec.loader.curation.suggestions import Suggestions
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Source
 from arborvec.loader.store import access
-from arborvec.loader.store.tree_reader import read_tree
-from arborvec.loader.store.user_nodes import protect_source_files
+from arborvec.loader.store.draft import previewing
+from arborvec.loader.store.tree_reader import with_vectors
+from arborvec.output import log
 from arborvec.rows import Rows
 from arborvec.settings import PathLike
 
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
     from arborvec.evaluation.placement import PlacementScores
 
 
+@takes_device
 def suggest(
     source: Source,
     tree: str | None = None,
@@ -32,6 +37,7 @@ def suggest(
     names: Names | None = None,
     encoder: str | None = None,
     lang: str | None = None,
+    device: str | None = None,
     db: Database | None = None,
     **columns: Unpack[ColumnOptions],
 ) -> Rows:
@@ -41,6 +47,7 @@ def suggest(
     database and is embedded by `encoder`, or by the default one for `lang`. `out` gets a table
     with one row a newcomer, which `add` reads. `names` goes with an array of vectors.
     `name_column`, `key_column`, `vector_column` and `definition_column` choose a table's columns.
+    `device` is "cpu" or "cuda".
 
     A row has `name`, `rank`, `parent`, `parent_key`, `score`, `distance`, `key`, the parent's
     `path`, a `reason`, and the `duplicate` that the newcomer seems to be, with `duplicate_key`.
@@ -58,14 +65,14 @@ def suggest(
             *taxonomy_files.read_both(taxonomy, source, reading, encoder, lang), top
         )
     else:
-        with opened(db) as db, access.reading(db, tree) as record:
-            protect_source_files(db)
-            found = Suggestions.in_stored_tree(db, record, source, reading, top)
+        with opened(db) as db, previewing(db, tree) as draft:
+            found = Suggestions.in_stored_tree(draft, source, reading, top)
     if out is not None:
         write_table(found.sheet(top), out)
     return found.rows()
 
 
+@takes_device
 def evaluate_placement(
     tree: str | None = None,
     *,
@@ -75,28 +82,36 @@ def evaluate_placement(
     encoder: str | None = None,
     lang: str | None = None,
     seed: int = 0,
+    device: str | None = None,
     db: Database | None = None,
     **columns: Unpack[ColumnOptions],
 ) -> "PlacementScores":
     """Hide up to `hidden` leaves, chosen by `seed`, and score how they are placed again.
 
-    `tree`, `taxonomy`, `encoder`, `lang` and the columns are as for `suggest`. The result has
-    `first_guess`, `top_five`, `mrr` and `wu_palmer`, the same for three `baselines`, precision
-    and coverage by `confidence`, and the `misplaced` nodes that look most out of place.
+    `tree`, `taxonomy`, `encoder`, `lang`, `device` and the columns are as for `suggest`.
+
+    The result has `first_guess`, `top_five`, `mrr` and `wu_palmer`, the same for three
+    `baselines`, precision and coverage by `confidence`, and the nodes that look most `misplaced`.
 
         arborvec.evaluate_placement(taxonomy="categories.txt").first_guess
     """
     from arborvec.evaluation.placement import score_placement
 
     _check_target(tree, taxonomy, encoder, lang)
+    refuse_idle(columns, no_taxonomy=taxonomy is None)
     if hidden < 1 or misplaced < 0:
         raise InputError("hidden must be at least 1, and misplaced at least 0.")
     if taxonomy is not None:
         whole = taxonomy_files.read_alone(taxonomy, ColumnChoice.checked(columns), encoder, lang)
     else:
         with opened(db) as db, access.reading(db, tree) as record:
-            whole = read_tree(db, record, with_space=True)
-        taxonomy_files.warn_unless_learnt(record)
+            whole = with_vectors(db, record)
+        if not is_learnt(record):
+            log.warning(
+                "`add` and `suggest` place newcomers in %r by %s, not by the ranker that is scored "
+                "here.",
+                *(record.name, "its guide" if record.guide else "the paper's rule"),
+            )
     return score_placement(whole, hidden, misplaced, seed)
 
 

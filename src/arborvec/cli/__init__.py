@@ -35,7 +35,7 @@ _SECTIONS = {
     "Look at it": ("trees", "show", "query", "browse", "diff", "clusters", "export"),
     "Score it": ("evaluate", "report"),
     "Learn hypernyms": ("train", "predict", "poster"),
-    "Manage": ("drop", "db"),
+    "Manage": ("backup", "restore", "drop", "db"),
 }
 
 # These take so little time that starting Python and the driver is much of it.

@@ -20,7 +20,7 @@ def _describe(changes: list[dict[str, Any]], counts: Mapping[str, int], limit: i
     """The summary, and then the changes."""
     parts = [f"{counts.get(kind, 0):,} {kind}" for kind in _KINDS]
     if counts.get("changed"):
-        parts.append(f"{counts['changed']:,} changed in vector, count or text")
+        parts.append(f"{counts['changed']:,} changed otherwise")
     seen: Counter[str] = Counter()
     rows = []
     for row in changes:
@@ -28,7 +28,7 @@ def _describe(changes: list[dict[str, Any]], counts: Mapping[str, int], limit: i
         if seen[row["change"]] <= limit:
             rows.append(
                 {
-                    "change": row["change"],
+                    "change": row.get("field", row["change"]),
                     "name": row["name"],
                     "before": row["before_name"],
                     "after": row["after_name"],

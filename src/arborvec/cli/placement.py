@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import arborvec
-from arborvec.api.idle_options import refuse_idle
 from arborvec.cli import options, printing
 from arborvec.cli.evaluate import evaluate
 from arborvec.output import printable
@@ -76,7 +75,6 @@ def _summary(rows: Sequence[dict[str, Any]], out: str) -> str:
 @options.as_json
 def placement(as_json: bool, **given: Any) -> None:
     """How well newcomers will be placed, and which nodes look misplaced."""
-    refuse_idle(given, no_taxonomy=given["taxonomy"] is None)
     printing.emit(arborvec.evaluate_placement(**given), as_json, _scores)
 
 

@@ -57,15 +57,37 @@ def trees(as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--tree", metavar="NAME", help="The same as NAME.")
 @click.option("--graph", metavar="NAME", help="Drop a link graph instead.")
 @click.option("--model", metavar="NAME", help="Drop a model and its predictions instead.")
-def drop(name: str | None, tree: str | None, graph: str | None, model: str | None) -> None:
+@click.option("--no-backup", is_flag=True, help="Do not first save a tree that has decisions.")
+@options.as_json
+def drop(name: str | None, no_backup: bool, as_json: bool, **given: Any) -> None:
     """Remove a tree, a link graph or a model, and nothing else."""
-    if name and tree:
-        raise click.UsageError("Name one tree.")
-    arborvec.drop(name or tree, graph=graph, model=model)
-    click.echo(f"Dropped {name or tree or graph or model!r}.")
+
+    def text(done: dict[str, Any]) -> str:
+        saved = f" `arborvec restore {done['backup']}` brings it back." if done["backup"] else ""
+        return f"Dropped {done['dropped']!r}.{saved}"
+
+    printing.emit(arborvec.drop(name, backup=not no_backup, **given), as_json, text)
 
 
-COMMANDS = (build, load, clusters, trees, drop)
+@click.command()
+@options.tree
+@click.option("--out", metavar="FILE", required=True, help="Where to save it.")
+@options.as_json
+def backup(as_json: bool, **given: Any) -> None:
+    """Save a tree whole: its decisions, history, vectors and predictions."""
+    printing.emit({"out": str(arborvec.backup(**given))}, as_json, out=given["out"])
+
+
+@click.command()
+@click.argument("path", metavar="FILE")
+@click.option("--tree", metavar="NAME", help="The name to store it under.  [default: its own]")
+@click.option("--replace", is_flag=True, help="Take the place of a tree of that name.")
+@options.as_json
+def restore(as_json: bool, **given: Any) -> None:
+    """Store a tree from its backup, on this server or another."""
+    printing.emit(arborvec.restore(**given), as_json)
+
+
+COMMANDS = (build, load, clusters, trees, drop, backup, restore)

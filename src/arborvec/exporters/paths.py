@@ -1,6 +1,5 @@
 """One path a line, as shops publish their taxonomies."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from arborvec.errors import InputError
@@ -18,7 +17,7 @@ def write_paths(export: Export, path: Path) -> None:
             f"The tree is {tree.depth.max():,} levels deep, and paths take up to "
             f"{views.MAX_LEVELS}. Add --depth, or write a table."
         )
-    lines = views.paths(replace(tree, names=list(map(quoted_step, tree.names))))
+    lines = views.paths(tree.with_terms(names=list(map(quoted_step, tree.names))))
     if len(set(lines)) < len(lines):
         lines = [f"{quoted_step(key)}\t{line}" for key, line in zip(tree.keys, lines, strict=True)]
     with path.open("w", encoding="utf-8", newline="\n") as stream:

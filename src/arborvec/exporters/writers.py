@@ -11,6 +11,8 @@ from arborvec.exporters.export import Export
 from arborvec.exporters.paths import write_paths
 from arborvec.exporters.pictures import write_png, write_svg
 from arborvec.exporters.synonyms import write_synonyms
+from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import Key
 from arborvec.output import replacing
 from arborvec.settings import PathLike
 
@@ -39,13 +41,19 @@ _WRITERS: dict[str, Callable[[Export, Path], None]] = {
 }
 
 
-def write(export: Export, path: PathLike, kind: str) -> None:
+# The `origin` cells of the part of a stored tree that lies so many levels under a key.
+Origins = Callable[[Hierarchy, str | None, int | None], list[str]]
+
+
+def write(export: Export, path: PathLike, kind: str, origins: Origins | None = None) -> None:
     if export.depth is not None and export.depth < 1:
         raise InputError(f"depth is {export.depth}, and must be at least 1.")
     # These look below the last level that they write.
     depth = None if kind in ("synonyms", "svg", "png") else export.depth
     if export.under or depth:
-        # A part of a tree is no edit of the whole, so it does not say where it came from.
-        export = replace(export, tree=export.tree.subtree(export.under, depth), origins=None)
+        top = Key(export.under) if export.under else None
+        export = replace(export, tree=export.tree.subtree(top, depth))
+    if origins and kind in tables.TABLE_FORMATS:
+        export = replace(export, origins=origins(export.tree, export.under, depth))
     with replacing(path) as scratch:
         _WRITERS[kind](export, scratch)

@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from arborvec.api import changes, edits, newcomers, review_page
+from arborvec.api import changes, edits, newcomers
 from arborvec.errors import InputError, StateError
+from arborvec.loader.core.keys import Key
 from arborvec.loader.readers.files import check_text
 from arborvec.review_page.fields import Fields
 from arborvec.review_page.findings import PlacerCache
@@ -29,24 +30,28 @@ def perform(action: str, body: Json, mirror: Mirror, placers: PlacerCache) -> An
 def _call(action: str, given: Fields, mirror: Mirror, placers: PlacerCache) -> Any:
     where: Json = {"tree": mirror.name, "db": mirror.db}
     unchanged: Json = where | {"expect": given["expect"]}
+
+    def keys() -> list[Key]:
+        return list(map(Key, given["keys"]))
+
     match action:
         case "move":
-            return edits.move(given["keys"], given["under"], **unchanged)
+            return edits.move(keys(), Key(given["under"]), **unchanged)
         case "rename":
-            return edits.rename(given["key"], given["name"], **unchanged)
+            return edits.rename(Key(given["key"]), given["name"], **unchanged)
         case "merge":
-            return edits.merge(given["key"], given["other"], **unchanged)
+            return edits.merge(Key(given["key"]), Key(given["other"]), **unchanged)
         case "remove":
-            return edits.remove(given["keys"], **unchanged)
+            return edits.remove(keys(), **unchanged)
         case "reject":
             key, parents = given["key"], given["keys"]
             placer = placers.placer() if _needs_suggestions(mirror, key, parents) else None
-            return edits.reject(key, parents, placer=placer, **unchanged)
+            return edits.reject(Key(key), keys(), placer=placer, **unchanged)
         case "category":
-            more = {"definition": given["definition"], "members": given["keys"]}
-            return edits.category(given["name"], given["under"], **more, **unchanged)
+            more = {"definition": given["definition"], "members": keys()}
+            return edits.category(given["name"], Key(given["under"]), **more, **unchanged)
         case "keep_apart":
-            return review_page.keep_apart(given["key"], given["other"], **where)
+            return edits.keep_apart(Key(given["key"]), Key(given["other"]), **where)
         case "accept":
             return newcomers.accept(given["confidence"], keys=given["keys"], **where)
         case "add":

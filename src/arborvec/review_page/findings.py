@@ -8,9 +8,9 @@ from typing import Any
 
 from arborvec.errors import ArborvecError
 from arborvec.loader.curation.newcomers import is_learnt
-from arborvec.loader.placement.learnt import Placer
+from arborvec.loader.placement.learnt import LearntPlacer
 from arborvec.loader.store import access, vectors
-from arborvec.loader.store.tree_reader import read_tree
+from arborvec.loader.store.tree_reader import with_vectors
 from arborvec.review_page.mirror import Mirror
 
 _DOUBTS = 200
@@ -30,8 +30,8 @@ class PlacerCache:
 
     def __init__(self, mirror: Mirror) -> None:
         self._mirror, self._lock = mirror, threading.Lock()
-        self._placer: Placer | None = None
-        self._revision = None
+        self._placer: LearntPlacer | None = None
+        self._revision: str | None = None
         self.findings: dict[str, Findings] = {}
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
         self._warming.start()
@@ -44,39 +44,39 @@ class PlacerCache:
         # Whatever fails here fails again, with its message, when the user asks for it.
         with suppress(Exception):
             placer = self._placer_if_learnt()
-            space = placer and placer.tree.space
-            if encoder := space.encoder if space else vectors.encoder_of(self._mirror.record):
+            record = self._mirror.record
+            if encoder := placer.tree.terms.encoder if placer else vectors.encoder_of(record):
                 encoder.load()
             if placer and len(placer.tree) <= _QUICKLY_SEARCHED:
                 for kind in {"duplicates", "misplaced"} - self.findings.keys():
                     self.look_for(kind)
 
-    def placer(self) -> Placer | None:
+    def placer(self) -> LearntPlacer | None:
         """For the tree as it is now. None if it places newcomers by the paper's rule."""
         self._warming.join()
         return self._placer_if_learnt()
 
-    def _placer_if_learnt(self) -> Placer | None:
+    def _placer_if_learnt(self) -> LearntPlacer | None:
         if not is_learnt(self._mirror.record):
             return None
         with self._lock:
             return self._current()
 
-    def _current(self) -> Placer:
+    def _current(self) -> LearntPlacer:
         db = self._mirror.db
         while True:
             record = access.tree_record(db, self._mirror.name)
-            if self._placer and record["revision"] == self._revision:
+            if self._placer and record.revision == self._revision:
                 return self._placer
             try:
-                tree = read_tree(db, record, with_space=True)
+                tree = with_vectors(db, record)
                 break
             except (ArborvecError, KeyError):
                 # Half of an edit may be what went wrong.
-                if access.tree_record(db, record.name)["revision"] == record["revision"]:
+                if access.tree_record(db, record.name).revision == record.revision:
                     raise
-        placer = self._placer.with_tree(tree) if self._placer else Placer(tree)
-        self._placer, self._revision = placer.ready(), record["revision"]
+        placer = self._placer.with_tree(tree) if self._placer else LearntPlacer(tree)
+        self._placer, self._revision = placer.ready(), record.revision
         return placer
 
     def look_for(self, kind: str) -> None:

@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
 from arborvec.loader.store import access, history
-from arborvec.loader.store.nodes import Node, read_nodes
-from arborvec.loader.store.records import Record
+from arborvec.loader.store.node_reader import all_keys, read_nodes
+from arborvec.loader.store.nodes import Node
+from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.tree_reader import changed_by_hand
 from arborvec.review_page.outline import Outline
 
@@ -20,13 +21,14 @@ _MOST_NODES_FOLLOWED = 5_000
 class Mirror:
     """The history says which nodes a change touched, and only those are read again."""
 
-    record: Record
+    record: TreeRecord
     outline: Outline
 
     def __init__(self, db: Database, tree: str | None) -> None:
         self.db, self.name = db, access.tree_record(db, tree).name
         self.entries: list[Row] = []
-        self._lock, self._revision = threading.RLock(), None
+        self._lock = threading.RLock()
+        self._revision: str | None = None
         # Undoing deletes an entry, so what it touched must be known beforehand. By stamp.
         self._touched: dict[str, list[str] | None] = {}
         self._doubted: set[str] = set()
@@ -56,12 +58,12 @@ class Mirror:
 
     def _catch_up(self) -> None:
         record = access.tree_record(self.db, self.name)
-        if record["revision"] == self._revision and not self._doubted:
+        if record.revision == self._revision and not self._doubted:
             return
-        asked = {"tree": self.name, "last": record["last_change"] or 0, "count": _ENTRIES_FOLLOWED}
+        asked = {"tree": self.name, "last": record.last_change, "count": _ENTRIES_FOLLOWED}
         entries = [row["entry"] for row in self.db.read("review/latest_changes", **asked)]
         changed = self._changed_keys(record, entries)
-        nodes = self._read(record, self._all_keys() if changed is None else changed)
+        nodes = self._read(record, all_keys(self.db, record) if changed is None else changed)
         for entry in entries[:1]:
             self._keys_of(record, entry)
         access.check_unchanged(self.db, record)
@@ -73,10 +75,10 @@ class Mirror:
             self.outline.update(nodes)
         stamps = {entry["stamp"] for entry in entries}
         self._touched = {stamp: keys for stamp, keys in self._touched.items() if stamp in stamps}
-        self.record, self._revision, self.entries = record, record["revision"], entries
+        self.record, self._revision, self.entries = record, record.revision, entries
         self._doubted = set()
 
-    def _changed_keys(self, record: Record, entries: list[Row]) -> list[str] | None:
+    def _changed_keys(self, record: TreeRecord, entries: list[Row]) -> list[str] | None:
         """None if anything may have changed."""
         shared = {each["stamp"] for each in entries} & {each["stamp"] for each in self.entries}
         if not shared or self._disagrees(record):
@@ -88,9 +90,9 @@ class Mirror:
             return None
         return list({key for keys in lists for key in keys or ()})
 
-    def _disagrees(self, record: Record) -> bool:
+    def _disagrees(self, record: TreeRecord) -> bool:
         """Whether a doubted node differs although the history has nothing new."""
-        if record["revision"] != self._revision:
+        if record.revision != self._revision:
             return False
         known = self.outline.entities | self.outline.waiting
         return any(
@@ -98,18 +100,14 @@ class Mirror:
             for key, node in self._read(record, list(self._doubted)).items()
         )
 
-    def _keys_of(self, record: Record, entry: Row) -> list[str] | None:
+    def _keys_of(self, record: TreeRecord, entry: Row) -> list[str] | None:
         if entry["stamp"] not in self._touched:
             is_small = not entry["whole"] and entry["rows"] <= _MOST_NODES_FOLLOWED
             rows = history.rows_of(self.db, record, entry)
             self._touched[entry["stamp"]] = [row[0] for row in rows] if is_small else None
         return self._touched[entry["stamp"]]
 
-    def _all_keys(self) -> list[str]:
-        others = [row["key"] for row in self.db.read("nodes/others", tree=self.name)]
-        return [*self.db.read("nodes/keys", tree=self.name)[0]["keys"], *others]
-
-    def _read(self, record: Record, keys: list[str]) -> dict[str, Node]:
+    def _read(self, record: TreeRecord, keys: list[str]) -> dict[str, Node]:
         # A depth changes with an ancestor's move, which the history notes only of that ancestor.
         return {
             key: node._replace(vector=None, depth=None)

@@ -17,7 +17,7 @@ from arborvec.api import changes, exchange
 from arborvec.api.browser import browse
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
 from arborvec.exporters import FORMATS
-from arborvec.loader.curation.apart import kept_apart
+from arborvec.loader.core.keys import Key
 from arborvec.loader.curation.newcomers import is_learnt
 from arborvec.review_page import actions, queues, rows, views
 from arborvec.review_page.fields import Fields
@@ -114,14 +114,16 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
 
     @routes.get("/browser")
     def browser() -> ResponseReturnValue:
-        return redirect(browse(request.args["key"], mirror.name, db=mirror.db).url)
+        return redirect(browse(Key(request.args["key"]), mirror.name, db=mirror.db).url)
 
     @routes.get("/export")
     def export() -> ResponseReturnValue:
         kind, under = request.args["format"], request.args.get("under")
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder, "tree" + FORMATS.get(kind, ""))
-            exchange.export(out, mirror.name, format=kind, under=under, db=mirror.db)
+            exchange.export(
+                out, mirror.name, format=kind, under=Key(under) if under else None, db=mirror.db
+            )
             content = io.BytesIO(out.read_bytes())
         return send_file(content, as_attachment=True, download_name=mirror.name + out.suffix)
 
@@ -132,7 +134,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
     routes = Blueprint("review", __name__)
 
     def items(kind: str) -> list[queues.Item]:
-        outline, apart = mirror.outline, kept_apart(mirror.record)
+        outline, apart = mirror.outline, mirror.record.apart
         found = placers.findings[kind].found if kind in placers.findings else []
         if kind == "newcomers":
             return queues.newcomers(outline, apart)
@@ -147,15 +149,15 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
             done = [kind for kind, each in findings.items() if not each.running]
             return {
                 "tree": record.name,
-                "revision": record["revision"],
+                "revision": record.revision,
                 "entities": len(mirror.outline.entities),
                 "counts": {"newcomers": len(mirror.outline.waiting)}
                 | {kind: len(items(kind)) for kind in done},
                 "looking": [kind for kind in findings if kind not in done],
                 "latest": mirror.latest,
                 "warm": placers.is_warm,
-                "takes_terms": bool(record["encoder"] or not record["width"]),
-                "calibrated": bool(record["guide"]) or is_learnt(record),
+                "takes_terms": bool(record.encoder or not record.width),
+                "calibrated": bool(record.guide) or is_learnt(record),
                 "formats": list(FORMATS.items()),
             }
 
@@ -179,7 +181,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
     @routes.get("/best-parents")
     def best_parents() -> list[Json]:
         with mirror.current():
-            return queues.best_parents(mirror.outline, kept_apart(mirror.record))
+            return queues.best_parents(mirror.outline, mirror.record.apart)
 
     @routes.post("/do/<action>")
     def do(action: str) -> dict[str, Any]:

@@ -1,0 +1,29 @@
+"""What every way of placing newcomers gives."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
+from arborvec.loader.core.terms import Terms
+
+# Each newcomer is compared with every entity.
+MAX_NEWCOMERS = 50_000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One newcomer's possible parents by key, the best first. The root's key is empty."""
+
+    parents: list[str]
+    scores: list[float | None]
+    reason: str | None = None
+    # The key of an entity that it seems to be, under another name.
+    duplicate: str | None = None
+    distances: list[float | None] = field(default_factory=list)
+
+
+class Placer(Protocol):
+    def propose(
+        self, terms: Terms, top: int, decisions: Decisions = NO_DECISIONS
+    ) -> list[Proposal]:
+        """Each newcomer's `top` parents, none of them a rejected one. It has at least the root."""
