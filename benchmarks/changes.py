@@ -1,6 +1,6 @@
 """What changing a tree costs: `changes.py [SIZE]`, on synthetic vectors 300 wide.
 
-An update against a load, one edit and its undo against those on a small tree, and diff's memory.
+An update and a backup against a load, one edit and its undo against those on a small tree, and diff's memory.
 """
 
 import statistics
@@ -82,11 +82,15 @@ if __name__ == "__main__":
         undoing = timed(arborvec.undo, "large", db=connection)[1]
         exported = arborvec.export(folder / "t.csv", "large", db=connection)
         importing = timed(arborvec.import_tree, exported, "large", db=connection)[1]
+        saving = timed(arborvec.backup, "large", folder / "large.arborvec", db=connection)[1]
+        restoring = timed(arborvec.restore, folder / "large.arborvec", "copy", db=connection)[1]
         spent = {
             "load": loading,
             "update": updating,
             "undo of it": undoing,
             "unchanged import": importing,
+            "backup": saving,
+            "restore": restoring,
         }
         show(
             f"{size:,} entities; the update: {done | {'changes': len(done['changes'])}}",

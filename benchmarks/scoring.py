@@ -6,77 +6,52 @@ Each version has a server of its own, and the two take turns. The first round wa
 It needs Linux and the git history.
 """
 
-import io
 import json
 import os
-import subprocess
 import sys
-import tarfile
-import tempfile
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from common import scratch_home, show
+from common import show
+from versions import Version, side_by_side
 
 import arborvec
 
-CHECKOUT = Path(__file__).parents[1]
 COMMANDS = ("edges", "lca")
 
 
-@dataclass(frozen=True)
-class Version:
-    source: Path
-    home: Path
-
-    def run(self, *arguments: str) -> str:
-        env = os.environ | {"PYTHONPATH": str(self.source / "src"), "ARBORVEC_HOME": str(self.home)}
-        line = [sys.executable, "-m", "arborvec", "-q", *arguments]
-        return subprocess.run(line, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    def server_threads(self) -> dict[int, float]:
-        """CPU seconds, without Java's compilers, which go on long after a statement is warm."""
-        pid, seconds = arborvec.LocalServer(self.home).status().pid, {}
-        for thread in psutil.Process(pid).threads():
-            with suppress(OSError):
-                if "Compiler" not in Path(f"/proc/{pid}/task/{thread.id}/comm").read_text():
-                    seconds[thread.id] = thread.user_time + thread.system_time
-        return seconds
-
-    def measure(self, command: str) -> tuple[dict[str, float], object]:
-        threads, start = self.server_threads(), os.times()
-        output = self.run("evaluate", command, "--json")
-        end = os.times()
-        server = sum(now - threads.get(each, 0) for each, now in self.server_threads().items())
-        client = sum(end[2:4]) - sum(start[2:4])
-        seconds = {
-            "wall": end.elapsed - start.elapsed,
-            "CPU": server + client,
-            "server CPU": server,
-        }
-        return seconds, json.loads(output, parse_float=lambda text: round(float(text), 4))
+def server_threads(version: Version) -> dict[int, float]:
+    """CPU seconds, without Java's compilers, which go on long after a statement is warm."""
+    pid, seconds = arborvec.LocalServer(version.home).status().pid, {}
+    for thread in psutil.Process(pid).threads():
+        with suppress(OSError):
+            if "Compiler" not in Path(f"/proc/{pid}/task/{thread.id}/comm").read_text():
+                seconds[thread.id] = thread.user_time + thread.system_time
+    return seconds
 
 
-def main(commit: str = "920ee90", rounds: str = "5") -> None:
-    with ExitStack() as stack:
-        earlier = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        archive = subprocess.check_output(["git", "archive", commit], cwd=CHECKOUT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(earlier, filter="data")
-        versions = {}
-        for name, source in ((commit, earlier), ("now", CHECKOUT)):
-            versions[name] = Version(source, stack.enter_context(scratch_home()))
-            stack.callback(arborvec.LocalServer(versions[name].home).stop)
+def measure(version: Version, command: str) -> tuple[dict[str, float], object]:
+    threads, start = server_threads(version), os.times()
+    output = version.run("evaluate", command, "--json")
+    end = os.times()
+    server = sum(now - threads.get(each, 0) for each, now in server_threads(version).items())
+    client = sum(end[2:4]) - sum(start[2:4])
+    seconds = {"wall": end.elapsed - start.elapsed, "CPU": server + client, "server CPU": server}
+    return seconds, json.loads(output, parse_float=lambda text: round(float(text), 4))
+
+
+def main(commit: str = "HEAD", rounds: str = "5") -> None:
+    with side_by_side(commit) as versions:
+        for version in versions.values():
             # One tree for both: the approximate search may differ between versions.
-            versions[name].run("demo", "--no-model")
-            sample = str(arborvec.sample_path())
-            versions[name].run("load", sample, "--tree", "demo", "--search", "exact", "--replace")
+            version.run("demo", "--no-model")
+            sample = arborvec.sample_path()
+            version.run("load", sample, "--tree", "demo", "--search", "exact", "--replace")
         runs = {(command, name): [] for command in COMMANDS for name in versions}
         for _ in range(int(rounds)):
             for (command, name), found in runs.items():
-                found.append(versions[name].measure(command))
+                found.append(measure(versions[name], command))
     rows = []
     for command in COMMANDS:
         then, now = runs[command, commit][1:], runs[command, "now"][1:]
