@@ -14,7 +14,10 @@ from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import folded, spaced
 from arborvec.output import log, some
 
-_LISTS = ("names", "ids", "definitions", "aliases", "merged_keys", "parents", "parent_keys")
+_LISTS = (
+    *("names", "ids", "definitions", "aliases", "merged_keys"),
+    *("parents", "parent_keys", "kinds"),
+)
 
 
 class SourceNode(NamedTuple):
@@ -47,6 +50,8 @@ class Terms:
     parent_keys: list[str] | None = None
     # The user's node behind each key, if the terms were read from Neo4j.
     nodes: Mapping[str, SourceNode] = field(default_factory=dict)
+    # The cells of a table's `kind` column: "item", "category", or empty where it does not say.
+    kinds: list[str] | None = None
 
     @classmethod
     def without_vectors(cls, names: list[str], keys: list[str] | None = None) -> "Terms":
