@@ -1,6 +1,7 @@
 """What changing a tree costs: `changes.py [SIZE]`, on synthetic vectors 300 wide.
 
-An update and a backup against a load, one edit and its undo against those on a small tree, and diff's memory.
+An update and a backup against a load, one edit and its undo against those on a small tree, and
+diff's memory.
 """
 
 import statistics

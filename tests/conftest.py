@@ -19,7 +19,15 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+# These kill processes, train models, install the wheel or go through real data sets.
+SLOW_FILES = {
+    *("test_faults", "test_hypernyms", "test_public_data", "test_server", "test_wheel"),
+    *("test_stored_histories", "test_review_queues", "test_review_tree", "test_cli"),
+}
+
+
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="Also run the slow tests, as CI does.")
     parser.addoption(
         "--keep-server",
         action="store_true",
@@ -27,7 +35,22 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_configure():
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.stem in SLOW_FILES:
+            item.add_marker("slow")
+        if "db" in item.fixturenames or item.path.stem in ("test_server", "test_public_data"):
+            item.add_marker("database")
+    # Tests that are asked for by name or by mark always run.
+    if not (config.option.all or config.option.file_or_dir or config.option.markexpr):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out unless --all is given")
+    config.addinivalue_line("markers", "database: needs Neo4j")
     # NLTK reads this when it is imported, which collecting the tests does.
     if data := os.environ.get("ARBORVEC_DATA"):
         os.environ["NLTK_DATA"] = str(Path(data, "nltk_data"))

@@ -580,8 +580,18 @@ def guide(home, tmp_path_factory):
 @pytest.mark.parametrize(
     "tree",
     [
-        *(f"{kind}{ids}" for kind in ("plain", "guided", "imported") for ids in ("", "-ids")),
-        *("skos-ids", "categories", "categories-ids"),
+        *("plain-ids", "imported", "skos-ids"),
+        *(
+            pytest.param(tree, marks=pytest.mark.slow)
+            for tree in (
+                "plain",
+                "guided",
+                "guided-ids",
+                "imported-ids",
+                "categories",
+                "categories-ids",
+            )
+        ),
     ],
 )
 def test_random_commands_keep_every_decision_and_are_all_undone(db, tmp_path, request, tree, seed):

@@ -170,7 +170,7 @@ def test_namesakes_stay_apart(tmp_path, kind):
 
 
 def test_paths_are_plain_and_may_be_of_a_part(tmp_path):
-    assert exported(tmp_path, "paths", under="Cats", depth=1).read_text().splitlines() == [
+    assert exported(tmp_path, "paths", under="001", depth=1).read_text().splitlines() == [
         "# arborvec format 2: paths",
         "Cats",
         "Cats > Toys",
@@ -266,7 +266,7 @@ def test_a_picture_shows_names_as_text_and_counts_what_it_leaves_out(tmp_path, b
         return {text.text for text in ElementTree.parse(path).findall(".//{*}text")}
 
     assert texts(built(".svg")[1]) >= set(AWKWARD)
-    assert texts(exported(tmp_path, "svg", under="Cats", depth=1)) == {"Cats", "Toys", "+1"}
+    assert texts(exported(tmp_path, "svg", under="001", depth=1)) == {"Cats", "Toys", "+1"}
     wide = read_taxonomy([(f"n{n}", "top") for n in range(100)]).tree
     assert "and 31 more" in texts(exported(tmp_path, "svg", wide))
     assert exported(tmp_path, "png").read_bytes().startswith(b"\x89PNG")

@@ -7,6 +7,7 @@ import pytest
 from faults import NAMES, Scenario, kill_at_random
 from support import (
     blob,
+    content,
     cypher,
     error_of,
     families,
@@ -89,16 +90,16 @@ def test_two_loads_at_once_take_turns(db, tmp_path):
 
 
 def test_ctrl_c_takes_a_write_back(loaded, tmp_path):
-    before = snapshot(loaded)
+    before = content(loaded, "pets")
     process = start(
         "load", save(blob(60_000), tmp_path / "v.npz"), "--tree", "pets", "--search", "cells"
     )
-    while not cypher(loaded, "MATCH (e:Entity {tree: 'pets#staged', key: ''}) RETURN e"):
+    while not cypher(loaded, "MATCH (e:Entity {tree: 'pets', key: 'e0-0'}) RETURN e"):
         assert process.poll() is None
         time.sleep(0.02)
     process.send_signal(signal.SIGINT)
     assert "Interrupted" in error_of(subprocess.CompletedProcess([], 130, *process.communicate()))
-    assert process.returncode == 130 and snapshot(loaded) == before
+    assert process.returncode == 130 and content(loaded, "pets") == before
 
 
 def test_ctrl_c_in_the_middle_of_an_add_is_one_line(loaded, tmp_path):

@@ -118,6 +118,7 @@ EDITS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "rows_a_transaction"), [(0, 20_000), (2, 0)])
 def test_random_edits_keep_every_decision_and_are_all_undone(
     db, monkeypatch, seed, rows_a_transaction
@@ -186,6 +187,7 @@ def test_only_the_latest_loads_are_kept(db, monkeypatch):
     assert cypher(db, "RETURN COUNT { (:VectorBlock) } AS n") == [{"n": 2}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("undoing", [False, True])
 def test_a_large_change_cut_off_between_its_writes(loaded, monkeypatch, undoing):
     monkeypatch.setattr(journal, "ROWS_A_TRANSACTION", 0)

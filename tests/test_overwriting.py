@@ -15,6 +15,7 @@ TAXONOMY = "id,name,parent_id,owner\n1,Food,,Ann\n2,Tea,1,Bob\n3,Tools,,Cy\n4,Sa
 WRITERS = {
     "export": lambda out, db: arborvec.export(out, "pets", format="csv", db=db),
     "suggest": lambda out, db: arborvec.suggest({"owl": pets().vectors[0]}, "pets", out=out, db=db),
+    "backup": lambda out, db: arborvec.backup("pets", out, db=db),
     "report": lambda out, db: arborvec.report(out, "pets", db=db),
 }
 

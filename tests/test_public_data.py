@@ -112,7 +112,7 @@ def test_another_language(real):
     assert tree.names == ["动物", "狗", "石头"]
     assert arborvec.evaluate_edges("zh", db=real).directed == 1
     with pytest.raises(arborvec.InputError, match=r"It has: .*cmn, .*eng, .*fra"):
-        arborvec.import_wordnet("xyz", db=real)
+        arborvec.import_wordnet("Welsh", db=real)
 
 
 def test_fetching_keeps_only_the_expected_files(tmp_path, write, capsys):

@@ -36,14 +36,14 @@ def test_a_write_that_the_server_turns_away_is_made_once(db, monkeypatch, code):
             raise neo4j.exceptions.Neo4jError._hydrate_neo4j(code=f"Neo.{code}", message="Later.")
 
     once_after_a_statement(monkeypatch, refuse)
-    records.create(db, "Tree", name="t")
+    records.TreeRecord(name="t").create(db)
     assert len(records.every(db, records.Record)) == 1
 
 
 def test_a_connection_lost_before_the_commit_is_made_good(db, monkeypatch):
     with Relay() as relay, relay.connect() as far:
         once_after_a_statement(monkeypatch, lambda again: (relay.drop_all(), again()))
-        records.create(far, "Tree", name="t")
+        records.TreeRecord(name="t").create(far)
         once_after_a_statement(monkeypatch, lambda again: (relay.drop_all(), again()))
         assert len(records.every(far, records.Record)) == 1
 
@@ -52,7 +52,7 @@ def test_a_write_whose_commit_is_in_doubt_is_not_repeated(db, monkeypatch):
     with Relay() as relay, relay.connect() as far:
         once_after_a_statement(monkeypatch, lambda _: relay.drop_all())
         with pytest.raises(arborvec.DatabaseError, match="lost the connection"):
-            records.create(far, "Tree", name="t")
+            records.TreeRecord(name="t").create(far)
     assert records.every(db, records.Record) == []
 
 

@@ -92,8 +92,8 @@ def _forward(
     after, large = _with(tree, unpack(entry["after"])), tree.state == State.CHANGING
     try:
         passed = _write(db, after, entry, {key: fields for key, _, fields in deltas}, ids)
-    except Forbidden:
-        # No later command could finish it either.
+    except (Forbidden, KeyboardInterrupt):
+        # No later command could finish it, or should.
         if large:
             before = {key: fields for key, fields, _ in deltas}
             _write(db, tree, entry, before, find_ids(db, tree, before))
