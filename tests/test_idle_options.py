@@ -72,9 +72,9 @@ def test_a_tree_that_was_stored_with_idle_options_updates(db, tmp_path):
 def test_pairs_are_read_in_the_language_of_the_tree(db, monkeypatch):
     (terms, pairs), asked, read = families(), [], hypernyms.pairs_from
 
-    def spy(source, lang="eng"):
+    def spy(source, lang="eng", **more):
         asked.append(lang)
-        return read(source, lang=lang)
+        return read(source, lang=lang, **more)
 
     monkeypatch.setattr(hypernyms, "pairs_from", spy)
     arborvec.load(terms, "t", lang="deu", db=db)

@@ -91,7 +91,7 @@ def test_broken_link_lists(write, content, cause):
     ],
 )
 def test_pair_files(write, name, content):
-    assert [p for p in pairs_from(write(name, content)) if p.true] == [Pair("sea cow", "animal")]
+    assert [p[:2] for p in pairs_from(write(name, content)) if p.true] == [("sea cow", "animal")]
 
 
 @pytest.mark.parametrize("first", [("dog", "entity"), ("parent", "person"), ("genus", "group")])

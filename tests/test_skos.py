@@ -55,7 +55,7 @@ def test_lang_picks_the_label_and_any_label_matches(write):
     assert tree.definitions[tree.row("Säge")] == "Sie sägt."
     pairs, names = list(pairs_from(path)), ["werkzeug", "saw", "Bügelsäge"]
     found = match_terms((term for pair in pairs for term in pair.ends), names, names)
-    assert {(found.row(low), found.row(high)) for low, high, *_ in pairs} > {(1, 0), (2, 1)}
+    assert {tuple(map(found.row, pair.ends)) for pair in pairs} > {(1, 0), (2, 1)}
 
 
 def test_a_file_in_one_other_language_says_so(write):
@@ -113,7 +113,11 @@ def test_the_astronomy_thesaurus_goes_in_and_out(data, tmp_path):
     [
         ("t.ttl", TOOLS[:-9], "Cannot read .* as SKOS"),
         ("t.ttl", "<urn:a> <urn:b> <urn:c> .", "no SKOS concepts"),
-        ("t.ttl", TOOLS + ":tool skos:broader :hack .", "cycle through"),
+        (
+            "t.ttl",
+            TOOLS + ":saw skos:broader :x . :x skos:broader :y . :y skos:broader :x .",
+            "cycle through",
+        ),
         ("t.jsonld", '{"@context": ["context.json"], "@id": "a"}', "@context is elsewhere"),
     ],
 )

@@ -54,7 +54,8 @@ SAME_AS_CLEAN = {
     "german.csv": "My vectors;;\n;;\nNAME;D0;D1\ncat;0,5;-1\n;;\ndog;0,25;2\nowl;1,5;0\n",
     "extras.csv": ",title,price,e1,e2\n0,cat,9,0.5,-1\n1,dog,8,0.25,2\n2,owl,7,1.5,0\n",
     "shuffled.csv": "d10,name,d2\n-1,cat,0.5\n2,dog,0.25\n0,owl,1.5\n",
-    "fenced.csv": f"```csv\n{TABLE}```\n",
+    "utf16.csv": TABLE.encode("utf-16"),
+    "utf16.txt": CLEAN.encode("utf-16"),
     "titled.csv": "Vectors, final\n" + TABLE,
     "lists.csv": 'Embedding,Name\n"[0.5, -1]",cat\n"[0.25 2]",dog\n"[1.5,0]",owl\n',
 }
@@ -104,7 +105,7 @@ BROKEN = {
     "sparse.txt": ("cat 1:0.5 7:1\n", "line 1: .* sparse"),
     "empty.txt": ("", "no entities"),
     "latin.txt": ("café 1 2\n".encode("latin-1"), "not UTF-8"),
-    "utf16.csv": (TABLE.encode("utf-16"), "not UTF-8"),
+    "utf16.csv": (TABLE.encode("utf-16-le"), "--encoding utf-16-le"),
     "cut.bin": (binary([b"cat", b"dog", b"owl"], b"")[:-3], "cut off"),
     "cut.txt.gz": (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
     "two.zip": (zipped("a.txt", "b.txt"), "holds 2 files"),

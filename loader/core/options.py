@@ -1,7 +1,7 @@
 """The settings of a tree. Free of slow imports, so the command line can list the choices."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict, get_args
 
 from arborvec.errors import InputError
@@ -47,20 +47,60 @@ class TreeSettings:
                 raise InputError(f"{name} is {getattr(self, name)}, and must be {wanted}.")
 
 
+INPUT_FORMATS = (
+    *("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "yaml", "markdown", "opml", "obo", "rdf"),
+    *("wordpress", "text", "terms", "paths", "indented", "word2vec", "word2vec-binary", "npy"),
+    "npz",
+)
+_ROLES = ("name", "key", "vector", "count", "definition", "parent", "path", "code", "level")
+
+
 @dataclass(frozen=True)
 class ColumnChoice:
-    """The columns of a table that the user named. The reader works out the others."""
+    """What the user said of a file: its columns and its format. The reader works out the rest."""
 
     name: str | None = None
     key: str | None = None
     vector: str | None = None
     count: str | None = None
     definition: str | None = None
+    parent: str | None = None
+    path: str | None = None
+    code: str | None = None
+    level: tuple[str, ...] = ()
+    path_separator: str | None = None
+    input_format: str | None = None
+    encoding: str | None = None
+    sheet: tuple[str, ...] = ()
+    # The command reads several files, so a flag that does not fit one is left to the others.
+    shared: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("level", "sheet"):
+            given = getattr(self, name) or ()
+            several = given if isinstance(given, list | tuple) else [given]
+            object.__setattr__(self, name, tuple(map(str, several)))
+        if self.input_format not in (None, *INPUT_FORMATS):
+            raise InputError(
+                f"input_format is {self.input_format!r}. Choose from: {', '.join(INPUT_FORMATS)}."
+            )
+        if self.path_separator is not None and not self.path_separator.strip():
+            raise InputError("path_separator is blank. Give the mark that stands between names.")
+        try:
+            b"a".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, UnicodeError):
+            raise InputError(
+                f"encoding is {self.encoding!r}. Use one such as utf-8, cp1252 or shift_jis."
+            ) from None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "ColumnChoice":
         """From keyword arguments such as `name_column`."""
-        return cls(*(options.get(f"{field.name}_column") for field in fields(cls)))
+        given: dict[str, Any] = {
+            name.removesuffix("_column"): options.get(name)
+            for name in ColumnOptions.__optional_keys__
+        }
+        return cls(**given)
 
     @classmethod
     def checked(cls, options: Mapping[str, Any]) -> "ColumnChoice":
@@ -68,6 +108,30 @@ class ColumnChoice:
         if unknown := options.keys() - ColumnOptions.__optional_keys__:
             raise TypeError(f"Unknown options: {', '.join(sorted(unknown))}.")
         return cls.of(options)
+
+    def among_files(self) -> "ColumnChoice":
+        """The same, for a command that reads several files."""
+        return self if self == ANY_COLUMNS else replace(self, shared=True)
+
+    def without_columns(self) -> "ColumnChoice":
+        """Only what says how the file is opened."""
+        return ColumnChoice(
+            input_format=self.input_format,
+            encoding=self.encoding,
+            sheet=self.sheet,
+            shared=self.shared,
+        )
+
+    def column_flags(self) -> list[str]:
+        """The flags that were given to choose columns."""
+        return [f"--{role}-column" for role in _ROLES if getattr(self, role) not in (None, ())]
+
+    def headings(self) -> list[str]:
+        """The headings that the user named, by which a header is found. A number is a place."""
+        named = [*self.level, *(getattr(self, role) for role in _ROLES[:-1])]
+        texts = [str(name) for name in named if name is not None]
+        parts = [*texts, *(part for text in texts for part in text.split(","))]
+        return [part for part in parts if not part.isdecimal()]
 
 
 ANY_COLUMNS = ColumnChoice()
@@ -81,6 +145,14 @@ class ColumnOptions(TypedDict, total=False):
     vector_column: str | None
     count_column: str | None
     definition_column: str | None
+    parent_column: str | None
+    path_column: str | None
+    code_column: str | None
+    level_column: Sequence[str] | None
+    path_separator: str | None
+    input_format: str | None
+    encoding: str | None
+    sheet: str | Sequence[str] | None
 
 
 class TreeOptions(TypedDict, total=False):

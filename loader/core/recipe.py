@@ -9,6 +9,9 @@ from typing import Any
 
 from arborvec.loader.core.options import ANY_COLUMNS, CategoryOptions, ColumnChoice
 
+# The fields of `ColumnChoice` that every saved recipe has.
+_FIRST_COLUMNS = 5
+
 
 @dataclass(frozen=True)
 class Nodes:
@@ -43,7 +46,10 @@ class Reading:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
         names, counts, limit, within = map(options.get, ("names", "counts", "limit", "within"))
-        return cls(names, counts, limit, within, ColumnChoice.of(options))
+        columns = ColumnChoice.of(options)
+        if options.get("known") is not None or _path(options.get("exclude")):
+            columns = columns.among_files()
+        return cls(names, counts, limit, within, columns)
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,13 @@ class Recipe:
             self.reading, names=_path(self.reading.names), counts=_path(self.reading.counts)
         )
         source = self.source if isinstance(self.source, Nodes) else _path(self.source)
-        return json.dumps(
-            asdict(replace(self, source=source, reading=reading, known=_path(self.known)))
-        )
+        saved = asdict(replace(self, source=source, reading=reading, known=_path(self.known)))
+        # A recipe that uses no later field stays the text that it was, and so is no change.
+        columns = saved["reading"]["columns"]
+        for name in list(columns)[_FIRST_COLUMNS:]:
+            if not columns[name]:
+                del columns[name]
+        return json.dumps(saved)
 
     @classmethod
     def restore(cls, saved: str | None) -> "Recipe":
@@ -85,6 +95,11 @@ class Recipe:
     @property
     def nodes(self) -> Nodes | None:
         return self.source if isinstance(self.source, Nodes) else None
+
+    @property
+    def known_columns(self) -> ColumnChoice:
+        """The flags for the file of known edges, which shares them with the source."""
+        return self.reading.columns if self.reading.columns.shared else ANY_COLUMNS
 
     def describe(self) -> str | None:
         """The source, for a person."""

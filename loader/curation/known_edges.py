@@ -23,7 +23,7 @@ def read(recipe: Recipe, lang: str) -> list[Pair] | None:
     if recipe.known and not Path(recipe.known).exists():
         log.warning("%s is gone, so only the known edges that the tree has are kept.", recipe.known)
         return None
-    return known_edges(recipe.known, lang) if recipe.known else None
+    return known_edges(recipe.known, lang, recipe.known_columns) if recipe.known else None
 
 
 def follow(

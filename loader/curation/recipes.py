@@ -20,6 +20,7 @@ from arborvec.loader.curation import (
 )
 from arborvec.loader.curation.join import join
 from arborvec.loader.curation.sources import read_pages, source_state
+from arborvec.loader.readers.files import is_path, suffix
 from arborvec.loader.readers.taxonomy import TaxonomyFile, read_taxonomy
 from arborvec.loader.store import history, older_formats
 from arborvec.loader.store.draft import Draft
@@ -32,16 +33,39 @@ def revised(draft: Draft, source: Any, given: Reading) -> Recipe:
     """The remembered recipe, with what the caller gave in the place of what it had."""
     recipe = Recipe.restore(draft.record.recipe)
     reading = recipe.reading
-    if source is not None and Recipe(source).describe() != recipe.describe():
+    is_other = source is not None and Recipe(source).describe() != recipe.describe()
+    if is_other:
         # A file of names belongs to one matrix.
         reading = replace(reading, names=None)
     chosen = {f.name: value for f in fields(given) if (value := getattr(given, f.name)) is not None}
-    if given.columns == ANY_COLUMNS:
-        del chosen["columns"]
+    chosen["columns"] = _revised_columns(recipe, source if is_other else None, given.columns)
     return replace(
         recipe,
         source=recipe.source if source is None else source,
         reading=replace(reading, **chosen),
+    )
+
+
+def _revised_columns(recipe: Recipe, other: Any, given: ColumnChoice) -> ColumnChoice:
+    """New column flags replace all the old ones. Each flag that opens a file replaces its own."""
+    old = recipe.reading.columns
+    is_alike = is_path(other) and is_path(recipe.source) and suffix(other) == suffix(recipe.source)
+    opening = old if other is None or is_alike or recipe.known else ANY_COLUMNS
+    columns = replace(
+        given if given.column_flags() else old,
+        path_separator=given.path_separator
+        or (None if given.column_flags() else old.path_separator),
+        input_format=given.input_format or opening.input_format,
+        encoding=given.encoding or opening.encoding,
+        sheet=given.sheet or opening.sheet,
+        shared=old.shared,
+    )
+    # An edited export has other columns than the source for which the flags were given.
+    is_inherited = other is not None and recipe.is_taxonomy and given == ANY_COLUMNS
+    return (
+        columns.among_files()
+        if is_inherited or (recipe.known and given != ANY_COLUMNS)
+        else columns
     )
 
 
@@ -78,6 +102,8 @@ def follow(draft: Draft, recipe: Recipe, *, rebuild: bool, replace_most: bool) -
 def import_file(draft: Draft, recipe: Recipe, lang: str | None, *, replace: bool) -> None:
     """Take a taxonomy's file into a stored tree: as its source's next version, or else as edits."""
     _mark_older_sheet_edits(draft)
+    if _is_the_source(draft, recipe) and Recipe.restore(draft.record.recipe).is_taxonomy:
+        recipe = revised(draft, recipe.source, recipe.reading)
     file = _read_taxonomy(draft, recipe.source, recipe.reading.columns, lang)
     found = sheets.origins_in(file, draft.record.name)
     is_version = _is_the_source(draft, recipe) or not (found or file.is_export)

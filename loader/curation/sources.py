@@ -56,7 +56,7 @@ def read_terms(
 
     keep = _keeper(reading.within, lang)
     found = read_label(db, source, encoder=encoder, limit=reading.limit, keep=keep, tree=tree)
-    return found if reading.counts is None else with_counts(found, reading.counts)
+    return found if reading.counts is None else with_counts(found, reading.counts, reading.columns)
 
 
 def read_pages(
@@ -71,7 +71,7 @@ def read_pages(
     vectors = own or gather(name, [_walk_embeddings(graph, settings.seed)], reading.limit)
     pages = on_graph(vectors, graph, settings.power if settings.power in GRAPH_POWERS else None)
     if own is None and reading.counts is not None:
-        pages = with_counts(pages, reading.counts)
+        pages = with_counts(pages, reading.counts, reading.columns)
     return pages, settings
 
 

@@ -10,34 +10,32 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from arborvec.errors import InputError
-from arborvec.loader.readers.files import open_text
+from arborvec.loader.readers.files import File
 from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, has_numbers, header_place
 from arborvec.output import log
-from arborvec.settings import PathLike
 
 Lines = Iterable[tuple[int, str]]
 
 # `#vegan` and `#1 pick` are names.
 _COMMENT = re.compile(r"#+( |\s*$)|sep=.\s*$")
-_FENCE = re.compile(r"```(csv|tsv|te?xt|plaintext)?\s*")
 _OPEN_QUOTE = re.compile(r'(^|\t)"(?:[^"\t]|"")*$')
 _CLOSING_QUOTE = re.compile(r'(?:[^"\t]|"")*"(\t|\s*$)')
 
 csv.field_size_limit(2**24)
 
 
-def open_delimited(path: PathLike, chosen: Sequence[str] = (), *, spaces: bool = False) -> Grid:
+def open_delimited(file: File, chosen: Sequence[str] = (), *, spaces: bool = False) -> Grid:
     """With `spaces`, blanks may be the separator. `chosen` are headings that the user named."""
     comments: list[str] = []
-    rest = _lines(path, comments)
+    path, rest = file.path, _lines(file, comments)
     start = list(islice(rest, 2 * SAMPLE_ROWS))
-    if start and "\0" in start[0][1]:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8 CSV.")
-    separator = _separator(start, chosen, spaces)
+    is_whole = file.format in ("terms", "paths")
+    separator = "\n" if is_whole else _separator(start, chosen, spaces)
     padded = _is_padded(_sample(start, separator))
     lines = chain(start, rest)
     return Grid(
         str(path),
+        file.format,
         _sample(start, separator, padded),
         _rows(str(path), lines, separator, padded, strict=True),
         separator,
@@ -47,21 +45,19 @@ def open_delimited(path: PathLike, chosen: Sequence[str] = (), *, spaces: bool =
     )
 
 
-def _lines(path: PathLike, comments: list[str]) -> Iterator[tuple[int, str]]:
-    """The lines under the comments. A table pasted from a chat has a fence around it."""
-    with open_text(path, newline="") as stream:
-        numbered, fenced = enumerate(stream, 1), False
+def _lines(file: File, comments: list[str]) -> Iterator[tuple[int, str]]:
+    """The lines under the comments."""
+    with file.lines(newline="") as stream:
+        numbered = enumerate(stream, 1)
         for number, text in numbered:
-            if _COMMENT.match(text):
+            if _COMMENT.match(text) and file.format != "terms":
                 comments.append(text.strip())
-            elif not fenced and _FENCE.fullmatch(text):
-                fenced = True
             elif text.strip(" \t\r\n"):
-                if skipped := len(comments) + fenced:
-                    log.info("%s: skipped %d lines of comments at the top.", path, skipped)
+                if comments:
+                    log.info("%s: skipped %d lines of comments.", file.path, len(comments))
                 yield number, text
                 break
-        yield from (item for item in numbered if not fenced or item[1].strip() != "```")
+        yield from numbered
 
 
 def _sample(lines: Lines, separator: str, padded: bool = False) -> list[Row]:

@@ -4,19 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-
-import numpy as np
+from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers import word2vec
-from arborvec.loader.readers.columns import Columns, choose_columns
-from arborvec.loader.readers.files import part_sizes, suffix
+from arborvec.loader.readers.account import without_columns
+from arborvec.loader.readers.files import part_sizes
 from arborvec.loader.readers.grid import Grid, Row, find_header, has_numbers
-from arborvec.loader.readers.headings import NAMES, column_named
+from arborvec.loader.readers.headings import header_score
+from arborvec.loader.readers.layout import (
+    URI,
+    Layout,
+    names_of,
+    tell,
+    terms_layout,
+    without_variants,
+)
 from arborvec.loader.readers.table import Table, is_count, is_number
-from arborvec.loader.readers.tables import Opened, chosen_headings
+from arborvec.loader.readers.tables import Opened, open_table
 from arborvec.loader.readers.vector_cells import is_vector_text, table_vectors
 from arborvec.output import log, some
 
@@ -25,44 +32,80 @@ _MOST_REPEATS = 0.2
 _FEW_REPEATS = 3
 
 
-def bare_terms(names: list[str]) -> Terms:
-    """Terms that have no vectors yet."""
-    return Terms(names, np.zeros((len(names), 0), np.float32))
+def open_entities(
+    source: Any, choice: ColumnChoice, limit: int | None = None, *, spaces: bool = False
+) -> Opened:
+    """Only a plain list of terms is left without a header."""
+    chosen = choice.headings()
+
+    def fits(sheet: Grid) -> bool:
+        return bool(sheet.header) and header_score(sheet.header, chosen)[1] > 0
+
+    opened = open_table(
+        source,
+        choice,
+        lambda grid: find_header(grid, chosen),
+        fits=fits,
+        limit=limit,
+        spaces=spaces,
+    )
+    if isinstance(opened, Grid) and opened.sample and not opened.header:
+        _suggest_header(opened, choice)
+    return opened
 
 
 def read_entities(
-    opened: Opened, choice: ColumnChoice, limit: int | None, *, vectors: bool, unique: bool = True
+    opened: Opened,
+    choice: ColumnChoice,
+    limit: int | None,
+    *,
+    vectors: bool,
+    unique: bool = True,
+    lang: str = "eng",
+    cells: dict[str, list[Any]] | None = None,
 ) -> Iterator[Terms]:
-    """Terms get vectors 0 wide. With `unique`, a guess that would lose many rows is refused."""
-    if isinstance(opened, Grid) and _is_plain_list(opened, choice):
-        assert opened.lines is not None
+    """Terms get vectors 0 wide. With `unique`, a guess that would lose many rows is refused.
+
+    With `cells`, every row stays, even one with no name, and the table's columns are put there.
+    """
+    if isinstance(opened, Grid) and opened.lines and not opened.header:
+        without_columns(opened.source, opened.format, "one term a line", choice)
         terms = (text.strip(" \t") for _, text in opened.lines)
         for size in part_sizes(limit):
             if not (part := list(islice(terms, size))):
                 return
-            yield bare_terms(part)
+            yield Terms.without_vectors(part)
     parts = opened.parts(limit)
     if (first := next(parts, None)) is None:
         return
-    columns = choose_columns(first, choice, vectors=vectors)
-    is_guess = choice.key is None and (choice.name is None or columns.key is not None)
-    keys: set[str] = set()
+    layout = terms_layout(first, choice, lang, vectors=vectors)
+    tell(first, layout, "one entity a row", choice)
+    is_guess = choice.key is None and (choice.name is None or layout.key is not None)
+    keys, products = set[str](), set[str]()
     rows, width, padded = 0, None, []
     for table in chain([first], parts):
-        found = _entities(table, columns, width)
+        if cells is not None:
+            for at, name in enumerate(table.header):
+                is_free = name and name not in table.header[:at]
+                column = table.texts(at) if table.separator else table.columns[at]
+                cells.setdefault(name if is_free else f"column {at + 1}", []).extend(column)
+        elif not len(table := without_variants(table, layout, products)):
+            continue
+        found = _entities(table, layout, width, blanks=cells is not None)
         width, rows = found.vectors.shape[1], rows + len(table)
         keys.update(found.keys)
         is_lossy = rows - len(keys) > max(_FEW_REPEATS, rows * _MOST_REPEATS)
-        if unique and is_guess and is_lossy and len(table.header) > 1 + (columns.count is not None):
-            raise _repeats(table, columns, rows, len(keys))
-        padded += [name for name in found.names if name[0] == " " or name[-1] == " "]
+        if unique and is_guess and is_lossy and len(table.header) > 1 + (layout.count is not None):
+            raise _repeats(table, layout, rows, len(keys))
+        padded += [name for name in found.names if name[:1] == " " or name[-1:] == " "]
         yield found
     if padded:
         log.warning("%d names keep a space at an end: %s.", len(padded), some(padded))
 
 
-def _repeats(table: Table, columns: Columns, rows: int, distinct: int) -> InputError:
+def _repeats(table: Table, columns: Layout, rows: int, distinct: int) -> InputError:
     column = columns.name if columns.key is None else columns.key
+    assert column is not None
     others = [
         name
         for at, name in enumerate(table.header)
@@ -75,36 +118,41 @@ def _repeats(table: Table, columns: Columns, rows: int, distinct: int) -> InputE
     )
 
 
-def _is_plain_list(grid: Grid, choice: ColumnChoice) -> bool:
-    """Otherwise the grid is given its header, or one that its cells suggest."""
-    chosen = chosen_headings(choice)
-    find_header(grid, chosen)
-    if grid.header or not grid.sample:
-        return False
-    if word2vec.is_text("\n".join(grid.sample_lines).encode(), 8) and grid.separator == "\n":
+def _suggest_header(grid: Grid, choice: ColumnChoice) -> None:
+    """Give a grid the header that its cells suggest, unless it is a plain list."""
+    if grid.format in ("terms", "paths"):
+        return
+    if grid.separator == "\n" and word2vec.is_text("\n".join(grid.sample_lines), 8):
         raise InputError(
-            f"{grid.source} has vectors with spaces between their numbers. Save them in a file "
-            "whose name ends in .txt or .vec."
+            f"{grid.source} has vectors with spaces between their numbers. Add --input-format "
+            "word2vec."
         )
-    is_table = grid.lines is None or suffix(grid.source) in (".csv", ".tsv")
+    is_table, first = grid.format != "text", grid.sample[0].cells
     split = [row for row in grid.sample if row.filled > 1]
-    if not split and (is_table or chosen):
-        if column_named(grid.sample[0].cells, (*NAMES, *chosen)) is not None:
+    is_split = len(split) * 2 > len(grid.sample)
+    if not split and (is_table or choice.headings()):
+        # pandas heads a Series that has no name with 0.
+        if header_score(first, choice.headings())[0] or (first == ["0"] and is_table):
             grid.start_at(0, is_header=True)
-        else:
+        elif not choice.headings():
             _keep_columns(grid, ["name"], counted=False)
-    elif sum(map(_is_counted, split)) * 2 > len(split):
+    elif split and choice.column_flags() and not choice.headings():
+        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+    elif is_split and all(len(row.cells) == 2 and URI.fullmatch(row.cells[0]) for row in split):
+        grid.header = ["uri", "name"]
+        grid.rows = (Row(n, [cells[0].strip("<>"), *cells[1:]]) for n, cells in grid.rows)
+    elif sum(map(_is_counted, split)) * 2 > len(split) and (is_split or grid.separator != " "):
         _keep_columns(grid, ["name", "count"], counted=True)
     elif sum(map(has_numbers, split)) * 2 > len(split) and (is_table or _has_vector(split[-1])):
         grid.skip_titles()
         grid.header = _vector_header(grid)
-    elif is_table or chosen or len(split) * (grid.separator == "\t") * 2 > len(grid.sample):
+    elif (is_table and (is_split or not grid.lines)) or (is_split and grid.separator == "\t"):
         raise InputError(
-            f"{grid.source} has several columns, and none is headed 'name'. Add that header, or "
-            "choose the terms' column with --name-column."
+            f"{grid.source} has several columns, and none is headed 'name'. Choose the names with "
+            "--name-column, by a heading or a number, or whole lines with --input-format terms."
         )
-    # A comma in a plain list belongs to its term.
-    return not grid.header
+    elif not grid.lines:
+        _keep_columns(grid, ["name"], counted=False)
 
 
 def _is_counted(row: Row) -> bool:
@@ -146,18 +194,18 @@ def _vector_header(grid: Grid) -> list[str]:
     return ["name", *map(kind, range(1, width))]
 
 
-def _entities(table: Table, columns: Columns, width: int | None) -> Terms:
+def _entities(table: Table, columns: Layout, width: int | None, *, blanks: bool) -> Terms:
     def texts(column: int | None) -> list[str] | None:
         return None if column is None else table.texts(column)
 
-    names, keys = table.texts(columns.name), texts(columns.key)
-    for role, cells in (("name", names), ("key", keys or [])):
+    names, keys = names_of(table, columns), texts(columns.key)
+    for role, cells in () if blanks else (("name", names), ("key", keys or [])):
         if "" in cells:
             raise table.error(
                 cells.index(""), f"the {role} is empty. Fill it in, or delete its row."
             )
     vectors = table_vectors(table, columns.vector, columns.listed, names, width)
-    definitions = texts(columns.definition)
+    definitions, kinds = texts(columns.definition), texts(columns.kind)
     return Terms(
         names=names,
         vectors=vectors,
@@ -167,4 +215,5 @@ def _entities(table: Table, columns: Columns, width: int | None) -> Terms:
         aliases=None if columns.aliases is None else table.lists(columns.aliases),
         parents=texts(columns.parent),
         parent_keys=texts(columns.parent_key),
+        kinds=None if kinds is None else [kind.strip().lower() for kind in kinds],
     )

@@ -1,6 +1,7 @@
-"""Opening users' files: compressed or not, as bytes or as UTF-8 text."""
+"""Opening users' files: compressed or not, as bytes or as text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -8,9 +9,9 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TypeGuard
+from typing import IO, Any, NamedTuple, TypeGuard
 
 from arborvec.errors import InputError
 from arborvec.output import protect
@@ -34,6 +35,52 @@ _OPENERS: dict[str, Callable[[Path, str], Any]] = {
 }
 
 
+_MARKED = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+
+
+class File(NamedTuple):
+    """A file whose format is known."""
+
+    path: PathLike
+    format: str
+    # The one that the user named.
+    encoding: str | None = None
+    # The first of its text. It is empty for a pipe.
+    start: str = ""
+
+    def lines(self, newline: str | None = None) -> AbstractContextManager[IO[str]]:
+        return open_text(self.path, newline, self.encoding)
+
+    def text(self, limit: int) -> str:
+        """All of it, for a format that cannot be read as a stream."""
+        content = read_whole(self.path, limit, self.format)
+        try:
+            encoding = encoding_of(content, self.encoding)
+            return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+        except UnicodeError as error:
+            raise _undecodable(self.path, error) from error
+
+
+def encoding_of(start: bytes, chosen: str | None) -> str:
+    """What a byte order mark says, or else the user, or else UTF-8."""
+    marked = (name for mark, name in _MARKED.items() if start.startswith(mark))
+    return next(marked, chosen or "utf-8")
+
+
+def _undecodable(path: PathLike, error: UnicodeError) -> InputError:
+    name = getattr(error, "encoding", "utf-16").replace("charmap", "that encoding's")
+    return InputError(
+        f"{path} is not {name.replace('utf', 'UTF')} text. Name its encoding, such as "
+        "--encoding cp1252 for what Excel saves on Windows."
+    )
+
+
 def is_path(source: object) -> TypeGuard[PathLike]:
     return isinstance(source, str | os.PathLike)
 
@@ -44,6 +91,9 @@ def is_compressed(path: PathLike) -> bool:
 
 def suffix(path: PathLike) -> str:
     """The lower-case suffix under any compression's."""
+    if Path(path).suffix.lower() == ".zip":
+        with suppress(OSError, zipfile.BadZipFile), _only_member(Path(path), "rb") as member:
+            return Path(member.name).suffix.lower()
     return Path(Path(path).stem if is_compressed(path) else path).suffix.lower()
 
 
@@ -54,17 +104,20 @@ def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     try:
         with _OPENERS.get(Path(path).suffix.lower(), open)(Path(path), "rb") as stream:
             yield stream
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except UnicodeError as error:
+        raise _undecodable(path, error) from error
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path}: {cause}.") from error
 
 
 @contextmanager
-def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
+def open_text(
+    path: PathLike, newline: str | None = None, encoding: str | None = None
+) -> Iterator[IO[str]]:
     with open_bytes(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline)
+        start = stream.peek(4)  # type: ignore[attr-defined]
+        yield io.TextIOWrapper(stream, encoding_of(start, encoding), newline=newline)
 
 
 def head(path: PathLike, size: int = 2**18) -> bytes:

@@ -11,8 +11,9 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core.terms import check_size
 from arborvec.loader.readers.files import open_bytes, part_sizes
+from arborvec.loader.readers.headings import parsed
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
-from arborvec.settings import check_format
+from arborvec.settings import PathLike, check_format
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,10 @@ class Frame:
     header: list[str]
     # Runs of rows, each as a list of columns.
     batches: Iterable[list[Any]]
-    # The format stamp, if arborvec wrote the file.
-    format: int | None = None
+    format: str = "a table"
+    # The version of the export, if arborvec wrote the file.
+    stamp: int | None = None
+    nesting: list[list[int]] | None = None
 
     def parts(self, limit: int | None = None) -> Iterator[Table]:
         sizes, done = part_sizes(limit), 0
@@ -31,7 +34,8 @@ class Frame:
             while start < total:
                 end = min(total, start + next(sizes))
                 numbers = range(done + start + 1, done + end + 1)
-                yield Table(self.source, self.header, [c[start:end] for c in columns], numbers)
+                part = [column[start:end] for column in columns]
+                yield Table(self.source, self.header, part, numbers, "", self.format, self.nesting)
                 start = end
             done += total
 
@@ -46,16 +50,23 @@ def parquet_parts(folder: Path) -> list[Path]:
     )
 
 
-def open_parquet(path: Path, limit: int | None) -> Frame:
+def open_parquet(source: PathLike, limit: int | None) -> Frame:
     import pyarrow
     from pyarrow import dataset, parquet
+
+    path = Path(source)
 
     def batches() -> Iterator[Any]:
         """The schema, then the rows."""
         try:
             if path.is_dir():
                 files = list(map(str, parquet_parts(path)))
-                parts = dataset.dataset(files, partitioning="hive", partition_base_dir=str(path))
+                options = {"partitioning": "hive", "partition_base_dir": str(path)}
+                # By itself, Arrow would take only the first part's columns.
+                schemas = [dataset.dataset(files, **options).schema]
+                schemas += map(parquet.read_schema, files)
+                schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+                parts = dataset.dataset(files, schema, **options)
                 check_size(str(path), 0 if limit else parts.count_rows(), 0)
                 yield parts.schema
                 yield from parts.to_batches(batch_size=4096, batch_readahead=1)
@@ -70,13 +81,14 @@ def open_parquet(path: Path, limit: int | None) -> Frame:
             raise InputError(f"Cannot read {path} as Parquet: {cause}") from error
 
     stream = batches()
-    return _arrow_frame(str(path), next(stream), stream)
+    return _arrow_frame(str(path), next(stream), stream, "parquet")
 
 
-def _arrow_frame(source: str, schema: Any, batches: Iterable[Any]) -> Frame:
+def _arrow_frame(source: str, schema: Any, batches: Iterable[Any], format: str) -> Frame:
     header = ["" if name.startswith("__index_level_") else name for name in schema.names]
     stamp = checked_format(source, (schema.metadata or {}).get(b"arborvec_format", b"").decode())
-    return Frame(source, header, (list(map(_cells, batch.columns)) for batch in batches), stamp)
+    columns = (list(map(_cells, batch.columns)) for batch in batches)
+    return Frame(source, header, columns, format, stamp)
 
 
 def _cells(column: Any) -> Any:
@@ -103,7 +115,7 @@ def open_frame(frame: Any) -> Frame:
         import pyarrow
 
         table = pyarrow.table(frame)
-        return _arrow_frame("The table", table.schema, table.to_batches(4096))
+        return _arrow_frame("The table", table.schema, table.to_batches(4096), "a table")
     series = [frame.iloc[:, at] for at in range(frame.shape[1])]
     header = [str(name) for name in frame.columns]
     for level, name in reversed(list(enumerate(frame.index.names))):
@@ -119,21 +131,32 @@ def open_frame(frame: Any) -> Frame:
     return Frame("The DataFrame", header, [columns])
 
 
-def open_records(source: str, records: Iterable[Any], stamp: int | None = None) -> Frame:
+def open_records(
+    source: str, records: Iterable[Any], format: str = "a table", stamp: int | None = None
+) -> Frame:
     """One mapping a row. A row need not have every field."""
     columns: dict[Any, list[Any]] = {}
     rows = 0
     for record in records:
         if not isinstance(record, Mapping):
             raise InputError(f"{source}, row {rows + 1}: it is not an object with named fields.")
-        for name, cell in record.items():
+        for name, cell in _fields(record) if dict in map(type, record.values()) else record.items():
             column = columns.setdefault(name, [])
             column += [None] * (rows - len(column))
             column.append(_compact(cell))
         rows += 1
         check_size(source, rows, 0)
     padded = [column + [None] * (rows - len(column)) for column in columns.values()]
-    return Frame(source, list(map(str, columns)), [padded], stamp)
+    return Frame(source, list(map(str, columns)), [padded], format, stamp)
+
+
+def _fields(record: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    """A record's fields. A map of texts by language, as `name` may be, gives one for each."""
+    for name, cell in record.items():
+        if type(cell) is dict and any(parsed(f"{name}_{tag}").language for tag in cell):
+            yield from ((f"{name}_{tag}", text) for tag, text in cell.items())
+        else:
+            yield name, cell
 
 
 def _compact(cell: Any) -> Any:

@@ -32,6 +32,7 @@ class Grid:
     """`rows` and `lines` draw on one stream, so only one of them may be read."""
 
     source: str
+    format: str
     # The first of `rows`. No row is blank.
     sample: list[Row]
     rows: Iterator[Row]
@@ -42,12 +43,13 @@ class Grid:
     sample_lines: list[str] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
+    # The lines that were skipped above the header or the data.
+    titles: list[int] = field(default_factory=list)
+    faults: list[tuple[int, int, str]] = field(default_factory=list)
 
     def start_at(self, place: int, *, is_header: bool) -> None:
         """Skip the titles above `sample[place]`."""
-        for title in self.sample[:place]:
-            say = log.info if is_header else log.warning
-            say("%s, line %d: taken for a title, and skipped.", self.source, title.number)
+        self.titles += [row.number for row in self.sample[:place]]
         start = self.sample[place].number + is_header
         if is_header:
             self.header = [cell.strip() for cell in self.sample[place].cells]
@@ -61,20 +63,25 @@ class Grid:
             self.start_at(first, is_header=False)
 
     def parts(self, limit: int | None = None) -> Iterator[Table]:
+        if self.titles:
+            say = log.info if self.header else log.warning
+            say("%s, line %s: taken for a title, and skipped.", self.source, str(self.titles)[1:-1])
         rows = self._checked()
         for size in part_sizes(limit):
             if not (part := list(islice(rows, size))):
                 return
-            columns = list(zip_longest(*(row.cells for row in part), fillvalue=""))
-            columns += [("",) * len(part)] * (len(self.header) - len(columns))
-            numbers = [row.number for row in part]
-            yield Table(
-                self.source,
-                self.header,
-                columns[: len(self.header) or None],
-                numbers,
-                self.separator,
-            )
+            yield self.table(part)
+
+    def table(self, rows: list[Row]) -> Table:
+        columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
+        columns += [("",) * len(rows)] * (len(self.header) - len(columns))
+        numbers = [row.number for row in rows]
+        # A sheet's last columns may have no heading.
+        width = len(self.header) if self.separator and self.header else len(columns)
+        header, columns = self.header + [""] * (width - len(self.header)), columns[:width]
+        return Table(
+            self.source, header, columns, numbers, self.separator, self.format, None, self.faults
+        )
 
     def _checked(self) -> Iterator[Row]:
         width, row = len(self.header), None
@@ -102,7 +109,11 @@ def header_place(sample: Sequence[Row], chosen: Sequence[str] = ()) -> tuple[int
     for place, row in enumerate(sample[:20]):
         # Whatever stands above a header is narrower than it.
         if row.filled > widest:
-            score = header_score(row.cells, chosen)
+            sure, score = header_score(row.cells, chosen)
+            wide = [len(later.cells) > 1 for later in sample[place + 1 :]]
+            # In a list of terms, `Family, Genus` is one more.
+            if row.filled > 1 and not sure and sum(wide) * 2 < len(wide) + bool(place):
+                score = 0
             is_widest = all(later.filled <= row.filled for later in sample[place:])
             needed = 2 if has_numbers(row) or (place and not is_widest) else 1
             if score >= max(needed, best[0] if best else 0):
@@ -116,7 +127,12 @@ def find_header(grid: Grid, chosen: Sequence[str]) -> None:
     sample = grid.sample
     found = header_place(sample, chosen)
     numeric = next((place for place, row in enumerate(sample) if has_numbers(row)), None)
-    if found and sample[found[1]].filled > 1:
+    first = [row.cells[0] for row in sample[:3]]
+    # pandas heads a Series with its name or 0, and its index with nothing.
+    is_series = len(sample) > 1 and (sample[0].cells == ["", "0"] or first == ["", "0", "1"])
+    if is_series and len(sample[0].cells) == 2:
+        grid.start_at(0, is_header=True)
+    elif found and sample[found[1]].filled > 1:
         grid.start_at(found[1], is_header=True)
     elif numeric and sum(map(has_numbers, sample)) * 2 > len(sample) - numeric:
         place = max(range(numeric), key=lambda place: sample[place].filled)
@@ -132,5 +148,5 @@ def has_numbers(row: Row) -> bool:
     counted = [[str(n) for n in range(first, first + len(numbers))] for first in (0, 1)]
     if len(numbers) > 1 and numbers in counted:
         named = row.cells[0].strip().lower() in ("", "name", "word", "id", "key")
-        return not (named or len(numbers) > 3 or header_score(row.cells) > 1)
+        return not (named or len(numbers) > 3 or header_score(row.cells)[1] > 1)
     return bool(numbers)

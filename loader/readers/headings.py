@@ -1,44 +1,24 @@
-"""What people call the columns of their tables."""
+"""What a column's heading says of it, by the table in `headings.toml`."""
 
 import re
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
-# The surest first. Between two of one rank, nothing decides.
-NAME_RANKS = (
-    ("name", "names", "pref_label", "preferred_label"),
-    ("title",),
-    ("word", "term", "words", "terms"),
-    ("label", "tag", "text", "token", "entity"),
-    ("labels", "tags", "keyword", "keywords", "product", "item", "message", "sentence", "query"),
-)
-NAMES = tuple(name for rank in NAME_RANKS for name in rank)
-KEYS = ("key", "id", "sku")
-COUNTS = ("power", "count", "counts", "frequency", "freq")
-VECTORS = ("vector", "vectors", "embedding", "embeddings", "emb", "vec")
-DEFINITIONS = ("definition", "description", "gloss", "scope_note")
-ALIASES = ("aliases", "alias", "synonyms", "synonym", "alt_label", "alt_labels")
+# The rank of a heading that only ends in a known word.
+ENDING = 50
 
-CHILDREN = ("hyponym", "child", "child_name", "narrower", "subclass")
-PARENTS = (
-    *("hypernym", "parent", "parents", "parent_name", "parent_label", "parent_title"),
-    *("parent_term", "parent_category", "parent_path", "broader", "broader_term", "is_a"),
-    *("superclass", "subclass_of", "subtype_of"),
-)
-KEY_WORDS = ("key", "id", "code", "sku", "uri", "iri", "gid")
-PARENT_KEYS = (
-    *(f"{side}_{word}" for side in ("parent", "broader", "hypernym") for word in KEY_WORDS),
-    *("parent_ids", "parent_category_id", "id_parent"),
-)
-PATHS = ("path", "full_path", "category_path", "full_name", "breadcrumb", "breadcrumbs")
-LEVELS = (
-    *("department", "division", "sector", "section", "segment", "group", "subgroup", "aisle"),
-    *("main_category", "master_category", "category", "subcategory", "subsubcategory"),
-    *("topic", "subtopic", "domain", "kingdom", "phylum", "class", "order", "family", "genus"),
-    *("species", "commodity", "product_type", "article_type"),
-)
-OTHER_ENDS = ("source", "target", "word1", "word2")
+
+class Heading(NamedTuple):
+    role: str
+    # The lower, the surer.
+    rank: int = ENDING
+    # What the column is about: `level_2` in `Level 2 URI`, or else the whole heading.
+    subject: str = ""
+    language: str = ""
 
 
 def heading(text: str) -> str:
@@ -47,59 +27,80 @@ def heading(text: str) -> str:
 
 
 @lru_cache(4096)
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return heading(text).replace("_", "")
 
 
-def columns_named(header: Sequence[str], names: Iterable[str]) -> list[int]:
-    """The columns that have one of `names`, in the order of `names`."""
-    found = list(map(_letters, header))
-    return [at for name in map(_letters, names) for at, each in enumerate(found) if each == name]
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+WORDS = {kind: frozenset(map(letters, words.split())) for kind, words in _DATA["words"].items()}
+_WHOLE = {
+    letters(name): (role, rank)
+    for role, ranks in _DATA["roles"].items()
+    for rank, names in enumerate(ranks)
+    for name in names.split()
+}
+_ENDINGS = [(f"_{end}", role) for role, ends in _DATA["endings"].items() for end in ends.split()]
+_OF_PARENT = {"name": "parent", "key": "parent_key", "code": "parent_key", "slug": "parent_key"}
+_NO_SIGN = ("", "handle", "slug", "depth", "store_view", "type")
 
 
-def column_named(header: Sequence[str], names: Iterable[str]) -> int | None:
-    return next(iter(columns_named(header, names)), None)
+@lru_cache(4096)
+def parsed(text: str) -> Heading:
+    words = heading(text)
+    if whole := _WHOLE.get(letters(text)):
+        return Heading(*whole, words)
+    found = re.fullmatch(r"(?:(.+?)_)??([a-z]{2})(_(?!id)[a-z]{2})?", words)
+    if found and found[2] in WORDS["language"]:
+        bare = parsed(found[1]) if found[1] else Heading("name", ENDING + 1)
+        if bare.role in ("name", "definition", "aliases", "parent") or is_level(bare.subject):
+            return bare._replace(language=found[2] + (found[3] or "").upper().replace("_", "-"))
+    for ending, role in _ENDINGS:
+        if words.endswith(ending):
+            is_above = words.partition("_")[0] in WORDS["parent"]
+            role = _OF_PARENT.get(role, "type") if is_above else role
+            return Heading(role, ENDING, words.removesuffix(ending))
+    return Heading("", ENDING, words)
 
 
-def columns_ending(header: Sequence[str], words: Sequence[str]) -> list[int]:
-    """The columns whose last word is one of `words`, as in `product_name` or `Unique ID`."""
-    return [at for at, cell in enumerate(header) if heading(cell).rpartition("_")[2] in words]
+def level_number(subject: str) -> int | None:
+    """2 for `Level 2`, `L2` or `tier_2`."""
+    found = re.fullmatch(r"(\D+)(\d{1,2})(category)?", letters(subject))
+    return int(found[2]) if found and found[1] in WORDS["numbered_level"] else None
+
+
+def is_level(subject: str) -> bool:
+    return letters(subject) in WORDS["level"] or level_number(subject) is not None
+
+
+def columns_of(header: Sequence[str], *roles: str, below: int = 99) -> list[int]:
+    """The columns of these roles whose rank is `below` that given, the surest first."""
+    found = [(each.rank, at) for at, each in enumerate(map(parsed, header)) if each.role in roles]
+    return [at for rank, at in sorted(found) if rank < below]
+
+
+def column_named(header: Sequence[str], *names: str) -> int | None:
+    found = list(map(letters, header))
+    return next((found.index(name) for name in map(letters, names) if name in found), None)
 
 
 def numbered_families(header: Sequence[str]) -> dict[str, list[int]]:
-    """Columns that differ only in a number, in its order. `Level 2 ID` is of `level_#_id`."""
+    """Columns that differ only in a last number, in its order, by the letters before it."""
     families = defaultdict(list)
     for at, cell in enumerate(header):
-        if found := re.fullmatch(r"(\D*)(\d{1,5})(\D*)", heading(cell)):
-            families[f"{found[1]}#{found[3]}"].append((int(found[2]), at))
+        if found := re.fullmatch(r"(\D*)(\d{1,5})", letters(cell)):
+            families[found[1]].append((int(found[2]), at))
     return {name: [at for _, at in sorted(found)] for name, found in families.items()}
 
 
-_KNOWN = frozenset(
-    _letters(name)
-    for names in (
-        *(NAMES, KEYS, COUNTS, VECTORS, DEFINITIONS, ALIASES, CHILDREN, PARENTS, PARENT_KEYS),
-        *(PATHS, KEY_WORDS, OTHER_ENDS, ("category", "subcategory", "categories", "kind")),
-    )
-    for name in names
-)
-_LEVEL = re.compile(r"(level|lvl|lv|l|tier|cat|category|categorylevel|depth|layer)\d{1,2}\D*")
-
-
-def header_score(cells: Sequence[str], chosen: Iterable[str] = ()) -> int:
-    """How many of a row's cells read as headings. `chosen` are those that the user named."""
-    if any(" > " in cell for cell in cells):
-        return 0
-    short = [cell for cell in cells if 0 < len(cell) <= 60]
-    wanted = set(map(_letters, chosen))
-    sure = {
-        at
-        for at, letters in enumerate(map(_letters, short))
-        if letters in _KNOWN or letters in wanted or _LEVEL.fullmatch(letters)
-    }
-    # Each of these alone may as well be a term.
-    likely = {
-        *columns_named(short, LEVELS),
-        *columns_ending(short, (*KEY_WORDS, "name", "title", *DEFINITIONS, *VECTORS)),
-    }
-    return len(sure | likely) if len(sure | likely) > 1 else len(sure)
+def header_score(cells: Sequence[str], chosen: Iterable[str] = ()) -> tuple[int, int]:
+    """How many cells surely read as headings, and how many may. The user named the `chosen`."""
+    wanted, sure, likely = set(map(letters, chosen)), 0, 0
+    for cell in () if any(" > " in cell for cell in cells) else cells:
+        if 0 < len(cell) <= 60:
+            role, rank, subject, _ = parsed(cell)
+            if letters(cell) in wanted or (role not in _NO_SIGN and rank < ENDING):
+                sure += 1
+            elif role not in _NO_SIGN or is_level(subject):
+                likely += 1
+    # One such alone may as well be a term.
+    return sure, sure + likely if sure + likely > 1 else sure

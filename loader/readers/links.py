@@ -2,19 +2,21 @@
 
 import re
 from array import array
+from dataclasses import replace
 from urllib.parse import unquote
 
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.build.link_graph import LinkGraph
-from arborvec.loader.core.options import ANY_COLUMNS
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.terms import check_names, check_size
-from arborvec.loader.readers.delimited import open_delimited
+from arborvec.loader.readers.account import without_columns
 from arborvec.loader.readers.grid import Grid
-from arborvec.loader.readers.headings import KEYS, NAMES, column_named
+from arborvec.loader.readers.headings import ENDING, column_named, columns_of
 from arborvec.loader.readers.table import is_number
 from arborvec.loader.readers.tables import open_table
+from arborvec.loader.readers.terms import read_terms
 from arborvec.output import log
 from arborvec.settings import PathLike
 
@@ -35,12 +37,18 @@ def title_of(text: str) -> str:
         return text
 
 
-def read_links(path: PathLike, names: PathLike | None = None) -> LinkGraph:
+def read_links(
+    path: PathLike, names: PathLike | None = None, choice: ColumnChoice = ANY_COLUMNS
+) -> LinkGraph:
     """Pages are the ends of the links, in the order that they first appear."""
-    opened = open_table(path, ANY_COLUMNS, spaces=True)
-    if isinstance(opened, Grid):
-        _find_header(opened)
+    choice = choice.among_files() if names else choice
+    opened = open_table(path, choice, _find_header, spaces=True)
     source, target = _ends(opened.header) or (0, 1)
+    ends_at = [
+        repr(opened.header[at]) if opened.header[1:] else f"column {at + 1}"
+        for at in (source, target)
+    ]
+    without_columns(str(path), opened.format, f"links from {' to '.join(ends_at)}", choice)
     places: dict[str, int] = {}
     ends = array("q")
     for table in opened.parts():
@@ -69,7 +77,7 @@ def read_links(path: PathLike, names: PathLike | None = None) -> LinkGraph:
     if len(codes) < len(links):
         repeats = len(links) - loops.sum() - len(codes)
         log.warning("%s: dropped %d self-loops and %d repeated links.", path, loops.sum(), repeats)
-    ids, named = list(places), _read_names(names) if names else {}
+    ids, named = list(places), _read_names(names, choice) if names else {}
     if names and (unnamed := sum(key not in named for key in ids)):
         if unnamed == len(ids):
             raise InputError(f"{names} names none of the ids in {path}, such as {ids[0]!r}.")
@@ -85,7 +93,7 @@ def _is_weight(cell: str) -> bool:
 
 
 def _ends(header: list[str]) -> tuple[int, int] | None:
-    source, target = column_named(header, _SOURCES), column_named(header, _TARGETS)
+    source, target = column_named(header, *_SOURCES), column_named(header, *_TARGETS)
     return None if source is None or target is None else (source, target)
 
 
@@ -99,14 +107,18 @@ def _find_header(grid: Grid) -> None:
     grid.skip_titles()
 
 
-def _read_names(path: PathLike) -> dict[str, str]:
-    grid = open_delimited(path)
+def _read_names(path: PathLike, choice: ColumnChoice) -> dict[str, str]:
+    grid = open_table(path, replace(choice, input_format=None), lambda grid: None)
+    if not isinstance(grid, Grid):
+        return {
+            k: n for part in read_terms(path) for k, n in zip(part.keys, part.names, strict=True)
+        }
     # SNAP's name files put one space between the id and a name that has spaces and commas.
     if grid.lines and all(re.match(r"\d+ +[^\s,;]", line) for line in grid.sample_lines):
         return dict(line.strip().partition(" ")[::2] for _, line in grid.lines)
     grid.skip_titles()
     first = grid.sample[0].cells if grid.sample else []
-    key, name = column_named(first, KEYS), column_named(first, NAMES)
+    key, name = (next(iter(columns_of(first, r, below=ENDING)), None) for r in ("key", "name"))
     if key is None or name is None:
         key, name = 0, 1
     else:

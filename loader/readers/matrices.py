@@ -10,7 +10,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core.terms import Terms, check_size
 from arborvec.loader.readers.files import is_compressed, open_bytes, part_sizes
-from arborvec.loader.readers.headings import COUNTS, NAMES, heading
+from arborvec.loader.readers.headings import ENDING, columns_of, heading
 from arborvec.loader.readers.table import cell_text
 from arborvec.settings import PathLike
 
@@ -34,7 +34,9 @@ def read_array(
     if names is None:
         raise InputError(f"{source} has no names. Add --names FILE, with one name a line.")
     # A names file may have a header.
-    has_header = len(names) == len(matrix) + 1 and heading(str(names[0])) in NAMES
+    has_header = len(names) == len(matrix) + 1 and bool(
+        columns_of([str(names[0])], "name", below=ENDING) or names[0] == "0"
+    )
     columns = {"names": _texts(names)[has_header:]}
     columns |= {name: value for name, value in extras.items() if value is not None}
     for name, column in columns.items():
@@ -83,7 +85,9 @@ def read_npz(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> 
     with open_bytes(path) as stream:
         archive = load_numpy(path, io.BytesIO(stream.read()) if is_compressed(path) else stream)
 
-        def member(*choices: str) -> Any:
+        def member(role: str, *choices: str) -> Any:
+            known = columns_of(archive.files, role, below=ENDING)
+            choices = (*(heading(archive.files[at]) for at in known), *choices)
             found = [
                 file for choice in choices for file in archive.files if heading(file) == choice
             ]
@@ -92,14 +96,14 @@ def read_npz(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> 
             except ValueError as error:
                 raise _unreadable(path, error) from error
 
-        matrix = member("vectors", "embeddings", "vector", "embedding", "matrix", "arr_0")
+        matrix = member("vector", "matrix", "arr_0")
         if matrix is None:
             raise InputError(
                 f"{path} has no array called 'vectors', only: {', '.join(archive.files)}."
             )
-        ids = member("keys", "ids")
-        names = member(*NAMES, "keys", "ids") if names is None else names
-        counts = member(*COUNTS)
+        ids = member("-", "keys", "ids")
+        names = member("name", "keys", "ids") if names is None else names
+        counts = member("count")
     if counts is not None and counts.dtype.kind not in "fiu":
         raise InputError(f"{path} has counts that are not numbers.")
     ids = None if ids is None else _texts(ids)

@@ -11,6 +11,7 @@ from arborvec.loader.core.hierarchy import Place
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.pairs import Concept, Pair
 from arborvec.loader.core.terms import check_size
+from arborvec.loader.readers.layout import Layout
 from arborvec.loader.readers.table import Table
 from arborvec.output import log, some
 
@@ -57,8 +58,7 @@ class Outline:
     # The fields of a `Hierarchy` that the file has.
     given: set[str] = field(default_factory=set)
     table: Table | None = None
-    # The columns of `table` that hold the structure.
-    used: set[int | None] = field(default_factory=set)
+    layout: Layout = field(default_factory=Layout)
     # The format, if arborvec wrote the file. Each node's first parent is then its own.
     format: int | None = None
     lang: str | None = None

@@ -9,19 +9,18 @@ from arborvec.errors import InputError
 from arborvec.loader.core.pairs import Pair
 from arborvec.loader.readers.files import open_text
 from arborvec.loader.readers.grid import Row
-from arborvec.loader.readers.layouts import TRUTH
-from arborvec.loader.readers.table import Table
+from arborvec.loader.readers.table import TRUTH, Table
 from arborvec.settings import PathLike
 
 SEMEVAL = re.compile(r"\.(data|gold)\.txt$")
 BLESS_RELATIONS = {"hyper", "coord", "mero", "attri", "event", "random-n", "random-j", "random-v"}
 
 
-def read_semeval(path: PathLike) -> dict[str, list[str]]:
+def read_semeval(path: PathLike, encoding: str | None = None) -> dict[str, list[str]]:
     """Terms with their gold hypernyms, from either of the task's two files."""
     sides: list[Any] = []
     for kind in ("data", "gold"):
-        with open_text(Path(SEMEVAL.sub(f".{kind}.txt", str(path)))) as stream:
+        with open_text(Path(SEMEVAL.sub(f".{kind}.txt", str(path))), None, encoding) as stream:
             sides.append([line.strip().split("\t") for line in stream.read().strip().split("\n")])
     if len(sides[0]) != len(sides[1]):
         raise InputError(f"{path} and its twin differ in their number of lines.")
@@ -36,7 +35,8 @@ def table_pairs(
         rows = zip(table.texts(low), table.texts(high), table.texts(truth), strict=True)
         for row, (hyponym, hypernym, mark) in enumerate(rows):
             if not hyponym.strip() or not (hypernym.strip() or has_tops):
-                raise table.error(row, "a pair needs a hyponym and a hypernym.")
+                mend = "If the file is no list of pairs, name its --parent-column or the like."
+                raise table.error(row, f"a pair needs a hyponym and a hypernym. {mend}")
             is_true = TRUTH.get(mark.strip().lower() or "true")
             if is_true is None:
                 raise table.error(

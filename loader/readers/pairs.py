@@ -38,6 +38,7 @@ def pairs_from(
     return iter(())
 
 
-def known_edges(source: Pairs | None, lang: str) -> list[Pair]:
+def known_edges(source: Pairs | None, lang: str, columns: ColumnChoice = ANY_COLUMNS) -> list[Pair]:
     """The edges that a computed tree must keep. A taxonomy's top level stays at the top."""
-    return [pair for pair in pairs_from(source, lang=lang, with_tops=True) if pair.true]
+    pairs = pairs_from(source, columns=columns, lang=lang, with_tops=True)
+    return [pair for pair in pairs if pair.true]

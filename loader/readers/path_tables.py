@@ -1,59 +1,105 @@
 """Tables whose rows spell out their path, in one cell or in one column a level."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from itertools import chain
 
-from arborvec.loader.core.keys import PATH_MARK
-from arborvec.loader.readers.headings import column_named
-from arborvec.loader.readers.layouts import Layout
-from arborvec.loader.readers.outline import Outline
-from arborvec.loader.readers.paths import Step, add_paths, path_mark, split_path, with_key
+from arborvec.loader.readers.account import undefined_parents
+from arborvec.loader.readers.headings import columns_of
+from arborvec.loader.readers.layout import Layout, names_of
+from arborvec.loader.readers.outline import Node, Outline
+from arborvec.loader.readers.paths import Step, add_paths, split_cell, with_key
 from arborvec.loader.readers.table import Table
 from arborvec.output import log
 
 
 def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
-    names, keys = table.texts(layout.name), table.texts(layout.key)
-    if layout.path is None or (layout.levels and not any(table.texts(layout.path))):
-        paths = _level_paths(table, layout.levels, layout.level_keys)
-    else:
+    names, keys = names_of(table, layout), table.texts(layout.key)
+    further: list[list[list[Step]]] = []
+    if layout.path is None:
+        paths = _level_paths(table, layout)
+    elif not (paths := _paths_of_keys(table.texts(layout.path), keys, names)):
+        assert layout.separator
         cells = table.texts(layout.path)
-        is_sure = column_named(table.header, ["category", "product_type"]) != layout.path
-        mark = path_mark(cells, is_sure=is_sure) or PATH_MARK
-        paths = _paths_of_keys(cells, keys, names) or [split_path(cell, mark) for cell in cells]
-    # A path ends in its row's own name, or else it is the category that the row is filed under.
-    own = sum(
-        bool(path) and path[-1][0] == name.strip() for path, name in zip(paths, names, strict=True)
-    )
-    has_items = not outline.format and own * 2 < sum(map(bool, names))
-    if has_items:
-        paths = [
-            [*path, (name, "")] if name else path for path, name in zip(paths, names, strict=True)
-        ]
+        found = {c: split_cell(c, layout.separator, layout.has_several_paths) for c in set(cells)}
+        paths, further = [found[cell][0] for cell in cells], [found[cell][1:] for cell in cells]
+    # A path ends in its row's own name, or else the row is filed under it.
+    own = sum(bool(p) and p[-1][0] == name.strip() for p, name in zip(paths, names, strict=True))
+    is_coded = bool(layout.levels) and layout.levels == layout.level_keys
+    is_filed = not (outline.format or is_coded) and own * 2 < sum(map(bool, names))
+    # Where the paths lead through other rows, all are categories.
+    steps = {name for path in paths for name, _ in path}
+    if is_filed:
         outline.given.add("categories")
-    elif nameless := sum(not path and not name for path, name in zip(paths, names, strict=True)):
+    if is_filed and len(steps.intersection(names)) * 2 <= len(steps):
+        several = [[path, *(further[row] if further else ())] for row, path in enumerate(paths)]
+        _add_items(outline, table, layout, several)
+        return
+    if is_filed:
+        paths = [[*p, (name, "")] if name else p for p, name in zip(paths, names, strict=True)]
+    rows = [row for row, path in enumerate(paths) if path or names[row]]
+    if nameless := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name.", table.source, nameless)
-    rows = [row for row, path in enumerate(paths) if path or names[row] or has_items]
     keyed = [with_key(paths[row] or [(names[row], "")], keys[row].strip()) for row in rows]
-    ends = add_paths(outline, keyed, lambda place, cause: table.error(rows[place], cause))
+    add_paths(outline, keyed, lambda place, cause: table.error(rows[place], cause))
     for node in outline.nodes:
         if node.row >= 0:
             node.row = rows[node.row]
             node.name = names[node.row] or node.name
-            node.is_item = has_items and bool(names[node.row])
-    for node in outline.nodes:
-        for parent in node.parents:
-            outline.nodes[parent].is_item = False
-    if has_items and len(set(ends)) < len(ends):
-        log.warning("%s: %d rows repeat an earlier one.", table.source, len(ends) - len(set(ends)))
+    for path in chain.from_iterable(further):
+        outline.node_at([name for name, _ in path])
 
 
-def _level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) -> list[list[Step]]:
+def _add_items(
+    outline: Outline, table: Table, layout: Layout, paths: list[list[list[Step]]]
+) -> None:
+    """Each row goes under its categories, and a variation under its product."""
+    names, keys = names_of(table, layout), [key.strip() for key in table.texts(layout.key)]
+    filed = [(row, path) for row, several in enumerate(paths) for path in several if path]
+    ends = add_paths(outline, (p for _, p in filed), lambda at, why: table.error(filed[at][0], why))
+    homes = defaultdict(list)
+    for (row, _), end in zip(filed, ends, strict=True):
+        homes[row].append(end)
+    nodes: dict[int, int] = {}
+    seen: dict[object, int] = {}
+    for category in outline.nodes:
+        category.row = -1
+    for row, (name, key) in enumerate(zip(names, keys, strict=True)):
+        if not name:
+            if not homes[row] or key:
+                raise table.error(row, "the name is empty. Fill it in, or delete its row.")
+            # Such a row describes its category.
+            outline.nodes[homes[row][0]].row = row
+            continue
+        identity = key or (name, *homes[row][:1])
+        if identity not in seen:
+            seen[identity] = outline.add(Node(name, key, row=row, is_item=True))
+        elif outline.nodes[seen[identity]].name != name:
+            raise table.error(row, f"the key {key!r} is there twice, with different names.")
+        nodes[row] = seen[identity]
+    if repeats := len(nodes) - len(seen):
+        log.warning("%s: %d rows repeat an earlier one.", table.source, repeats)
+    # WooCommerce names a variation's product by its SKU, or as `id:12`.
+    columns = [names, *map(table.texts, columns_of(table.header, "key")[::-1]), keys]
+    products = {cells[row]: node for cells in columns for row, node in nodes.items()}
+    above, missing = table.texts(layout.parent), []
+    for row, node in nodes.items():
+        if (cell := above[row].strip()) not in ("", "0"):
+            product = products.get(cell, products.get(cell.removeprefix("id:")))
+            missing += [cell] * (product is None)
+            homes[row] = homes[row] if product is None else [product]
+        for home in homes[row]:
+            outline.link(node, home)
+    undefined_parents(table.source, missing, "Those edges are left out.")
+
+
+def _level_paths(table: Table, layout: Layout) -> list[list[Step]]:
     """Empty cells at a row's start stand for those above them."""
     paths: list[list[Step]] = []
     above: list[Step] = []
-    names = zip(*map(table.texts, levels), strict=True)
-    ids = zip(*map(table.texts, keys or [None] * len(levels)), strict=True)
+    is_coded = layout.levels == layout.level_keys
+    names = zip(*map(table.texts, layout.levels), strict=True)
+    ids = zip(*map(table.texts, layout.level_keys or [None] * len(layout.levels)), strict=True)
     for row, cells in enumerate(zip(names, ids, strict=True)):
         steps = [(name.strip(), key.strip()) for name, key in zip(*cells, strict=True)]
         first = next((level for level, (name, _) in enumerate(steps) if name), None)
@@ -61,14 +107,42 @@ def _level_paths(table: Table, levels: list[int], keys: Sequence[int | None]) ->
             if first and not any(name for name, _ in above[:first]):
                 raise table.error(row, f"{steps[first][0]!r} has no level above it. Fill one in.")
             above = above[:first] + steps[first:]
-        paths.append([] if first is None else [step for step in above if step[0]])
-    return paths
+        path = [] if first is None else [step for step in above if step[0]]
+        if layout.level_keys and not is_coded:
+            # Some files fill the last levels by repeating the one above, with its code.
+            path = [step for at, step in enumerate(path) if not step[1] or step not in path[:at]]
+        paths.append(path)
+    return _with_whole_keys(paths, is_coded=is_coded) if layout.level_keys else paths
+
+
+def _with_whole_keys(paths: list[list[Step]], *, is_coded: bool) -> list[list[Step]]:
+    """Codes that count anew under each parent are no keys until they are joined, as in 2.1."""
+    meanings = {
+        (key, tuple(path[:at]) if is_coded else name)
+        for path in paths
+        for at, (name, key) in enumerate(path)
+        if key
+    }
+    depths = {(key, at, name) for path in paths for at, (name, key) in enumerate(path) if key}
+    count = len({key for key, _ in meanings})
+    # A few keys with two names are slips, unless they stand on different levels.
+    if len(meanings) == count or (
+        len(meanings) <= count * 1.1 and len({d[:2] for d in depths}) == count
+    ):
+        return paths
+    return [
+        [
+            (name, key and ".".join(k for _, k in path[: at + 1]))
+            for at, (name, key) in enumerate(path)
+        ]
+        for path in paths
+    ]
 
 
 def _paths_of_keys(cells: list[str], keys: list[str], names: list[str]) -> list[list[Step]]:
     """Databases store `1/2/3`, with or without the row's own id. Empty for other paths."""
     named = dict(zip(keys, names, strict=True))
-    if not all(keys) or not all(names) or keys == names:
+    if not all(keys) or not all(names) or keys == names or not any(cells):
         return []
     paths = []
     for cell, key in zip(cells, keys, strict=True):

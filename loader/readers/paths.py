@@ -1,4 +1,4 @@
-"""Taxonomies that spell out each node's way from the top: paths and indented lines."""
+"""Paths, which spell out each node's way from the top."""
 
 import json
 import re
@@ -19,8 +19,10 @@ from arborvec.settings import check_format
 # A name with its key, which may be empty.
 Step = tuple[str, str]
 
-_MARKS = (PATH_MARK, " -> ", " >> ", " » ", " › ", " → ", ">", "::", " / ", "|", "/")
-_STAMP = re.compile(r"# arborvec format (\d+): paths")
+# The marks that need no flag. `->` and `>>` are others.
+_MARKS = {PATH_MARK: r"\s>\s", ">": r"(?<![->\\])>(?!>)", " / ": r"\s/\s", "/": r"(?<!\\)/"}
+_OTHER_MARKS = ("->", ">>", "»", "›", "→", "::", "\\", "|")
+STAMP = re.compile(r"# arborvec format (\d+): paths")
 _QUOTED_STEP = re.compile(r'("(?:[^"\\]|\\.)*"|.+?)(?:\s+>\s+|\t|$)')
 # Google's `12 - `, Shopify's `gid://... : `, or a first cell.
 _LEADING_KEY = re.compile(
@@ -28,32 +30,48 @@ _LEADING_KEY = re.compile(
 )
 
 
-def path_mark(cells: Sequence[str], *, is_sure: bool) -> str | None:
-    """What stands between the names. Unless `is_sure`, other marks than ` > ` need proof."""
-    cells = [cell.replace("\xa0", " ") for cell in cells]
-    whole = {cell.strip() for cell in cells}
-    for mark in _MARKS:
-        if split := [cell for cell in cells if mark in cell]:
-            has_parent = any(cell.rpartition(mark)[0].strip() in whole for cell in split)
-            is_common = len(split) * 2 > len(cells)
-            if has_parent or (is_common and (is_sure or mark in _MARKS[:7])):
-                return mark
-            if is_sure and mark == PATH_MARK:
-                return mark
+def separator_of(source: str, cells: Sequence[str], *, is_sure: bool) -> str | None:
+    """What stands between the names. Unless the cells are sure to be paths, `/` needs proof."""
+    whole = {cell.strip() for cell in cells} - {""}
+    # Each likely mark, with the number of paths whose top is a cell of its own.
+    likely: dict[str, int] = {}
+    for mark, pattern in _MARKS.items():
+        find, sign = re.compile(pattern).search, mark.strip()
+        tops = [cell[: found.start()] for cell in whole if sign in cell and (found := find(cell))]
+        if tops and is_sure and mark == PATH_MARK:
+            return mark
+        listed = sum(top.strip() in whole for top in tops)
+        is_common, repeats = len(tops) * 2 > len(whole), len(set(tops)) * 2 <= len(tops)
+        if listed or (is_common and (is_sure or repeats or ">" in mark)):
+            likely[mark] = listed
+    if likely:
+        return max(likely, key=likely.__getitem__)
+    for mark in _OTHER_MARKS:
+        if sum(mark in cell for cell in whole) * 2 > len(whole):
+            raise InputError(
+                f"{source} seems to have paths with {mark} between the names. If so, add "
+                f"--path-separator '{mark}'."
+            )
     return None
 
 
-def split_path(cell: str, mark: str | None) -> list[Step]:
-    """A cell may also be a JSON list of names, or of objects with a name and an id."""
-    if cell.startswith(('["', "[{")):
-        with suppress(ValueError, RecursionError):
-            steps = [
-                each if isinstance(each, dict) else {"name": each} for each in json.loads(cell)
-            ]
-            found = [(cell_text(step.get("name")), cell_text(step.get("id"))) for step in steps]
-            return [step for step in found if step[0]]
-    names = re.split(mark.replace("|", r"\|").replace(" ", r"\s"), cell) if mark else [cell]
+def split_path(text: str, mark: str | None) -> list[Step]:
+    names = re.split(_MARKS.get(mark) or re.escape(mark), text) if mark else [text]
     return [(name, "") for each in names if (name := each.strip())]
+
+
+def split_cell(cell: str, mark: str, has_several: bool) -> list[list[Step]]:
+    """A cell's paths, at least one. It may be a JSON list of names, or of objects that have one."""
+    if cell.startswith(('["', "[{", "[]")):
+        with suppress(ValueError, RecursionError):
+            steps = [s if isinstance(s, dict) else {"name": s} for s in json.loads(cell)]
+            found = [(cell_text(step.get("name")), cell_text(step.get("id"))) for step in steps]
+            if not any(PATH_MARK in name for name, _ in found):
+                return [[step for step in found if step[0]]]
+            return [split_path(name, PATH_MARK) for name, _ in found]
+    paths = (split_path(t, mark) for t in (re.split(r"(?<!\\),", cell) if has_several else [cell]))
+    plain = [[(re.sub(r"\\([,/>])", r"\1", name), "") for name, _ in path] for path in paths]
+    return [path for path in plain if path] or [[]]
 
 
 def add_paths(
@@ -88,27 +106,31 @@ def add_paths(
 
 
 def is_path_list(grid: Grid) -> bool:
-    if any(map(_STAMP.match, grid.comments)):
+    if any(map(STAMP.match, grid.comments)):
         return True
     lines = grid.sample_lines
     texts = [text for _, text in _keyed(lines)]
     if any(re.search(r"[^\t]\t+[^\t]", text) for text in texts):
         return False
-    return path_mark(texts, is_sure=False) not in (None, "|")
+    # Here a bar parts cells, and not names.
+    texts = [text.replace("|", ",") for text in texts]
+    return separator_of(grid.source, texts, is_sure=False) is not None
 
 
 def read_path_list(
-    source: str, numbered: Iterable[tuple[int, str]], comments: list[str]
+    source: str, numbered: Iterable[tuple[int, str]], comments: list[str], mark: str | None
 ) -> Outline:
     """One path a line, with or without a key in front."""
     lines = list(numbered)
     outline = Outline(source)
-    if stamp := next(filter(None, map(_STAMP.match, comments)), None):
+    if not lines:
+        return outline
+    if stamp := next(filter(None, map(STAMP.match, comments)), None):
         check_format(source, int(stamp[1]), EXPORT_FORMAT)
         paths = [_written_path(text) for _, text in lines]
     else:
         keyed = _keyed([text for _, text in lines])
-        mark = path_mark([text for _, text in keyed], is_sure=True)
+        mark = mark or separator_of(source, [text for _, text in keyed], is_sure=True)
         first = keyed[0][1]
         if keyed[-1][0] and not keyed[0][0] and not (mark and mark in first):
             log.warning("%s, line %d: taken for a title, and skipped.", source, lines[0][0])
@@ -149,7 +171,7 @@ def _keyed(lines: list[str]) -> list[tuple[str, str]]:
 def quoted_step(name: str) -> str:
     """A name in a written path, as a JSON string if it could be misread."""
     is_unsafe = re.search(
-        r'^[\s"#`\ufeff]|^sep=|\s$|(^|\s)>(\s|$)|[\x00-\x1f\x85\u2028\u2029]', name
+        r'^[\s"#\ufeff]|^sep=|\s$|(^|\s)>(\s|$)|[\x00-\x1f\x85\u2028\u2029]', name
     )
     return json.dumps(name, ensure_ascii=False) if is_unsafe else name
 
@@ -163,21 +185,3 @@ def _written_path(line: str) -> list[Step]:
     steps = [plain(step) for step in _QUOTED_STEP.findall(line.strip(" \t"))]
     key = steps.pop(0) if "\t" in line.strip(" \t") else ""
     return with_key([(step, "") for step in steps], key)
-
-
-def is_indented(lines: list[str]) -> bool:
-    indented = sum(line[0] in " \t" for line in lines)
-    has_cells = sum(bool(re.search(r"\S *[\t,;]", line)) for line in lines) * 2 > len(lines)
-    return not has_cells and len(lines) > indented >= len(lines) * 0.3 and lines[0][0] not in " \t"
-
-
-def read_indented(source: str, lines: Iterable[tuple[int, str]]) -> Outline:
-    """One name a line, under the last that is indented less. Bullets are no part of it."""
-    outline, above = Outline(source), [(-1, ROOT)]
-    for _, line in lines:
-        indent = len(line.expandtabs()) - len(line.expandtabs().lstrip(" "))
-        while above[-1][0] >= indent:
-            above.pop()
-        name = re.sub(r"^[-*+•] +", "", line.strip(" \t"))
-        above.append((indent, outline.node_at([name], above[-1][1])))
-    return outline

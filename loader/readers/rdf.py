@@ -11,9 +11,8 @@ from rdflib.plugins.parsers.ntriples import W3CNTriplesParser
 
 from arborvec.errors import InputError
 from arborvec.loader.core.pairs import Pair
-from arborvec.loader.readers.files import open_text
+from arborvec.loader.readers.files import File
 from arborvec.loader.readers.links import title_of
-from arborvec.settings import PathLike
 
 _IS_A = re.compile(r"[#/](type|hypernym|subClassOf)$")
 
@@ -21,7 +20,7 @@ _IS_A = re.compile(r"[#/](type|hypernym|subClassOf)$")
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
 
 
-def read_triples(path: PathLike) -> Iterator[Pair]:
+def read_triples(file: File) -> Iterator[Pair]:
     """N-Triples as the Linked Hypernyms Dataset has them, a line at a time."""
     found: list[Pair] = []
 
@@ -31,12 +30,12 @@ def read_triples(path: PathLike) -> Iterator[Pair]:
                 found.append(Pair(term_of(low), term_of(high)))
 
     parser = W3CNTriplesParser(Sink())  # type: ignore[arg-type]
-    with open_text(path) as stream:
+    with file.lines() as stream:
         for number, line in enumerate(stream, 1):
             try:
                 parser.parsestring(line)
             except ParserError as error:
-                raise InputError(f"{path}, line {number}: this is not a triple.") from error
+                raise InputError(f"{file.path}, line {number}: this is not a triple.") from error
             yield from found
             found.clear()
 

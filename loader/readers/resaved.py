@@ -66,20 +66,15 @@ def restore_text(
 
 
 def _value(text: str) -> object:
-    """What a spreadsheet makes of a text, and what a garbled one was."""
+    """What a spreadsheet makes of a text."""
     with suppress(InvalidOperation):
         if (number := Decimal(text.replace(",", "."))).is_finite():
             return number
     if text.lower() in ("true", "false"):
         return text.lower()
-    for encoding in ("cp1252", "latin-1", "mac_roman"):
-        with suppress(UnicodeError):
-            return text.encode(encoding).decode()
     return text
 
 
 def _is_resaved(cell: str, original: str) -> bool:
-    if cell == original:
-        return False
     is_typed = _SAVED_NUMBER.fullmatch(cell) or cell in ("TRUE", "FALSE", "True", "False")
-    return _value(cell) == (_value(original) if is_typed else original)
+    return cell != original and bool(is_typed) and _value(cell) == _value(original)

@@ -9,10 +9,9 @@ from itertools import chain, islice
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.readers.files import read_whole
-from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, header_place
+from arborvec.loader.readers.files import File, read_whole
+from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row
 from arborvec.loader.readers.table import cell_text
-from arborvec.output import log
 from arborvec.settings import PathLike
 
 MAX_UNPACKED_BYTES = 500_000_000
@@ -22,20 +21,45 @@ MAX_ROWS = 2**20
 # How a sheet holds a character that XML forbids, and a `_` that would look like such a one.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
+_ZEROS = re.compile("00+")
+_UNSAVED = "is a formula with no saved value. Open the workbook in a spreadsheet, and save it"
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
+# An error such as #N/A, and a formula that no program has worked out yet.
+_NO_VALUE = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d+)"(?:[^>]*? t="e"[^>]*>(?:<f[^>]*/>|<f[^<]*</f>)?<v>([^<]*)'
+    rb'|(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>)'
+)
 
-def open_sheet(path: PathLike, chosen: Sequence[str]) -> Grid:
-    """The first visible sheet that has a known header, or else the first that has rows."""
-    sheets = {}
-    for sheet in _workbook(path).worksheets:
-        rows = _rows(path, sheet)
-        if sheet.sheet_state == "visible" and (sample := list(islice(rows, SAMPLE_ROWS))):
-            sheets[sheet.title] = Grid(str(path), sample, chain(sample, rows))
-    if not sheets:
-        return Grid(str(path), [], iter(()))
-    title = max(sheets, key=lambda title: bool(header_place(sheets[title].sample, chosen)))
-    if len(sheets) > 1:
-        log.warning("%s has %d sheets. Only %r is read.", path, len(sheets), title)
-    return sheets[title]
+
+def open_sheets(file: File, named: Sequence[str]) -> dict[str, Grid]:
+    """The sheets that have rows, by their titles. A hidden one counts only if it is `named`."""
+    from openpyxl.utils import column_index_from_string as place
+
+    sheets, book = {}, _workbook(file.path)
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible" and sheet.title not in named:
+            continue
+        # As it streams, openpyxl shows neither merged cells nor formulas that lack a value.
+        try:
+            with sheet._get_source() as stream:
+                xml = stream.read()
+        except Exception as error:
+            raise _unreadable(file.path, error) from error
+        merged: dict[int, dict[int, int]] = {}
+        for column, first, last in _MERGED.findall(xml):
+            merged.setdefault(int(first), {})[place(column.decode()) - 1] = int(last)
+        faults = []
+        for found in _NO_VALUE.findall(xml) if b"<f" in xml or b't="e"' in xml else ():
+            column, row, shown = (each.decode(errors="replace") for each in found)
+            cause = f"holds {shown}. Mend it" if shown else _UNSAVED
+            message = f"{file.path}: the cell {sheet.title}!{column}{row} {cause}."
+            faults.append((int(row), place(column) - 1, message))
+        has_zeros = any(map(_ZEROS.fullmatch, book._number_formats))
+        rows = _rows(file.path, sheet, merged, has_zeros)
+        if sample := list(islice(rows, SAMPLE_ROWS)):
+            grid = Grid(str(file.path), "xlsx", sample, chain(sample, rows), faults=faults)
+            sheets[sheet.title] = grid
+    return sheets
 
 
 def _workbook(path: PathLike) -> Any:
@@ -57,19 +81,30 @@ def _workbook(path: PathLike) -> Any:
     )
 
 
-def _rows(path: PathLike, sheet: Any) -> Iterator[Row]:
+def _rows(
+    path: PathLike, sheet: Any, merged: dict[int, dict[int, int]], has_zeros: bool
+) -> Iterator[Row]:
+    """`merged` has the last row of each merged cell, by its first row and its column."""
+    spans: dict[int, tuple[int, str]] = {}
     # Writers often state a wrong size, and openpyxl would cut or pad each row to it.
     sheet.reset_dimensions()
     total = 0
     try:
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        for number, values in enumerate(sheet.iter_rows(values_only=not has_zeros), 1):
             total += len(values)
             if total > MAX_CELLS or number > MAX_ROWS:
                 break
+            values = list(map(_as_shown, values)) if has_zeros else values
             cells = ["" if value is None else _text(value) for value in values]
             while cells and not cells[-1]:
                 cells.pop()
+            for at, last in merged.get(number, {}).items():
+                spans[at] = last, cells[at] if at < len(cells) else ""
             if "".join(cells).strip():
+                spans = {at: span for at, span in spans.items() if span[0] >= number and span[1]}
+                for at, (_, text) in spans.items():
+                    cells += [""] * (at + 1 - len(cells))
+                    cells[at] = text
                 yield Row(number, cells)
         else:
             return
@@ -79,6 +114,13 @@ def _rows(path: PathLike, sheet: Any) -> Iterator[Row]:
         f"{path} spans over {MAX_CELLS:,} cells or {MAX_ROWS:,} rows, which is the limit for a "
         "sheet. Save it as UTF-8 CSV."
     )
+
+
+def _as_shown(cell: Any) -> Any:
+    """A cell's value, with the zeros in front that its format shows."""
+    if type(cell.value) is int and _ZEROS.fullmatch(cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))
+    return cell.value
 
 
 def _text(value: Any) -> str:

@@ -17,7 +17,8 @@ from rdflib import OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, URIRef
 
 from arborvec.errors import InputError
 from arborvec.loader.core.languages import known_code, language_tag
-from arborvec.loader.readers.files import read_whole, suffix
+from arborvec.loader.readers.account import undefined_parents
+from arborvec.loader.readers.files import File, encoding_of, read_whole, suffix
 from arborvec.loader.readers.outline import Node, Outline
 from arborvec.loader.readers.rdf import term_of
 from arborvec.loader.readers.table import EXPORT_FORMAT
@@ -36,6 +37,8 @@ _STRUCTURE = {
     *(SKOS.broader, SKOS.narrower, SKOS.broaderTransitive, SKOS.narrowerTransitive),
     *(SKOS.hasTopConcept, RDFS.subClassOf),
 }
+_CLASSES = {OWL.Class, RDFS.Class}
+_LABELS = set(map(URIRef, NAME_PROPERTIES))
 _SYNTAXES = {".n3": "n3", ".nq": "nquads", ".trig": "trig", ".trix": "trix"}
 
 # Objects by the IRI of their property.
@@ -89,16 +92,22 @@ def _primary(tag: str) -> str:
     return tag.lower().partition("-")[0]
 
 
-def read_skos(path: PathLike, lang: str) -> Outline:
+def read_skos(path: PathLike, lang: str, encoding: str | None = None) -> Outline:
     """Read concepts by `broader` and `narrower`, or with none, classes by `subClassOf`."""
     about: dict[Any, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for subject, relation, value in _triples(path):
+    for subject, relation, value in _triples(path, encoding):
         about[subject][relation].append(value)
     about = dict(about)
     schemes = _schemes(path, about)
     above = _edges(about, schemes)
     if not above:
         raise InputError(f"{path} has no SKOS concepts, and no classes with rdfs:subClassOf.")
+    # A parent of which the file says nothing belongs to another vocabulary.
+    has_labels = any(about.get(each, {}).keys() & _LABELS for each in above)
+    if outside := {up for ups in above.values() for up in ups if has_labels and up not in about}:
+        undefined_parents(str(path), sorted(map(str, outside)), "Those edges are left out.")
+        above = {each: ups - outside for each, ups in above.items() if each not in outside}
+    _free_top_concepts(path, about, above)
     flags = {each: about.get(each, {}).get(OWL.deprecated, ()) for each in above}
     deprecated = {
         each for each in above if any(str(f).lower() in ("true", "1") for f in flags[each])
@@ -137,8 +146,12 @@ def read_skos(path: PathLike, lang: str) -> Outline:
     return outline
 
 
-def _triples(path: PathLike) -> Iterator[tuple[Any, Any, Any]]:
-    content = read_whole(path, MAX_RDF_BYTES, "RDF").removeprefix(b"\xef\xbb\xbf").lstrip()
+def _triples(path: PathLike, encoding: str | None) -> Iterator[tuple[Any, Any, Any]]:
+    content = read_whole(path, MAX_RDF_BYTES, "RDF")
+    if (encoding := encoding_of(content, encoding)) != "utf-8":
+        text = File(path, "RDF", encoding).text(MAX_RDF_BYTES)
+        content = re.sub(r"\A\s*<\?xml[^>]*>", '<?xml version="1.0"?>', text).encode()
+    content = content.lstrip()
     syntax = _SYNTAXES.get(suffix(path), "turtle")
     if syntax != "trix" and re.match(rb"<(\?xml|!--|!DOCTYPE|[\w:]+\s+[\w:]+=)", content):
         syntax = "xml"
@@ -206,6 +219,8 @@ def _edges(about: dict[Any, Any], schemes: list[Any]) -> dict[Any, set[Any]]:
         if up == RDFS.subClassOf:
             # Restrictions are blank nodes.
             edges = [] if above else [e for e in edges if all(isinstance(n, URIRef) for n in e)]
+            classes = (c for c, said in about.items() if _CLASSES & {*said.get(RDF.type, ())})
+            above = above or {c: set() for c in classes if isinstance(c, URIRef) and c != OWL.Thing}
         for low, high in edges:
             above.setdefault(low, set())
             if high not in (low, OWL.Thing):
@@ -216,6 +231,22 @@ def _edges(about: dict[Any, Any], schemes: list[Any]) -> dict[Any, set[Any]]:
     # Some files hang their top concepts from the scheme.
     others = {each for each in schemes if SKOS.Concept not in about.get(each, {}).get(RDF.type, ())}
     return {concept: ups - others for concept, ups in above.items() if concept not in others}
+
+
+def _free_top_concepts(path: PathLike, about: dict[Any, Any], above: dict[Any, set[Any]]) -> None:
+    """Where a cycle runs through a top concept, the scheme's word wins over that `broader`."""
+    tops = {top for said in about.values() for top in said.get(SKOS.hasTopConcept, ())}
+    tops |= {each for each, said in about.items() if SKOS.topConceptOf in said}
+    for top in sorted(tops & above.keys()):
+        for parent in sorted(above[top]):
+            found, waiting = set(), [parent]
+            while waiting:
+                if (each := waiting.pop()) not in found:
+                    found.add(each)
+                    waiting += above.get(each, ())
+            if top in found:
+                above[top].remove(parent)
+                log.warning("%s: %s is a top concept, so it is not under %s.", path, top, parent)
 
 
 def _living(concept: Any, above: dict[Any, set[Any]], deprecated: set[Any]) -> set[Any]:

@@ -1,49 +1,35 @@
 """Telling which shape a taxonomy or a list of pairs has, and reading it."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.options import ColumnChoice
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.pairs import Pair
-from arborvec.loader.readers import headings, pair_lists, paths
-from arborvec.loader.readers.files import is_path, suffix
+from arborvec.loader.readers import documents, pair_lists, paths
+from arborvec.loader.readers.account import NoHierarchy, without_columns
+from arborvec.loader.readers.files import File, is_path, suffix
+from arborvec.loader.readers.formats import identify
 from arborvec.loader.readers.frames import Frame, is_frame
 from arborvec.loader.readers.grid import Grid
-from arborvec.loader.readers.headerless import read_headerless
-from arborvec.loader.readers.layouts import (
-    TRUTH,
-    find_tree_header,
-    has_hierarchy,
-    layout_of,
-)
+from arborvec.loader.readers.headerless import headerless_layout, headerless_pairs
+from arborvec.loader.readers.headings import column_named, header_score
+from arborvec.loader.readers.layout import Layout, tell, with_vector, without_variants
 from arborvec.loader.readers.outline import Node, Outline, Stored
-from arborvec.loader.readers.table import cell_text
-from arborvec.loader.readers.tables import Opened, chosen_headings, open_table, start_of, whole
-from arborvec.loader.readers.tree_tables import read_tree_table
+from arborvec.loader.readers.table import TRUTH, Table, cell_text
+from arborvec.loader.readers.tables import Opened, open_table, whole
+from arborvec.loader.readers.tree_layouts import find_tree_header, no_hierarchy, tree_layout
+from arborvec.loader.readers.tree_tables import export_format, read_tree_table, shape_of
 
 # Lists of pairs may have millions of rows, and so come as a stream.
 Structure = Outline | Iterator[Pair]
 
-_RDF_SUFFIXES = (
-    ".ttl",
-    ".rdf",
-    ".owl",
-    ".skos",
-    ".rdfs",
-    ".n3",
-    ".nq",
-    ".trig",
-    ".trix",
-    ".jsonld",
-)
-_RDF_START = re.compile(
-    rb"(\xef\xbb\xbf)?(\s|#[^\n]*\n)*+(@prefix|@base|PREFIX\s|<\?xml|<rdf:RDF|<\w+:[^>\s]*>\s+<)"
-    rb'|[^"]*"@(context|id|graph|type)"'
-)
+# What a taxonomy's table may have beside its layout, and what only an export has.
+_OTHERS = ("pinned", "distance", "score", "also_under")
+_EXPORTED = ("cluster", "cluster_key", "format", "rank", "depth")
 
 
 def source_name(source: Any) -> str:
@@ -57,55 +43,146 @@ def read_structure(
     if isinstance(source, Hierarchy):
         return _of_hierarchy(source)
     if not is_path(source) and not is_frame(source):
-        return _of_objects(source, choice, stored)
-    if is_path(source):
-        start = start_of(source)
-        if suffix(source) == ".nt" and b"/skos" not in start:
-            from arborvec.loader.readers.rdf import read_triples
+        return _of_objects(source, choice, lang, stored)
+    file = identify(source, choice) if is_path(source) else source
+    if isinstance(file, File) and (found := _without_table(file, choice, lang)) is not None:
+        return found
+    opened = _opened(file, choice, lang)
+    if not isinstance(opened, Grid) or opened.header or not opened.sample:
+        return _of_table(opened, choice, lang, stored, as_tree)
+    grid, has_flags = opened, bool(choice.column_flags())
+    if has_flags and not choice.shared and grid.format != "paths":
+        if choice.headings() and (paths.is_path_list(grid) or grid.separator in " \n"):
+            without_columns(grid.source, grid.format, "lines with no header", choice)
+        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+        return _of_table(grid, choice, lang, stored, as_tree)
+    mark = choice.path_separator
+    is_marked = mark is not None and any(mark in line for line in grid.sample_lines)
+    if grid.lines and (grid.format == "paths" or is_marked or paths.is_path_list(grid)):
+        without_columns(grid.source, grid.format, "one path a line", choice)
+        return paths.read_path_list(
+            grid.source, grid.lines, grid.comments, mark if is_marked else None
+        )
+    if grid.format == "terms":
+        raise no_hierarchy(grid.source)
+    layout = None
+    if has_flags and not choice.headings():
+        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+    elif not (layout := headerless_layout(grid)):
+        if not grid.lines or not documents.is_indented(grid.sample_lines):
+            return headerless_pairs(grid, as_tree=as_tree)
+        lines = (line for _, line in grid.lines)
+        opened = documents.open_indented(file._replace(format="indented"), lines)
+    return _of_table(opened, choice, lang, stored, as_tree, layout)
 
-            return read_triples(source)
-        if suffix(source) in _RDF_SUFFIXES or _RDF_START.match(start):
-            from arborvec.loader.readers.skos import read_skos
 
-            return read_skos(source, lang)
-        if pair_lists.SEMEVAL.search(str(source)):
-            terms = pair_lists.read_semeval(source).items()
-            return (Pair(term, high) for term, highs in terms for high in highs)
-    opened = open_table(source, choice, spaces=True)
-    if isinstance(opened, Grid):
-        if not opened.sample:
-            return iter(())
-        if opened.separator != " " or len(opened.sample[0].cells) < 4:
-            find_tree_header(opened, chosen_headings(choice))
-        if not opened.header:
-            return read_headerless(opened, stored, as_tree=as_tree)
-    return _with_header(opened, choice, stored)
+def _without_table(file: File, choice: ColumnChoice, lang: str) -> Structure | None:
+    source = str(file.path)
+    has_classes = "rdf-schema#label" in file.start and "#subClassOf" in file.start
+    if (
+        file.format == "rdf"
+        and suffix(source) == ".nt"
+        and not (has_classes or "/skos" in file.start)
+    ):
+        from arborvec.loader.readers.rdf import read_triples
+
+        without_columns(source, "rdf", "one triple a line", choice)
+        return read_triples(file)
+    if file.format == "rdf":
+        from arborvec.loader.readers.skos import read_skos
+
+        without_columns(source, "rdf", "concepts or classes", choice)
+        return read_skos(source, lang, file.encoding)
+    if pair_lists.SEMEVAL.search(source):
+        without_columns(source, "text", "SemEval's terms and hypernyms", choice)
+        terms = pair_lists.read_semeval(source, file.encoding).items()
+        return (Pair(term, high) for term, highs in terms for high in highs)
+    return None
 
 
-def _with_header(opened: Opened, choice: ColumnChoice, stored: Stored) -> Structure:
+def _opened(source: Any, choice: ColumnChoice, lang: str) -> Opened:
+    def fits(sheet: Grid) -> bool:
+        try:
+            if sheet.header and sheet.sample:
+                tree_layout(sheet.table(sheet.sample), choice, lang)
+        except InputError as error:
+            return not isinstance(error, NoHierarchy) and not choice.column_flags()
+        if sheet.header or not sheet.sample:
+            return bool(sheet.sample)
+        return headerless_layout(sheet) is not None
+
+    def find_header(grid: Grid) -> None:
+        if not any(map(paths.STAMP.match, grid.comments)):
+            find_tree_header(grid, choice.headings())
+
+    return open_table(source, choice, find_header, fits=fits, as_tree=True, spaces=True)
+
+
+def _of_table(
+    opened: Opened,
+    choice: ColumnChoice,
+    lang: str,
+    stored: Stored,
+    as_tree: bool,
+    layout: Layout | None = None,
+) -> Structure:
     header, parts = opened.header, opened.parts()
     if (first := next(parts, None)) is None:
         return iter(())
     tables = chain([first], parts)
-    is_unnamed = not headings.header_score(header) and not has_hierarchy(header)
-    is_one_object = len(first) == 1 and "json" in suffix(opened.source)
-    if isinstance(opened, Frame) and is_unnamed and len(header) in (2, 3) and not is_one_object:
-        return pair_lists.table_pairs(tables, 0, 1, 2, has_tops=True)
-    layout = layout_of(first, choice)
-    is_bare = set(range(len(header))) <= layout.columns or layout.truth is not None
-    has_keys = (layout.key, layout.parent_key) != (None, None)
-    has_ends = layout.name is not None and layout.parent is not None
-    if layout.is_edge_list and has_ends and is_bare and not has_keys:
-        assert layout.name is not None and layout.parent is not None
-        return pair_lists.table_pairs(
-            tables, layout.name, layout.parent, layout.truth, has_tops=True
-        )
+    stamp = export_format(first, opened.stamp if isinstance(opened, Frame) else None)
+    if stamp and choice.shared:
+        choice = ANY_COLUMNS
+    if layout is None and (pairs := _pair_layout(first, choice, lang)):
+        assert pairs.name is not None and pairs.parent is not None
+        tell(first, pairs, "a child and its parent a row", choice)
+        return pair_lists.table_pairs(tables, pairs.name, pairs.parent, pairs.truth, has_tops=True)
     table = whole(tables)
-    stamp = opened.format if isinstance(opened, Frame) else None
-    return read_tree_table(table, layout_of(table, choice), stored, stamp)
+    layout = layout or tree_layout(table, choice, lang)
+    if table.nesting is None:
+        table = without_variants(table, layout, set())
+    has_origins = column_named(header, "key") is not None
+    names = (*_OTHERS, *(_EXPORTED if stamp else ()), *["origin"] * has_origins)
+    found = (column_named(header, name) for name in names)
+    layout = replace(
+        layout, others=[at for at in found if at is not None and at not in layout.columns]
+    )
+    if layout.definition is None and column_named(header, "comment") not in layout.columns:
+        layout = replace(layout, definition=column_named(header, "comment"))
+    layout = with_vector(table, layout, choice, loose=False) if as_tree else layout
+    tell(table, layout, shape_of(layout), choice)
+    if layout.name is not None and choice.name is None and not stamp:
+        _check_names(table, layout)
+    return read_tree_table(table, layout, stored, stamp)
 
 
-def _of_objects(source: Any, choice: ColumnChoice, stored: Stored) -> Structure:
+def _check_names(table: Table, layout: Layout) -> None:
+    names, keys = set(table.texts(layout.name)), set(table.texts(layout.key))
+    if len(names) < 5 and len(keys) > 5 * len(names) + 5:
+        raise InputError(
+            f"{table.source}: the names in {table.header[layout.name or 0]!r} are only "
+            f"{len(names)} values, repeated. Choose others with --name-column."
+        )
+
+
+def _pair_layout(table: Table, choice: ColumnChoice, lang: str) -> Layout | None:
+    """The layout of a table that holds nothing but pairs of names, by its first rows."""
+    header = table.header
+    is_unnamed = table.format == "a table" and not (
+        header_score(header)[1] or choice.column_flags()
+    )
+    if is_unnamed and len(header) in (2, 3):
+        return Layout(0, parent=1, truth=2 if len(header) > 2 else None)
+    try:
+        layout = tree_layout(table, replace(choice, shared=False), lang)
+    except InputError:
+        return None
+    is_bare = set(range(len(header))) <= layout.columns or layout.truth is not None
+    is_pairs = layout.by_role().keys() - {"truth"} == {"name", "parent"}
+    return layout if layout.is_edge_list and is_pairs and is_bare else None
+
+
+def _of_objects(source: Any, choice: ColumnChoice, lang: str, stored: Stored) -> Structure:
     """(child, parent) rows, a mapping from child to parent, paths, or a dict for each row."""
     if not isinstance(source, Iterable):
         raise InputError(f"Cannot read a {type(source).__name__} as a taxonomy or as pairs.")
@@ -113,12 +190,13 @@ def _of_objects(source: Any, choice: ColumnChoice, stored: Stored) -> Structure:
     if (first := next(rows, None)) is None:
         return iter(())
     if isinstance(first, Mapping):
-        return _with_header(open_table([first, *rows], choice), choice, stored)
+        return _of_table(_opened([first, *rows], choice, lang), choice, lang, stored, True)
     if isinstance(first, str):
         lines = [first, *map(cell_text, rows)]
-        if not paths.path_mark(lines, is_sure=False):
+        mark = choice.path_separator or paths.separator_of("The list", lines, is_sure=False)
+        if not mark:
             raise InputError("The list holds neither (child, parent) pairs nor paths, as 'A > B'.")
-        return paths.read_path_list("The list", enumerate(lines, 1), [])
+        return paths.read_path_list("The list", enumerate(lines, 1), [], mark)
     return map(_pair, chain([first], rows))
 
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats
-from arborvec.loader.readers.headings import column_named
-from arborvec.output import some
 
 # The version of the tables, and of the other files, that arborvec exports.
 EXPORT_FORMAT = 2
+
+TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0\u202f'])\d{3}(\1\d{3})*")
@@ -24,7 +24,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0\u202f'])\d{3}(\1\d{3})*")
 @dataclass(frozen=True)
 class Table:
     source: str
-    # Empty where the table has none.
+    # One heading a column. They are empty where the table has none.
     header: list[str]
     # Lists or arrays. Cells from text are strings; others keep their type.
     columns: list[Any]
@@ -32,6 +32,12 @@ class Table:
     numbers: Sequence[int]
     # Empty unless the source is delimited text.
     separator: str = ""
+    # The source's format, for a person.
+    format: str = "a table"
+    # In a nested format, the rows of each row's parents.
+    nesting: list[list[int]] | None = None
+    # The cells of a sheet that have no value: each one's row and column, and a message.
+    faults: Sequence[tuple[int, int, str]] = ()
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -43,15 +49,6 @@ class Table:
     def take(self, rows: list[int]) -> "Table":
         columns = [[column[row] for row in rows] for column in self.columns]
         return replace(self, columns=columns, numbers=[self.numbers[row] for row in rows])
-
-    def chosen(self, name: str, flag: str) -> int:
-        """The column that the user named with `flag`."""
-        found = self.header.index(name) if name in self.header else None
-        found = column_named(self.header, [str(name)]) if found is None else found
-        if found is None:
-            has = f"It has {some(self.header, 12)}" if self.header else "It has no header"
-            raise InputError(f"{self.source} has no column {name!r} for {flag}. {has}.")
-        return found
 
     def texts(self, column: int | None, rows: int | None = None) -> list[str]:
         """The cells of a column as text, or its first `rows`. A missing column is empty."""
@@ -77,7 +74,7 @@ class Table:
 
     def lists(self, column: int | None) -> list[tuple[str, ...]]:
         """Cells that list several texts: in JSON, as Python prints them, or between marks."""
-        return [_listed(text) if text else () for text in self.texts(column)]
+        return [listed(text) if text else () for text in self.texts(column)]
 
 
 def cell_text(cell: Any) -> str:
@@ -94,7 +91,7 @@ def cell_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def _listed(text: str) -> tuple[str, ...]:
+def listed(text: str) -> tuple[str, ...]:
     if text.lstrip().startswith("["):
         try:
             return tuple(dict.fromkeys(filter(None, map(cell_text, json.loads(text)))))

@@ -1,90 +1,103 @@
-"""One way into any table. A file's content says what it is."""
+"""One way into whatever can be read as a table, with its header found."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, replace
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.core.terms import check_size
-from arborvec.loader.readers import frames, json_tables
+from arborvec.loader.readers import documents, frames
+from arborvec.loader.readers.account import unfit
 from arborvec.loader.readers.delimited import open_delimited
-from arborvec.loader.readers.files import head, is_path, suffix
+from arborvec.loader.readers.files import File, is_path
+from arborvec.loader.readers.formats import identify
 from arborvec.loader.readers.frames import Frame
 from arborvec.loader.readers.grid import Grid
-from arborvec.loader.readers.sheets import open_sheet
+from arborvec.loader.readers.nested import open_nested
+from arborvec.loader.readers.sheets import open_sheets
 from arborvec.loader.readers.table import Table
-from arborvec.output import protect
-from arborvec.settings import PathLike
+from arborvec.output import some
 
 Opened = Grid | Frame
 
-_PARQUET = b"PAR1\x15"
-_AS_CSV = "Save it as .xlsx or as UTF-8 CSV"
-_REFUSED = {
-    b"\xd0\xcf\x11\xe0": f"is an old or encrypted Excel workbook. {_AS_CSV}",
-    b"\xba\x16\x4f\x2f": "is a fastText model. Use its .vec file, or convert it with gensim: "
-    "load_facebook_vectors(path).save_word2vec_format('vectors.vec')",
-    **dict.fromkeys(
-        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
-        "is a pickle, which arborvec never loads. If you trust it, load it in Python and pass the "
-        "vectors to arborvec.build, or save them with gensim's save_word2vec_format",
-    ),
-}
-
-
-def start_of(path: PathLike) -> bytes:
-    """A file's first bytes, unless they show a kind that is refused. A pipe is left unread."""
-    protect(path)
-    if Path(path).exists() and not Path(path).is_file():
-        return b""
-    start = head(path)
-    for magic, reason in _REFUSED.items():
-        if start.startswith(magic):
-            raise InputError(f"{path} {reason}.")
-    if start.startswith(b"PK\x03\x04") and suffix(path) in (".ods", ".numbers", ".xlsb"):
-        raise InputError(f"{path} is a kind of spreadsheet that is not read. {_AS_CSV}.")
-    return start
-
-
-def is_workbook(start: bytes) -> bool:
-    return start.startswith(b"PK\x03\x04") and b".npy" not in start[:512]
-
-
-def is_typed(path: PathLike, start: bytes) -> bool:
-    """Whether the file is a table, and not plain text."""
-    is_json = json_tables.is_json(start) or suffix(path) in (".json", ".jsonl", ".ndjson")
-    return is_json or is_workbook(start) or start.startswith(_PARQUET)
-
 
 def open_table(
-    source: Any, choice: ColumnChoice, limit: int | None = None, *, spaces: bool = False
+    source: Any,
+    choice: ColumnChoice,
+    find_header: Callable[[Grid], object],
+    *,
+    fits: Callable[[Grid], bool] = lambda grid: bool(grid.header),
+    limit: int | None = None,
+    as_tree: bool = False,
+    spaces: bool = False,
 ) -> Opened:
-    """`source` is a path, a DataFrame, or mappings. With `spaces`, blanks may separate cells.
+    """`source` is a `File`, a path, a DataFrame, or mappings. With `spaces`, blanks may separate.
 
-    A `Grid` has no header until the caller finds one.
+    Of a workbook's sheets, the one is read that `fits`.
     """
-    if not is_path(source):
-        if frames.is_frame(source):
-            return frames.open_frame(source)
-        return frames.open_records("The list", source)
-    path = Path(source)
-    if path.is_dir() and not frames.parquet_parts(path):
-        raise InputError(f"{path} is a folder with no Parquet parts. Name one file.")
-    start = start_of(path)
-    if path.is_dir() or start.startswith(_PARQUET):
-        return frames.open_parquet(path, limit)
-    if is_workbook(start):
-        return open_sheet(path, chosen_headings(choice))
-    if is_typed(path, start):
-        return json_tables.open_json(path, start)
-    return open_delimited(path, chosen_headings(choice), spaces=spaces)
+    file = identify(source, choice) if is_path(source) else source
+    if not isinstance(file, File):
+        is_frame = frames.is_frame(source)
+        return frames.open_frame(source) if is_frame else frames.open_records("The list", source)
+    if file.format == "parquet":
+        return frames.open_parquet(file.path, limit)
+    if file.format in ("json", "jsonl", "yaml"):
+        return open_nested(file, choice, as_tree=as_tree)
+    if file.format in documents.OPENERS:
+        return documents.OPENERS[file.format](file)
+    if file.format == "xlsx":
+        sheets = open_sheets(file, choice.sheet)
+        for grid in sheets.values():
+            find_header(grid)
+        return _joined(file, _chosen_sheets(file, sheets, choice, fits))
+    if file.format not in ("text", "csv", "tsv", "terms", "paths"):
+        kind = "a folder with no Parquet parts" if file.format == "spacy" else file.format
+        raise InputError(f"{file.path} is {kind}, which is no table, taxonomy or list.")
+    grid = open_delimited(file, choice.headings(), spaces=spaces)
+    if grid.sample and file.format not in ("terms", "paths"):
+        find_header(grid)
+    return grid
 
 
-def chosen_headings(choice: ColumnChoice) -> list[str]:
-    named = [str(name) for name in astuple(choice) if name is not None]
-    return [*named, *(part for name in named for part in name.split(","))]
+def _chosen_sheets(
+    file: File, sheets: dict[str, Grid], choice: ColumnChoice, fits: Callable[[Grid], bool]
+) -> dict[str, Grid]:
+    titles = {title.casefold(): title for title in sheets}
+    for name in choice.sheet:
+        if name.casefold() not in titles:
+            cause = f"{file.path} has no sheet {name!r} with rows"
+            unfit(choice, "--sheet", cause, f"It has {some(list(sheets), 20)}.")
+    chosen = [titles[name.casefold()] for name in choice.sheet if name.casefold() in titles]
+    if not chosen:
+        fitting = [title for title, grid in sheets.items() if len(sheets) == 1 or fits(grid)]
+        # Beside an export, other sheets are a person's notes.
+        chosen = ["arborvec"] if "arborvec" in fitting else fitting or list(sheets)
+        if len(chosen) > 1:
+            raise InputError(
+                f"{file.path} has several sheets that could be meant: {some(chosen, 20)}. Choose "
+                "with --sheet NAME, once for each that is to be read."
+            )
+    return {title: sheets[title] for title in chosen}
+
+
+def _joined(file: File, sheets: dict[str, Grid]) -> Grid:
+    if not sheets:
+        return Grid(str(file.path), "xlsx", [], iter(()))
+    widest = max(sheets.values(), key=lambda grid: len(grid.header))
+    for title, grid in sheets.items():
+        if grid.header != widest.header[: len(grid.header) or None]:
+            raise InputError(
+                f"{file.path}: the sheet {title!r} has other columns than the rest. Give them the "
+                "same header, or choose one --sheet."
+            )
+    return replace(
+        widest,
+        format=f"xlsx (sheet {some(list(sheets), 20)})",
+        rows=chain.from_iterable([grid.rows for grid in sheets.values()]),
+        faults=[fault for grid in sheets.values() for fault in grid.faults],
+    )
 
 
 def whole(tables: Iterable[Table]) -> Table:

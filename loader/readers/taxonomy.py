@@ -1,5 +1,6 @@
 """A taxonomy in any of its usual shapes, as a tree."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 from unicodedata import normalize
@@ -10,15 +11,14 @@ from arborvec.errors import InputError
 from arborvec.loader.core.arrays import NOBODY
 from arborvec.loader.core.geometry import Geometry
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.languages import known_code, language_tag
 from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice, TreeSettings
 from arborvec.loader.core.terms import Terms, check_names, gather
-from arborvec.loader.readers import headings
-from arborvec.loader.readers.columns import vector_columns
 from arborvec.loader.readers.files import check_text
-from arborvec.loader.readers.layouts import TRUTH
+from arborvec.loader.readers.headings import column_named, parsed
 from arborvec.loader.readers.outline import Outline, Stored
 from arborvec.loader.readers.structure import read_structure, source_name
-from arborvec.loader.readers.table import Table, cell_text, is_number
+from arborvec.loader.readers.table import TRUTH, Table, cell_text, is_number
 from arborvec.loader.readers.vector_cells import table_vectors
 from arborvec.output import log, some
 
@@ -26,6 +26,7 @@ _ALL_FIELDS = frozenset(
     {"pinned", "categories", "definitions", "aliases", "details", "also_under", "counts"}
 )
 _OF_TERMS = {"definitions", "aliases", "counts", "vectors"}
+_PREF_LABEL = "http://www.w3.org/2004/02/skos/core#prefLabel"
 _KINDS = {"category": True, "item": False}
 
 
@@ -61,6 +62,8 @@ def read_taxonomy(
         return TaxonomyFile(source, _ALL_FIELDS)
     found = read_structure(source, columns, lang, stored or {}, as_tree=True)
     outline = found if isinstance(found, Outline) else Outline.of_pairs(source_name(source), found)
+    if outline.table and outline.layout.name is not None:
+        _keep_labels(outline, outline.table, lang)
     tree = _tree(outline, lang, stored or {}, listed or {})
     given = outline.given | ({"also_under"} if any(tree.also_under) else set())
     if outline.format == 1 and not stored:
@@ -68,7 +71,7 @@ def read_taxonomy(
         tree, given = replace(tree, categories=np.zeros(len(tree), bool)), given | {"categories"}
     origins = paths = None
     if outline.table:
-        fields = _fields(outline, outline.table, tree, columns)
+        fields = _fields(outline, outline.table)
         origins, paths = fields.pop("origins", None), fields.pop("paths", None)
         given |= fields.keys()
         of_terms = {name: fields.pop(name) for name in _OF_TERMS & fields.keys()}
@@ -138,17 +141,34 @@ def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
         )
 
 
-def _fields(
-    outline: Outline, table: Table, tree: Hierarchy, choice: ColumnChoice
-) -> dict[str, Any]:
-    """What the table's other columns say, by the field of `Hierarchy` or `Terms` that takes it."""
-    rows = [node.row for node in outline.nodes]
+def _keep_labels(outline: Outline, table: Table, lang: str) -> None:
+    """Keep the names in every language, in the shape in which SKOS's reader keeps them."""
+    columns, tag = [outline.layout.name or 0, *outline.layout.labels], language_tag(lang)
+    tags = [parsed(table.header[at]).language or tag for at in columns]
+    if tags[0][:2] != tag[:2]:
+        log.warning("%s has no names in %r, so those in %r are used.", table.source, lang, tags[0])
+        outline.lang, tag = known_code(tags[0]), tags[0]
+    if len(columns) == 1:
+        return
+    outline.given.add("details")
+    cells = list(map(table.texts, columns))
+    for node in outline.nodes:
+        if node.row >= 0:
+            found = {
+                each: texts[node.row] for each, texts in [*zip(tags, cells, strict=True)][::-1]
+            }
+            labels = [{"@language": each, "@value": text} for each, text in found.items() if text]
+            details = {"format": 1, "language": tag, "statements": {_PREF_LABEL: labels}}
+            node.details = json.dumps(details, ensure_ascii=False, separators=(",", ":"))
 
-    def column(*names: str, role: str = "") -> int | None:
-        if role and (chosen := getattr(choice, role)) is not None:
-            return table.chosen(chosen, f"--{role}-column")
-        found = headings.columns_named(table.header, names)
-        return next((at for at in found if at not in outline.used), None)
+
+def _fields(outline: Outline, table: Table) -> dict[str, Any]:
+    """What the table's other columns say, by the field of `Hierarchy` or `Terms` that takes it."""
+    rows, layout = [node.row for node in outline.nodes], outline.layout
+
+    def column(name: str) -> int | None:
+        found = column_named(table.header, name)
+        return found if found in layout.others else None
 
     def by_node(cells: list[Any], blank: Any) -> list[Any]:
         return [blank if row < 0 else cells[row] for row in rows]
@@ -157,19 +177,19 @@ def _fields(
         return by_node([cell.strip() for cell in table.texts(at)], "")
 
     fields: dict[str, Any] = {}
-    if (at := column(*headings.DEFINITIONS, "comment", role="definition")) is not None:
+    if (at := layout.definition) is not None:
         cells = by_node(table.texts(at), "")
         fields["definitions"] = [cell if cell.strip() else None for cell in cells]
-    if (at := column(*headings.ALIASES)) is not None:
+    if (at := layout.aliases) is not None:
         fields["aliases"] = by_node(table.lists(at), ())
-    if (at := column(*headings.COUNTS, role="count")) is not None:
+    if (at := layout.count) is not None:
         power = table.counts(at)
         if (wrong := ~((power >= 0) & (power < np.inf))).any():
             raise table.error(int(wrong.argmax()), "the power must be finite and not negative.")
         fields["counts"] = np.array(by_node(power.tolist(), 0.0))
     if (at := column("pinned")) is not None:
         fields["pinned"] = np.array([_is_true(cell) for cell in texts(at)])
-    if (at := column("kind")) is not None:
+    if (at := layout.kind) is not None:
         kinds = [cell.lower() for cell in texts(at)]
         wrong_rows = [
             row for row, kind in zip(rows, kinds, strict=True) if kind not in (*_KINDS, "")
@@ -177,26 +197,25 @@ def _fields(
         if wrong_rows and outline.format:
             raise table.error(wrong_rows[0], "the kind must be item or category.")
         if not wrong_rows:
-            fields["categories"] = np.array([_KINDS.get(kind, True) for kind in kinds])
+            fields["categories"] = np.array(
+                [_KINDS.get(k, not n.is_item) for k, n in zip(kinds, outline.nodes, strict=True)]
+            )
     for name in ("distance", "score"):
         if (at := column(name)) is not None:
             cells = [cell.replace(",", ".") if is_number(cell) else "nan" for cell in texts(at)]
             fields[name] = np.array(cells, np.float64)
-    if outline.format and (at := column("cluster")) is not None:
+    if (at := column("cluster")) is not None:
         fields["clusters"] = [cell or None for cell in by_node(table.texts(at), "")]
-    if (at := column("origin")) is not None and headings.columns_named(table.header, ["key"]):
+    if (at := column("origin")) is not None:
         fields["origins"] = by_node(table.texts(at), "")
-        if (at := headings.column_named(table.header, ["path"])) is not None:
+        if (at := column_named(table.header, "path")) is not None:
             fields["paths"] = by_node(table.texts(at), "")
-    return fields | _vectors(outline, table, choice, rows)
+    return fields | _vectors(outline, table, rows)
 
 
-def _vectors(
-    outline: Outline, table: Table, choice: ColumnChoice, rows: list[int]
-) -> dict[str, Any]:
+def _vectors(outline: Outline, table: Table, rows: list[int]) -> dict[str, Any]:
     """The table's own vectors. A node that has no row, or an empty cell, has none."""
-    free = [at for at in range(len(table.header)) if at not in outline.used]
-    columns, listed = vector_columns(table, choice, free)
+    columns, listed = outline.layout.vector, outline.layout.listed
     if not columns:
         return {}
     nodes = [

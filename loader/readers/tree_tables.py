@@ -1,37 +1,128 @@
-"""Taxonomies in tables, and those whose rows name their parent."""
+"""Step 3 of a read: a table's rows become a taxonomy's nodes, by its layout alone."""
 
 import re
 from collections import defaultdict
+from difflib import get_close_matches
 
 from arborvec.loader.core.arrays import NOBODY, ROOT
 from arborvec.loader.core.hierarchy import no_single_entity
 from arborvec.loader.core.keys import PATH_MARK
-from arborvec.loader.readers.headings import column_named
-from arborvec.loader.readers.layouts import TRUTH, Layout
+from arborvec.loader.readers.account import undefined_parents
+from arborvec.loader.readers.codes import implied_parents, plain_codes
+from arborvec.loader.readers.headings import column_named, columns_of
+from arborvec.loader.readers.layout import Layout, first_of, names_of
 from arborvec.loader.readers.outline import Node, Outline, Stored
 from arborvec.loader.readers.path_tables import read_path_rows
 from arborvec.loader.readers.paths import split_path
 from arborvec.loader.readers.resaved import restore_text
-from arborvec.loader.readers.table import EXPORT_FORMAT, Table
+from arborvec.loader.readers.table import EXPORT_FORMAT, TRUTH, Table, listed
 from arborvec.output import log, some
 from arborvec.settings import check_format
 
 # What databases and people write for "no parent".
-_NO_PARENT = {"", "0", "-1", "-", "null", "none", "nan", "na", "n/a", "#n/a", "root", "\\n", "[]"}
+_NO_PARENT = {
+    "",
+    "0",
+    "0.0",
+    "-1",
+    "-",
+    "null",
+    "none",
+    "nan",
+    "na",
+    "n/a",
+    "#n/a",
+    "root",
+    "\\n",
+    "[]",
+}
+# NAICS marks titles with a raised T, which a sheet holds as a plain one.
+_FOOTNOTE = re.compile(r"(?<=[a-z)])T\s*$")
+
+
+def export_format(table: Table, stamp: int | None) -> int | None:
+    """The version of the export, if arborvec wrote the table."""
+    if column_named(table.header, "key", "parent_key") is not None:
+        stamps = set(table.texts(column_named(table.header, "format")))
+        stamp = max((int(cell) for cell in stamps if cell.isdecimal()), default=stamp)
+        check_format(table.source, stamp or 1, EXPORT_FORMAT)
+    return stamp
+
+
+def shape_of(layout: Layout) -> str:
+    if layout.separator:
+        return f"paths with {layout.separator.strip()!r} between the names"
+    if layout.parent is not None or layout.parent_key is not None:
+        return "rows that name their parent"
+    if layout.levels:
+        return "one column a level"
+    return "a nested tree" if layout.code is None else "codes that imply the tree"
 
 
 def read_tree_table(table: Table, layout: Layout, stored: Stored, stamp: int | None) -> Outline:
-    outline = Outline(table.source, table=table, used=layout.columns, format=stamp)
-    if column_named(table.header, ["key", "parent_key"]) is not None:
-        # The first row's: a row of totals may have summed the column.
-        stamps = table.texts(column_named(table.header, ["format"]))
-        outline.format = max((int(cell) for cell in set(stamps) if cell.isdecimal()), default=stamp)
-        check_format(table.source, outline.format or 1, EXPORT_FORMAT)
-    if layout.has_parents:
-        _ParentRows(outline, table, layout, stored).link()
-    else:
+    outline = Outline(table.source, table=table, layout=layout, format=stamp)
+    if layout.separator or layout.levels:
         read_path_rows(outline, table, layout)
+    elif layout.parent is not None or layout.parent_key is not None:
+        _ParentRows(outline, table, layout, stored).link()
+    elif layout.code is not None:
+        _read_coded_rows(outline, table, layout)
+    else:
+        assert table.nesting is not None
+        names = names_of(table, layout)
+        rows = [row for row, name in enumerate(names) if name]
+        _add_rows(outline, table, names, table.texts(layout.key), table.nesting, rows)
+    for cells in map(table.texts, layout.labels):
+        for node in outline.nodes:
+            node.labels += (cells[node.row],) if node.row >= 0 and cells[node.row] else ()
+    names = [node.name for node in outline.nodes]
+    is_coded = layout.code is not None or bool(layout.level_keys)
+    if is_coded and sum(bool(_FOOTNOTE.search(name)) for name in names) > len(names) / 10 + 1:
+        log.info("%s: the footnote's T is taken off the names.", table.source)
+        for node in outline.nodes:
+            node.name = _FOOTNOTE.sub("", node.name)
     return outline
+
+
+def _read_coded_rows(outline: Outline, table: Table, layout: Layout) -> None:
+    codes = plain_codes(table.texts(layout.code))
+    depths = table.texts(first_of(table, (), "depth"))
+    parents = [[] if up == ROOT else [up] for up in implied_parents(codes, depths, is_sure=True)]
+    names = [name.strip() for name in names_of(table, layout)]
+    if layout.name is None:
+        names = [code.rpartition(".")[2] for code in codes]
+    # Notes stand under many classifications, in the one column or the other.
+    rows = [row for row, code in enumerate(codes) if code and (names[row] or " " not in code)]
+    keys = codes if layout.key is None else table.texts(layout.key)
+    _add_rows(outline, table, names, keys, parents, rows)
+
+
+def _add_rows(
+    outline: Outline,
+    table: Table,
+    names: list[str],
+    keys: list[str],
+    parents: list[list[int]],
+    rows: list[int],
+) -> None:
+    """Rows whose `parents` are known as rows. Those of one key, or of one place, share a node."""
+    nodes: dict[int, int] = {}
+    seen: dict[object, int] = {}
+    if left := len(table) - len(rows):
+        log.warning("%s: left out %d rows that have no name or no code.", table.source, left)
+    for row in rows:
+        name, key = names[row], keys[row]
+        if not name:
+            raise table.error(row, "the name is empty. Fill it in, or delete its row.")
+        identity = key or (name, *(nodes.get(up, -2 - up) for up in parents[row]))
+        if identity not in seen:
+            seen[identity] = outline.add(Node(name, key, row=row))
+        elif outline.nodes[seen[identity]].name != name:
+            raise table.error(row, f"the key {key!r} is there twice, with different names.")
+        nodes[row] = seen[identity]
+    for row, node in nodes.items():
+        for up in parents[row]:
+            outline.link(node, nodes.get(up, ROOT))
 
 
 class _ParentRows:
@@ -39,7 +130,7 @@ class _ParentRows:
 
     def __init__(self, outline: Outline, table: Table, layout: Layout, stored: Stored) -> None:
         self.outline, self.table, self.layout, self.stored = outline, table, layout, stored
-        self.names, self.keys = table.texts(layout.name), table.texts(layout.key)
+        self.names, self.keys = names_of(table, layout), table.texts(layout.key)
         self.parent_names = table.texts(layout.parent)
         self.parent_keys = table.texts(layout.parent_key)
         self.paths = table.texts(layout.path)
@@ -51,11 +142,17 @@ class _ParentRows:
         self.by_name: dict[str, list[int]] = defaultdict(list)
         self.by_path: dict[str, int] = {}
         self.overruled: list[str] = []
+        self.undefined: list[str] = []
         truths = table.texts(layout.truth)
         self.rows = [
             row for row, cell in enumerate(truths) if TRUTH.get(cell.strip().lower(), True)
         ]
         self.nodes = self._add_nodes()
+        for at in columns_of(table.header, "slug"):
+            slugs = table.texts(at)
+            self.by_key = {
+                slugs[r]: node for r, node in self.nodes.items() if slugs[r]
+            } | self.by_key
         cells = set(self.parent_names)
         # Under the heading `parent`, many tables have ids.
         self.keys_first = len(cells & self.by_key.keys()) > len(cells & self.by_name.keys())
@@ -124,15 +221,28 @@ class _ParentRows:
             for parent in found:
                 outline.link(self.nodes[row], parent)
                 outline.places.setdefault((parent, self.names[row]), self.nodes[row])
+        if self.undefined and not any(node.parents for node in outline.nodes):
+            raise self.table.error(
+                0,
+                f"no row has a key that is given as a parent, such as {self.undefined[0]!r}. "
+                "Name the column of those keys with --key-column.",
+            )
+        undefined_parents(self.table.source, self.undefined, self._advice())
         if self.overruled:
             names = some(self.overruled)
             log.warning("parent and parent_key disagree for %s. The parent column won.", names)
-        also = column_named(self.table.header, ["also_under"])
+        also = column_named(self.table.header, "also_under")
         for row, keys in enumerate(self.table.lists(also) if also is not None else ()):
             # A further parent may have been deleted from the sheet.
             for key in keys if outline.nodes[self.nodes[row]].parents else ():
                 outline.link(self.nodes[row], self.by_key.get(key, ROOT))
         outline.given |= {"also_under"} if also is not None else set()
+
+    def _advice(self) -> str:
+        if self.keys_first or self.layout.parent is None or not self.undefined:
+            return "Those edges are left out."
+        near = get_close_matches(self.undefined[0], self.names, 1)
+        return "They are made, at the top." + "".join(f" Did you mean {n!r}?" for n in near)
 
     def _keyed(self, cell: str) -> int | None:
         # pandas writes 1.0 in a column of whole numbers that has a gap.
@@ -150,15 +260,14 @@ class _ParentRows:
         keys_first = self.keys_first or self.layout.parent is None
         found = self._candidates(cell, keys_first=keys_first)
         if not found:
-            parts = [part.strip(" \"'") for part in re.split("[,;|]", cell.strip("[]"))]
-            several = [self._candidates(part, keys_first=keys_first) for part in parts if part]
+            parts = listed(cell)
+            several = [self._candidates(part, keys_first=keys_first) for part in parts]
             sure = [each[0] for each in several if len(each) == 1]
-            # Ids that lead out of the file, as to another vocabulary, cannot be followed.
             if sure and (len(sure) == len(several) or keys_first):
+                self.undefined += [p for p, each in zip(parts, several, strict=True) if not each]
                 return sure
-            if keys_first and "://" in cell:
-                log.warning("%s", self.table.error(row, f"its parent {cell} is not in the file."))
-                return [ROOT]
+            if cell.startswith("[") and len(parts) == 1:
+                cell = parts[0]
         return [
             self._one_of(
                 row, cell, found, is_key=keys_first and self.layout.name != self.layout.key
@@ -213,8 +322,14 @@ class _ParentRows:
                 node = self.outline.places.get((node, name), NOBODY)
             if node != NOBODY or self.makes_parents:
                 return self.outline.node_at(path)
-        if found or is_key or not self.makes_parents:
+        # In an export, a parent that is not there is a slip of whoever edited it.
+        is_sheet = self.outline.format or (self.layout.parent_key is not None and not is_key)
+        if found or (is_sheet and (is_key or not self.makes_parents)):
             self.outline.faults.append(self.table.error(row, self._unknown(cell, found, is_key)))
+        elif is_key or not self.makes_parents:
+            self.undefined.append(cell)
+            if is_key:
+                return ROOT
         places = self.outline.places
         if (NOBODY, cell) not in places:
             places[NOBODY, cell] = self.outline.add(Node(cell))

@@ -1,8 +1,8 @@
-"""Terms from anything that users have them in. A file's content says what it is."""
+"""Terms from anything that users have them in."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +11,18 @@ from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.terms import Terms, gather
 from arborvec.loader.readers import word2vec
-from arborvec.loader.readers.entities import bare_terms, read_entities
-from arborvec.loader.readers.files import check_text, is_path, suffix
-from arborvec.loader.readers.frames import is_frame, parquet_parts
+from arborvec.loader.readers.account import unfit, without_columns
+from arborvec.loader.readers.entities import open_entities, read_entities
+from arborvec.loader.readers.files import File, check_text, is_path
+from arborvec.loader.readers.formats import holds_vectors, identify
+from arborvec.loader.readers.frames import is_frame
 from arborvec.loader.readers.matrices import Names, read_array, read_npy, read_npz
 from arborvec.loader.readers.table import cell_text
-from arborvec.loader.readers.tables import is_typed, is_workbook, open_table, start_of
 from arborvec.loader.readers.terms import Counts, read_names, with_counts
 from arborvec.loader.text.encoder import default_encoder
 from arborvec.output import progress
 
-__all__ = ["Counts", "Names", "Source", "read_embeddings", "read_source"]
+__all__ = ["Counts", "Names", "Source", "read_embeddings", "read_rows", "read_source"]
 
 # A path, an array, a DataFrame, KeyedVectors, a dict of vectors, Terms, or a list of terms.
 Source = Any
@@ -42,11 +43,18 @@ def read_embeddings(
 
     They are embedded if there is an `encoder`, or by the default one if they have no vectors.
     """
+    columns = columns.among_files() if is_path(counts) else columns
     embeddings = read_source(
-        source, names=names, columns=columns, limit=limit, keep=keep, vectors=encoder is None
+        source,
+        names=names,
+        columns=columns,
+        limit=limit,
+        keep=keep,
+        vectors=encoder is None,
+        lang=lang,
     )
     if counts is not None:
-        embeddings = with_counts(embeddings, counts)
+        embeddings = with_counts(embeddings, counts, columns)
     if encoder is None and embeddings.vectors.shape[1]:
         return embeddings
     encoder = encoder or default_encoder(lang)
@@ -61,15 +69,14 @@ def read_source(
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
     vectors: bool = True,
+    lang: str = "eng",
 ) -> Terms:
     """Entities as the source has them: terms have vectors 0 wide, and nothing is embedded.
 
     Without `vectors`, a table's columns of numbers are left alone.
     """
     label = str(source) if is_path(source) else "The input"
-    listed = None if names is None else read_names(names, columns)
-    read = _file if is_path(source) else _object
-    parts = read(source, listed, columns, limit, vectors)
+    parts = _parts(source, names, columns, limit, vectors, lang)
 
     def counted(advance: Callable[[int], object]) -> Iterator[Terms]:
         for part in parts:
@@ -83,9 +90,73 @@ def read_source(
         return gather(label, counted(advance), limit, keep)
 
 
-def _object(
-    source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
+def read_rows(
+    source: Source,
+    *,
+    names: Names | None = None,
+    columns: ColumnChoice = ANY_COLUMNS,
+    vectors: bool = True,
+    lang: str = "eng",
+) -> tuple[Terms, dict[str, list[Any]]]:
+    """Terms for every row, repeated and nameless ones too, and a table's own columns by heading."""
+    label = str(source) if is_path(source) else "The input"
+    cells: dict[str, list[Any]] = {}
+    parts = list(_parts(source, names, columns, None, vectors, lang, cells))
+    # While they are joined and checked, their places stand in for their keys.
+    places = map(str, count())
+    joined = gather(
+        label,
+        (
+            replace(p, names=[n or "-" for n in p.names], ids=[*islice(places, len(p))])
+            for p in parts
+        ),
+    )
+    ids = None if parts[0].ids is None else [key for part in parts for key in part.keys]
+    found = replace(joined, names=[name for part in parts for name in part.names], ids=ids)
+    check_text(label, found.names, found.ids, found.definitions)
+    return found, cells
+
+
+def _parts(
+    source: Any,
+    names: Names | None,
+    columns: ColumnChoice,
+    limit: int | None,
+    vectors: bool,
+    lang: str,
+    cells: dict[str, list[Any]] | None = None,
 ) -> Iterator[Terms]:
+    listed = None if names is None else read_names(names, replace(columns, input_format=None))
+    if is_path(names) or is_frame(names):
+        # The other flags were for the names.
+        columns = ColumnChoice(input_format=columns.input_format)
+    if is_path(source):
+        source = identify(source, columns)
+        found = _matrix_file(source, listed, columns, limit, vectors)
+    else:
+        is_items = isinstance(source, Iterator) or (
+            hasattr(source, "iloc") and not is_frame(source)
+        )
+        source = _items(source) if is_items else source
+        found = _object(source, listed, limit, vectors)
+        for flag in columns.column_flags() if found is not None else ():
+            unfit(columns, flag, "The input is no table")
+    if found is not None:
+        return found
+    opened = open_entities(source, columns, limit)
+    return read_entities(
+        opened, columns, limit, vectors=vectors, unique=cells is None, lang=lang, cells=cells
+    )
+
+
+def _items(source: Any) -> list[Any]:
+    return list(source.to_numpy(object, na_value=None) if hasattr(source, "iloc") else source)
+
+
+def _object(
+    source: Any, names: list[str] | None, limit: int | None, vectors: bool
+) -> Iterator[Terms] | None:
+    """The terms of anything in memory but a table."""
     if isinstance(source, Terms):
         return iter([source])
     if hasattr(source, "index_to_key"):
@@ -98,46 +169,32 @@ def _object(
             raise InputError(
                 f"Cannot read a {type(source).__name__}. Pass a file, a table or terms."
             )
-        series: Any = source
-        source = list(series.to_numpy(object, na_value=None) if hasattr(series, "iloc") else series)
+        source = list(source)
         if not source or isinstance(source[0], str) or not (vectors or hasattr(source[0], "items")):
-            return iter([bare_terms(list(map(cell_text, source)))])
+            return iter([Terms.without_vectors(list(map(cell_text, source)))])
     if names is None and (is_frame(source) or hasattr(source[0], "items")):
-        return read_entities(open_table(source, columns), columns, limit, vectors=vectors)
+        return None
     return read_array("The array", source, names, limit)
 
 
-def _file(
-    source: Any, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
-) -> Iterator[Terms]:
-    path = Path(source)
-    if path.is_dir() and not parquet_parts(path):
+def _matrix_file(
+    file: File, names: list[str] | None, columns: ColumnChoice, limit: int | None, vectors: bool
+) -> Iterator[Terms] | None:
+    """The terms of a file that is made for vectors."""
+    path, format = file.path, "word2vec" if file.format == "text" else file.format
+    if names is not None and format not in ("npy", "npz"):
+        raise InputError(f"--names goes with .npy and .npz files, and {path} is neither.")
+    if not holds_vectors(file, vectors=vectors):
+        return None
+    without_columns(str(path), format, "names with their vectors", columns)
+    if format == "spacy":
         from arborvec.loader.readers.spacy import read_spacy
 
-        return read_spacy(path, limit)
-    start = start_of(path)
-    if start.startswith(b"\x93NUMPY"):
-        return read_npy(path, names, limit)
-    if start.startswith(b"PK\x03\x04") and not is_workbook(start):
-        return read_npz(path, names, limit)
-    if names is not None:
-        raise InputError(f"--names goes with .npy and .npz files, and {path} is neither.")
-    if not is_typed(path, start) and suffix(path) not in (".csv", ".tsv"):
-        if _is_binary_word2vec(start):
-            return word2vec.read_binary(path, limit)
-        # A user who names an encoder has terms, which may well end in a few numbers.
-        if word2vec.is_text(start, 2 if vectors else 8):
-            return word2vec.read_text(path, limit)
-    return read_entities(open_table(path, columns, limit), columns, limit, vectors=vectors)
-
-
-def _is_binary_word2vec(start: bytes) -> bool:
-    first, _, rest = start.partition(b"\n")
-    header = word2vec.HEADER.fullmatch(first.decode("latin-1"))
-    if not header:
-        return False
-    after_key = rest.partition(b" ")[2]
-    as_text = re.match(rb"[^\n]*[ \t][-+.,:\w]+[ \t\r]*(\n|$)", rest.lstrip())
-    return bool(
-        re.search(rb"[\x00-\x08\x0e-\x1f]", after_key[:4096]) or (after_key and not as_text)
+        return read_spacy(Path(path), limit)
+    if format in ("npy", "npz"):
+        return (read_npy if format == "npy" else read_npz)(path, names, limit)
+    return (
+        word2vec.read_text(file, limit)
+        if format == "word2vec"
+        else word2vec.read_binary(path, limit)
     )

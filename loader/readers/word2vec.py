@@ -12,7 +12,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms, check_size
-from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
+from arborvec.loader.readers.files import File, open_bytes, part_sizes
 from arborvec.output import log, some
 from arborvec.settings import PathLike
 
@@ -24,8 +24,8 @@ _NUMBER = re.compile(r"[-+]?(\.?\d([-+.,:\de]*\d)?\.?|nan|inf)", re.IGNORECASE)
 Entry = tuple[str, Floats]
 
 
-def read_text(path: PathLike, limit: int | None) -> Iterator[Terms]:
-    return _parts(_text_entries(path, limit), limit)
+def read_text(file: File, limit: int | None) -> Iterator[Terms]:
+    return _parts(_text_entries(file, limit), limit)
 
 
 def read_binary(path: PathLike, limit: int | None) -> Iterator[Terms]:
@@ -53,16 +53,24 @@ def _numbers_at_end(line: str) -> int:
     return next((n for n, field in enumerate(fields) if not _is_float(field)), len(fields))
 
 
-def is_text(start: bytes, least: int) -> bool:
+def is_binary(start: bytes) -> bool:
+    first, _, rest = start.partition(b"\n")
+    if not HEADER.fullmatch(first.decode("latin-1")):
+        return False
+    after_key = rest.partition(b" ")[2]
+    as_text = re.match(rb"[^\n]*[ \t][-+.,:\w]+[ \t\r]*(\n|$)", rest.lstrip())
+    has_controls = re.search(rb"[\x00-\x08\x0e-\x1f]", after_key[:4096])
+    is_garbled = "\ufffd" in after_key[:4096].decode(errors="replace")[:-1]
+    return bool(has_controls or (is_garbled and not as_text))
+
+
+def is_text(text: str, least: int) -> bool:
     """Whether a file begins with a header, or with lines that end in `least` numbers or more."""
-    text = start.decode("utf-8-sig", "replace")
     lines = [line for line in re.split("[\r\n]", text, maxsplit=40)[:40] if line.strip(_BLANKS)]
     rows = list(map(_fields, lines))
     if not rows or ("\t" in lines[0] and not _NUMBER.fullmatch(rows[0][-1])):
         return False
     if HEADER.fullmatch(lines[0]) and (len(rows) == 1 or _NUMBER.fullmatch(rows[1][-1])):
-        return True
-    if least < 3 and all(re.fullmatch(r"[^\s,;]+ -?\d*\.\d+\s*", line) for line in lines):
         return True
     vectors = [
         len(row) > least
@@ -73,8 +81,9 @@ def is_text(start: bytes, least: int) -> bool:
     return sum(vectors) * 2 + vectors[0] > len(rows)
 
 
-def _text_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:
-    with open_text(path, newline="\n") as stream:
+def _text_entries(file: File, limit: int | None) -> Iterator[Entry]:
+    path = file.path
+    with file.lines(newline="\n") as stream:
         lines = ((n, line) for n, line in enumerate(stream, 1) if line.strip(_BLANKS))
         sample = list(islice(lines, 20))
         if not sample:
@@ -126,7 +135,9 @@ def _entry(line: str, width: int) -> Entry:
 
 def _binary_entries(path: PathLike, limit: int | None) -> Iterator[Entry]:
     with open_bytes(path) as stream:
-        promised, width = map(int, stream.readline().split())
+        if not (header := HEADER.fullmatch(stream.readline(100).decode("latin-1"))):
+            raise InputError(f"{path} does not start with word2vec's `count dim` header.")
+        promised, width = map(int, header.groups())
         check_size(str(path), 0 if limit else promised, width)
         rows, damaged = 0, []
         try:

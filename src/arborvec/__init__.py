@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from arborvec.api.hypernyms import predict as predict
     from arborvec.api.hypernyms import train as train
     from arborvec.api.in_memory import build as build
+    from arborvec.api.inspection import inspect as inspect
     from arborvec.api.newcomers import accept as accept
     from arborvec.api.newcomers import add as add
     from arborvec.api.newcomers import waiting as waiting
@@ -64,6 +65,7 @@ if TYPE_CHECKING:
 # Each is imported on first use, so that torch and the like load only where they are needed.
 _EXPORTS = {
     "api.in_memory": ["build"],
+    "api.inspection": ["inspect"],
     "api.connection": ["connect"],
     "api.newcomers": ["accept", "add", "waiting"],
     "api.edits": [

@@ -58,7 +58,7 @@ def update(
         replace: Go on although the source has lost most of its rows.
         encoder: The folder that the tree's encoder has moved to. Its files must be the same.
         device: "cpu" or "cuda". By default, a GPU if one works.
-        names, counts, name_column, key_column, vector_column, count_column, definition_column:
+        names, counts, input_format, encoding, sheet, name_column and the other columns:
             As for `load`, in the place of the remembered ones.
     """
     given = Reading(names, counts, columns=ColumnChoice.checked(columns))
@@ -95,26 +95,37 @@ def update(
     return {"tree": draft.record.name, **totals, "changes": changes}
 
 
-def diff(first: Any, second: Any, *, lang: str | None = None, db: Database | None = None) -> Rows:
+def diff(
+    first: Any,
+    second: Any,
+    *,
+    lang: str | None = None,
+    db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
+) -> Rows:
     """What changes from the `first` tree to the `second`, by key. A moved subtree is one change.
 
     Each is a stored tree's name, a taxonomy's file, a DataFrame or a `Hierarchy`; `lang` picks
     among a file's labels. A row has the `change` (added, removed, moved or renamed), the `key`,
     and what was `before` and comes `after`: the name for a rename, and otherwise the parent's key.
+    `encoding`, `sheet`, `path_column` and their like are as for `import_tree`. Of two files, each
+    takes those that fit it.
 
         arborvec.diff("last-month.csv", "shop")
     """
-    refuse_idle({"lang": lang}, stored_trees=_is_name(first) and _is_name(second))
-    return Rows(differences.between(*(_side(side, lang or "eng", db) for side in (first, second))))
+    sides, choice = (first, second), ColumnChoice.checked(columns)
+    refuse_idle({"lang": lang, **columns}, stored_trees=all(map(_is_name, sides)))
+    choice = choice if any(map(_is_name, sides)) else choice.among_files()
+    return Rows(differences.between(*(_side(side, choice, lang or "eng", db) for side in sides)))
 
 
 def _is_name(side: Any) -> bool:
     return isinstance(side, str) and not os.path.isfile(side)  # noqa: PTH113 (any text may be one)
 
 
-def _side(side: Any, lang: str, db: Database | None) -> Hierarchy:
+def _side(side: Any, choice: ColumnChoice, lang: str, db: Database | None) -> Hierarchy:
     if not _is_name(side):
-        return read_taxonomy(side, lang=lang).tree
+        return read_taxonomy(side, columns=choice, lang=lang).tree
     try:
         return read(side, db=db)
     except StateError as error:

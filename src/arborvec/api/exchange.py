@@ -86,14 +86,17 @@ def import_tree(
         arborvec.import_tree("categories.txt", "shop")
 
     Arguments:
-        path: A file or DataFrame of paths, level columns, parent ids or pairs, or SKOS.
+        path: A file or DataFrame of paths, level columns, parent ids, codes or pairs; or
+            nested JSON or YAML, an outline, SKOS, OWL or OBO.
         encoder: The model that embeds the names and definitions now. Without it, the default
             one does so when they are first needed.
         lang: The language of the labels, "eng" by default.
         replace: Delete the entities that the file lacks, and let it win where it disagrees with
             a decision. Without this, only the edited cells of an export overrule one.
         device: "cpu" or "cuda", for the encoder. By default, a GPU if one works.
-        name_column, key_column, vector_column, count_column, definition_column:
+        input_format, encoding, sheet: How the file is opened, where its suffix does not say.
+        name_column, key_column, vector_column, count_column, definition_column, parent_column,
+        path_column, path_separator, level_column, code_column:
             Which column is which, where the header leaves a doubt.
     """
     records.check_name("tree", tree)
@@ -132,7 +135,7 @@ def read_csv(path: Any, *, lang: str = "eng", **columns: Unpack[ColumnOptions]) 
 
         arborvec.read_csv("categories.txt").to_pandas()
 
-    `lang` picks among labels, and `name_column`, `key_column`, `vector_column`, `count_column`
-    and `definition_column` say which column is which.
+    `lang` picks among labels. `encoding`, `sheet`, `name_column` and their like are as for
+    `import_tree`.
     """
     return read_taxonomy(path, columns=ColumnChoice.checked(columns), lang=lang).tree

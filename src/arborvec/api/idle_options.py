@@ -65,7 +65,9 @@ _SITUATIONS = {
         ("encoder",), "says where a tree's encoder has moved, and this has none. Leave it out."
     ),
     "no_gold": _Idle(("lang", *_COLUMNS), "goes with --gold. Add that, or leave it out."),
-    "stored_trees": _Idle(("lang",), "picks among a file's labels. Name a file, or leave it out."),
+    "stored_trees": _Idle(
+        ("lang", *_COLUMNS), "says how a file is read. Name one, or leave it out."
+    ),
     "no_holdout": _Idle(("split",), "does nothing with --holdout 0. Choose one."),
     "no_tree": _Idle(("no_backup",), "goes with a tree. Leave it out."),
     "no_out": _Idle(("format",), "goes with --out. Add that, or leave it out."),
@@ -76,9 +78,14 @@ _SITUATIONS = {
 
 
 def refuse_idle(given: Mapping[str, Any], **situations: bool) -> None:
-    """Refuse an option that does nothing in a situation that holds. None and False are unset."""
+    """Refuse an option that does nothing where a situation holds. None, False and () are unset."""
     for situation, holds in situations.items():
         options, reason = _SITUATIONS[situation]
         for name in options if holds else ():
-            if given.get(name) is not None and given[name] is not False:
+            value = given.get(name)
+            if (
+                value is not None
+                and value is not False
+                and not (type(value) is tuple and not value)
+            ):
                 raise InputError(f"--{name.replace('_', '-')} {reason}")

@@ -18,6 +18,7 @@ from arborvec.loader.core.recipe import Nodes, Reading, Recipe
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation.compute import compute
 from arborvec.loader.curation.sources import read_outside
+from arborvec.loader.readers.files import is_path
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.pairs import Pairs, known_edges
 from arborvec.loader.readers.terms import TermList, terms_from
@@ -51,8 +52,11 @@ OPTIONS_HELP = """
     Reading the source:
         names: For an array or .npy, one name a row, or a file of them.
         counts: Counts by name, or a file of them, as the power.
-        name_column, key_column, vector_column, count_column, definition_column:
-            Which column of a table is which, where its header leaves a doubt.
+        input_format, encoding, sheet: How the file is opened, where its suffix does not say.
+        name_column, key_column, vector_column, count_column, definition_column, parent_column,
+        path_column, path_separator, level_column, code_column:
+            Which column of a table is which, where its header leaves a doubt. With `known`, each
+            file takes those that fit it.
         encoder: The sentence-transformers model that embeds terms. There is a default.
         lang: The terms' language, such as "eng" (the default) or "fra".
         limit: Read only the first so many entities.
@@ -117,10 +121,11 @@ class Plan:
         )
 
     def known(self) -> list[Pair]:
-        return known_edges(self.recipe.known, self.settings.lang)
+        return known_edges(self.recipe.known, self.settings.lang, self.recipe.known_columns)
 
     def compute(self, terms: Terms, decisions: Decisions) -> Hierarchy:
-        categories, exclude = self.recipe.categories, terms_from(self.exclude)
+        opening = self.recipe.reading.columns.without_columns().among_files()
+        categories, exclude = self.recipe.categories, terms_from(self.exclude, opening)
         if categories and self.settings.power == "given":
             given_power(terms)  # Refuses input that has no counts.
         return compute(
@@ -149,6 +154,15 @@ def _refuse_idle(source: Any, given: dict[str, Any]) -> None:
         exact=given.get("search") == "exact",
         computed_power=power not in (None, "given"),
         encoder=bool(given.get("encoder")),
+    )
+    # Where there is another file, the flags that say how to read one are for that.
+    has_files = any(is_path(given.get(name)) for name in ("known", "counts", "exclude"))
+    refuse_idle(
+        {
+            name: given[name]
+            for name in given
+            if not (has_files and name in ColumnOptions.__optional_keys__)
+        },
         nodes=isinstance(source, Nodes),
         no_source=source is None,
     )

@@ -45,7 +45,7 @@ def evaluate_edges(
         lang: The language of the labels to read from `gold`; by default, the tree's.
         seed: Fixes the random parents.
         db: A connection; by default, the one that `connect` gives.
-        name_column, key_column: The columns of `gold`, where it is a table that leaves doubt.
+        encoding, sheet, name_column and their like: How `gold` is read, as for `import_tree`.
 
     Example:
         >>> arborvec.evaluate_edges("words").to_pandas()
@@ -195,7 +195,7 @@ def report(
             pairs. The page then lists the entities that the two put under different parents.
         lang: The language of the labels to read from `gold`; by default, the tree's.
         db: A connection; by default, the one that `connect` gives.
-        name_column, key_column: The columns of `gold`, where it is a table that leaves doubt.
+        encoding, sheet, name_column and their like: How `gold` is read, as for `import_tree`.
 
     Returns:
         The paths of the page and of the CSV.

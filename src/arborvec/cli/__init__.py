@@ -18,6 +18,7 @@ from arborvec.cli import (
     edits,
     evaluate,
     imports,
+    inspection,
     looking,
     models,
     placement,
@@ -29,7 +30,7 @@ from arborvec.errors import ArborvecError
 from arborvec.output import log, printable
 
 _SECTIONS = {
-    "Make a tree": ("demo", "sample", "build", "load", "import", "update"),
+    "Make a tree": ("demo", "sample", "inspect", "build", "load", "import", "update"),
     "Place newcomers": ("suggest", "add", "waiting", "accept", "review"),
     "Correct it": ("move", "rename", "merge", "remove", "reject", "category", "history", "undo"),
     "Look at it": ("trees", "show", "query", "browse", "diff", "clusters", "export"),
@@ -79,7 +80,7 @@ def arborvec(quiet: bool) -> None:
 
 
 _MODULES = demo, trees, edits, changes, placement, review, imports, evaluate, models, looking
-for _module in (*_MODULES, server):
+for _module in (*_MODULES, inspection, server):
     for _command in _module.COMMANDS:
         arborvec.add_command(_command)
 

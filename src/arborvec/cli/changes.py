@@ -71,6 +71,7 @@ def update(source: str | None, limit: int, as_json: bool, **given: Any) -> None:
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @options.lang
+@options.columns
 @_limit
 @options.as_json
 def diff(limit: int, as_json: bool, **given: Any) -> None:

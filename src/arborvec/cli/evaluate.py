@@ -22,8 +22,7 @@ _held_out = click.option(
 def _gold_options(command: options.Command) -> options.Command:
     """`--gold`, how to read it, and `--file` for a tree that is not stored."""
     for option in (
-        click.option("--key-column", metavar="NAME", help="The key's column in --gold."),
-        click.option("--name-column", metavar="NAME", help="The name's column in --gold."),
+        options.columns,
         click.option("--lang", help="The language of its labels.  [default: the tree's]"),
         _file,
         _gold,

@@ -9,7 +9,7 @@ import arborvec
 from arborvec.api.idle_options import refuse_idle
 from arborvec.exporters import FORMATS
 from arborvec.loader.core import devices
-from arborvec.loader.core.options import Metric, Order, Power, Search, TreeSettings
+from arborvec.loader.core.options import INPUT_FORMATS, Metric, Order, Power, Search, TreeSettings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -64,12 +64,49 @@ def _choice(name: str, kind: Any, explanation: str) -> Callable[[Command], Comma
     )
 
 
-def columns(command: Command) -> Command:
-    """The flags that say which column of a table is which."""
-    for role in ("definition", "count", "vector", "key", "name"):
-        explanation = f"The table's column that holds the {role}."
-        command = click.option(f"--{role}-column", metavar="NAME", help=explanation)(command)
+_COLUMNS = {
+    "name": "the name",
+    "key": "the key",
+    "vector": "the vector",
+    "count": "the count",
+    "definition": "the definition",
+    "parent": "the parent's key or name",
+    "path": "a path, such as A > B",
+    "code": "codes that imply the tree",
+}
+
+
+def opening(command: Command) -> Command:
+    """The flags that say how a file is opened."""
+    for option in (
+        click.option("--sheet", metavar="NAME", multiple=True, help="A sheet to read. Repeat it."),
+        click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: utf-8]"),
+        click.option(
+            "--input-format",
+            type=click.Choice(INPUT_FORMATS),
+            metavar="NAME",
+            help=f"{', '.join(INPUT_FORMATS)}.  [default: by the file's suffix or signature]",
+        ),
+    ):
+        command = option(command)
     return command
+
+
+def columns(command: Command) -> Command:
+    """The flags that say how a file is opened, and which column of a table is which."""
+    command = click.option(
+        "--path-separator", metavar="TEXT", help="What stands between a path's names."
+    )(command)
+    command = click.option(
+        "--level-column",
+        metavar="NAME",
+        multiple=True,
+        help="A level's column. Repeat it, top first.",
+    )(command)
+    for role, held in reversed(_COLUMNS.items()):
+        explanation = f"The table's column that holds {held}."
+        command = click.option(f"--{role}-column", metavar="NAME", help=explanation)(command)
+    return opening(command)
 
 
 def own_nodes(command: Command) -> Command:
