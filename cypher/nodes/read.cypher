@@ -1,13 +1,16 @@
-// The nodes with these keys: the label, the properties, and arborvec's edges that leave each.
+// The nodes with these keys: the element id, the label, the properties, and arborvec's edges that leave each.
 // $tree: the tree's name
 // $keys: the keys
 // $identifier: the property that identifies the user's nodes, or null
 UNWIND $keys AS key
 OPTIONAL MATCH (entity:Entity {tree: $tree, key: key, arborvec: true})
-OPTIONAL MATCH (newcomer:Newcomer {tree: $tree, key: key, arborvec: true}) WHERE entity IS NULL
-OPTIONAL MATCH (removed:Removed {tree: $tree, key: key, arborvec: true}) WHERE entity IS NULL
+// A null key is looked up in no index.
+WITH key, entity, CASE WHEN entity IS NULL THEN key END AS missing
+OPTIONAL MATCH (newcomer:Newcomer {tree: $tree, key: missing, arborvec: true})
+OPTIONAL MATCH (removed:Removed {tree: $tree, key: missing, arborvec: true})
 WITH key, coalesce(entity, newcomer, removed) AS node WHERE node IS NOT NULL
 RETURN collect([
+  elementId(node),
   CASE WHEN node:Category THEN 'Category' WHEN node:Entity THEN 'Entity'
     WHEN node:Newcomer THEN 'Newcomer' ELSE 'Removed' END,
   properties(node),

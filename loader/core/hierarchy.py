@@ -147,6 +147,7 @@ class Hierarchy:
         return self.parent_keys[row := self.rows[key]], *self.also_under[row]
 
     def places(self) -> dict[str, Place]:
+        """Each entity's parent's key and its own name, by key."""
         return dict(zip(self.keys, zip(self.parent_keys, self.names, strict=True), strict=True))
 
     @property

@@ -26,19 +26,22 @@ def top_down(starts: Iterable[str], above: Above) -> list[str]:
     """`starts` and all above them but the root, each after its parents. Raises `Cycle`."""
     done: dict[str, None] = {"": None}
     for start in starts:
+        if start in done:
+            continue
         # The way up from `start`, with the parents that each has yet to visit.
-        path = {} if start in done else {start: iter(above(start))}
-        keys = list(path)
-        while keys:
-            parent = next((each for each in path[keys[-1]] if each not in done), None)
-            if parent is None:
-                del path[key := keys.pop()]
-                done[key] = None
-            elif parent in path:
-                raise Cycle(keys[keys.index(parent) :])
+        path = {start: iter(above(start))}
+        while path:
+            key = next(reversed(path))
+            for parent in path[key]:
+                if parent in path:
+                    keys = list(path)
+                    raise Cycle(keys[keys.index(parent) :])
+                if parent not in done:
+                    path[parent] = iter(above(parent))
+                    break
             else:
-                path[parent] = iter(above(parent))
-                keys.append(parent)
+                path.popitem()
+                done[key] = None
     return list(done)[1:]
 
 

@@ -63,7 +63,7 @@ class _Join:
                 if draft.stored(key).decision:
                     self._include(key)
         self._bring_back_survivors(entering)
-        for key in list(self.before):
+        for key in [key for key in self.before if not self._stays(key)]:
             self._settle_existence(key)
         if leaving := [k for k, node in self.before.items() if node.in_tree and not draft.has(k)]:
             for key in draft.pointing_at(leaving):
@@ -71,7 +71,8 @@ class _Join:
         present = [key for key in self.before if draft[key].exists]
         draft.load_ancestry(target for key in present for target in self._mentioned(key))
         for key in present:
-            self._settle(key)
+            if not self._needs_nothing(key):
+                self._settle(key)
         self._break_cycles([k for k in present if draft[k].above != self.before[k].above])
         self._enter([key for key in present if draft.has(key) and not self.before[key].in_tree])
         listings.note(draft, self.before, self.listed)
@@ -80,6 +81,20 @@ class _Join:
     def _include(self, key: str) -> None:
         if key not in self.before:
             self.before[key] = self.proposed[key] = self.draft[key]
+
+    def _stays(self, key: str) -> bool:
+        """Whether it is an entity that stays, and of which nothing is decided."""
+        is_entity = self.proposed[key].in_tree and self.before[key].in_tree
+        return is_entity and self.draft.decision(key) is UNDECIDED
+
+    def _needs_nothing(self, key: str) -> bool:
+        """Whether a proposal stands as it is. Nearly all of a large change do."""
+        node, old = self.proposed[key], self.before[key]
+        if node.links or old.links or node.merged_keys or node.named or node.merged:
+            return False
+        if not (node.edge and old.edge and node.depth) or node.edge.pinned or old.edge.own:
+            return False
+        return self._stays(key) and node.edge.parent != key and self.draft.has(node.edge.parent)
 
     def _mentioned(self, key: str) -> Iterator[str]:
         node, said = self.proposed[key], self.draft.decision(key)

@@ -85,10 +85,11 @@ def _replace(draft: Draft, record: TreeRecord, tree: Hierarchy) -> bool:
     for key in keys:
         if key not in tree.rows:
             draft.put(key, ABSENT)
-    blank = set(tree_writer.unembedded(tree))
+    blank, depths = set(tree_writer.unembedded(tree)), tree.depth.tolist()
     for row, (key, node) in enumerate(draft_trees.nodes_of(tree)):
-        draft.put(key, node._replace(slot=0 if row in blank else row + 1))
-        draft.absorb(node.merged_keys, key)
+        draft.put(key, node._replace(slot=0 if row in blank else row + 1, depth=depths[row]))
+        if node.merged_keys:
+            draft.absorb(node.merged_keys, key)
     for rank, key in enumerate(own, len(tree) + 1):
         name, power = draft.stored(key).name, float(tree.power.min())
         draft.put(

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from arborvec.loader.core import views
@@ -41,14 +42,26 @@ class Export(NamedTuple):
 
 class Origin(NamedTuple):
     export: Export
-    # By field of `Cells`, and for "path". Format 2 had none of the path and the further parents.
-    digests: dict[str, str]
+    # One for each of `Cells`, and then the path's. Format 2 lacked the last two.
+    digests: list[str]
+
+    def of(self, field: str) -> str | None:
+        """The digest of a field of `Cells`, or of "path"."""
+        place = _PLACES[field]
+        return self.digests[place] if place < len(self.digests) else None
+
+
+_PLACES = {field: place for place, field in enumerate((*Cells._fields, "path"))}
+
+
+def _columns_of(tree: Hierarchy) -> tuple[list[Any], ...]:
+    flags = tree.pinned.tolist(), tree.categories.tolist()
+    further = [tuple(sorted(keys)) if keys else () for keys in tree.also_under]
+    return tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further
 
 
 def cells_of(tree: Hierarchy) -> Iterator[Cells]:
-    flags = tree.pinned.tolist(), tree.categories.tolist()
-    further = (tuple(sorted(keys)) if keys else () for keys in tree.also_under)
-    return map(Cells, tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further)
+    return map(Cells, *_columns_of(tree))
 
 
 def digest(value: Any) -> str:
@@ -59,7 +72,7 @@ def digest(value: Any) -> str:
 
 
 def path_digest(path: str) -> str:
-    return digest(path[-_PATH_END:].strip())
+    return f"{zlib.crc32(path[-_PATH_END:].strip().encode()):x}"
 
 
 def origins_of(
@@ -68,24 +81,30 @@ def origins_of(
     """The `origin` cells of the `part` of the tree `name` that is exported."""
     # The letter is the cell's version, and keeps a spreadsheet from reading a number.
     start = f"p{digest(name)}.{time:x}-{len(part):x}-{digest(top)}-{levels or 0:x}"
-    return [
-        ".".join([start, digest(key), *map(digest, cells), path_digest(path)])
-        for key, cells, path in zip(part.keys, cells_of(part), views.paths(part), strict=True)
-    ]
+    keys = list(map(digest, part.keys))
+    parents = map([*keys, ""].__getitem__, part.parents.tolist())
+    names = keys if part.names == part.keys else map(digest, part.names)
+    # Most of these columns are blank in most rows.
+    others = (
+        [digest(value) if value else "" for value in column] for column in _columns_of(part)[2:]
+    )
+    paths = map(path_digest, views.paths(part))
+    return list(map(".".join, zip(repeat(start), keys, parents, names, *others, paths)))
 
 
 def parse(cell: str, tree: str, key: str) -> Origin | None:
     """A row's origin. None if it was not exported from this tree under this key, as a copy is."""
     owner, *parts = cell.split(".")
-    if len(parts) < 3 or (owner[1:], parts[1]) != (digest(tree), digest(key)):
+    if len(parts) < 3 or parts[1] != digest(key):
         return None
-    if not (export := _export(owner[0], parts[0], len(parts) - 2)):
+    if not (export := _export(owner, parts[0], len(parts) - 2, tree)):
         return None
-    return Origin(export, dict(zip((*Cells._fields, "path"), parts[2:], strict=False)))
+    return Origin(export, parts[2:])
 
 
 @cache
-def _export(version: str, text: str, digests: int) -> Export | None:
+def _export(owner: str, text: str, digests: int, tree: str) -> Export | None:
+    version = owner[:1] if owner[1:] == digest(tree) else None
     if (version, digests) == ("o", 6) and re.fullmatch("[0-9]+", text):
         return Export(last_rank=int(text))
     found = re.fullmatch("([0-9a-f]+)-([0-9a-f]+)-([0-9a-f]*)-([0-9a-f]+)", text)

@@ -105,7 +105,7 @@ class _Sheet:
             }
             for field, value in wanted.items():
                 given = getattr(cells, field)
-                is_free = digest(given) == origin.digests[field] if origin else not given
+                is_free = digest(given) == origin.of(field) if origin else not given
                 if value is not None and value != given and is_free:
                     cells = cells._replace(**{field: value})
             if (cells.parent, cells.name) != (wanted["parent"], name):
@@ -121,7 +121,7 @@ class _Sheet:
 
     def _is_edited(self, key: str, path: str) -> bool:
         if origin := self.origins.get(key):
-            return origin.digests.get("path") not in (None, origins.path_digest(path))
+            return origin.of("path") not in (None, origins.path_digest(path))
         return key not in self.now
 
     def _mark(self, field: str, value: Any) -> str:
@@ -136,9 +136,10 @@ class _Sheet:
             now = now._replace(also_under=tuple(up for up in now.also_under if up in listed))
         for field in self.fields:
             value, stored = getattr(cells, field), getattr(now, field)
-            exported = origin.digests.get(field, digest(stored)) if origin else None
             if value == stored or (field == "aliases" and set(value) == set(stored)):
                 continue
+            exported = origin.of(field) if origin else None
+            exported = digest(stored) if origin and exported is None else exported
             if digest(value) == exported:
                 is_top = field == "parent" and self.export and self.export.top == digest(key)
                 self.stale += [] if is_top else [key]

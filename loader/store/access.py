@@ -1,5 +1,6 @@
 """One writer at a time, and readers that never see half a switch."""
 
+import gc
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -43,10 +44,21 @@ def _ensure_schema(db: Database) -> None:
 
 
 @contextmanager
+def _few_collections() -> Iterator[None]:
+    """Keep Python's collector from walking a large draft's nodes again and again."""
+    before = gc.get_threshold()
+    gc.set_threshold(max(before[0], 500_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@contextmanager
 def writing(db: Database, task: str) -> Iterator[Database]:
     """Hold the database's write lock, with whatever an earlier writer left finished or gone."""
     _ensure_schema(db.deleting())
-    with lock.holding(db, task) as writer:
+    with lock.holding(db, task) as writer, _few_collections():
         switch.tidy(writer)
         yield writer
 

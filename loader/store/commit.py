@@ -48,7 +48,9 @@ def write(draft: Draft, action: str, summary: str) -> dict[str, int]:
     old = tree.properties
     noted = {name for name, value in draft.record.properties.items() if value != old[name]}
     if noted - _UNJOURNALLED or any(_is_a_change(after) for _, _, after in deltas.values()):
-        journal.commit(draft.db, tree, draft.record, entry, list(deltas.values()), blocks)
+        journal.commit(
+            draft.db, tree, draft.record, entry, list(deltas.values()), blocks, draft.ids
+        )
     elif noted:
         draft.record.save(draft.db)
     return counts

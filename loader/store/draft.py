@@ -21,7 +21,7 @@ from arborvec.loader.core.keys import KEY_PREFIX
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.store import access, migration, vectors
 from arborvec.loader.store.node_reader import all_keys, read_nodes
-from arborvec.loader.store.nodes import ABSENT, Node, decision_of
+from arborvec.loader.store.nodes import ABSENT, IN_TREE, Node, decision_of
 from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.tree_reader import read_tree
 
@@ -55,6 +55,8 @@ class Draft:
         self.heirs: dict[str, str] = {}
         # The clusters that change, as (name, key) before and after. They need no node to be read.
         self.clusters: dict[str, tuple[tuple[str | None, str | None], tuple[str, str]]] = {}
+        # The element ids of the nodes that have been read.
+        self.ids: dict[str, str] = {}
         self._stored: dict[str, Node] = {}
         self._has_all_nodes = False
         self._tree: Hierarchy | None = None
@@ -71,7 +73,7 @@ class Draft:
         if self._has_all_nodes:
             self._stored.update(dict.fromkeys(unread, ABSENT))
         else:
-            self._stored |= read_nodes(self.db, self.stored_record, unread)
+            self._stored |= read_nodes(self.db, self.stored_record, unread, self.ids)
 
     def load_all(self) -> list[str]:
         """Read every node, and give their keys."""
@@ -134,25 +136,25 @@ class Draft:
 
     def has(self, key: str) -> bool:
         """Whether it is the root, or an entity of the tree."""
-        if key in self.nodes or key in self._stored:
-            return not key or self[key].in_tree
+        if node := self.nodes.get(key) or self._stored.get(key):
+            return not key or node.label in IN_TREE
         if self._tree is not None:
             return not key or key in self._tree.rows
         return not key or key in self._ancestry or self[key].in_tree
 
     def above(self, key: str) -> tuple[str, ...]:
         """An entity's parent, and then its further parents."""
-        if key not in self.nodes and key not in self._stored:
-            if self._tree is not None and key in self._tree.rows:
-                return self._tree.above(key)
-            if key in self._ancestry:
-                return self._ancestry[key]
-        return self[key].above
+        if node := self.nodes.get(key) or self._stored.get(key):
+            return node.above
+        if self._tree is not None and key in self._tree.rows:
+            return self._tree.above(key)
+        return self._ancestry[key] if key in self._ancestry else self[key].above
 
     def load_ancestry(self, keys: Iterable[str]) -> None:
         """Read at once what `above` would read level by level."""
-        unread = [key for key in set(keys) if key and key not in self._ancestry]
-        if unread and self._tree is None and not self._has_all_nodes:
+        if self._tree is not None or self._has_all_nodes:
+            return
+        if unread := [key for key in set(keys) if key and key not in self._ancestry]:
             (found,) = self.db.read("nodes/ancestry", tree=self.record.name, keys=unread)
             self._ancestry |= {key: tuple(above) for key, above in found["nodes"]}
 

@@ -55,6 +55,7 @@ def commit(
     entry: Row,
     deltas: list[Delta],
     blocks: Iterable[Row],
+    known_ids: Mapping[str, str],
 ) -> None:
     """Apply `deltas`, append `blocks` and give the record the `wanted` fields, as one new entry."""
     old, wanted = tree.properties, replace(wanted, last_change=tree.last_change + 1)
@@ -67,7 +68,7 @@ def commit(
         "after": pack(after),
     }
     large, nodes = _is_large(wanted, entry), {key: fields for key, _, fields in deltas}
-    ids, tree = find_ids(db, tree, nodes), replace(tree, format=TreeRecord.FORMAT)
+    ids, tree = find_ids(db, tree, nodes, known_ids), replace(tree, format=TreeRecord.FORMAT)
     history.delete_unfinished(db, tree)
     with _runner(db, large) as runner:
         owner = history.archive(tree.name, entry["number"]) if entry.get("whole") else tree.name

@@ -14,13 +14,19 @@ _OURS_ON_EDGES = frozenset(("rank", "distance", "score", "pinned", "known"))
 _STORED = frozenset(PROPERTIES)
 
 
-def read_nodes(db: Runner, tree: TreeRecord, keys: Sequence[str]) -> dict[str, Node]:
-    """The node of each key, or `ABSENT`."""
+def read_nodes(
+    db: Runner, tree: TreeRecord, keys: Sequence[str], ids: dict[str, str] | None = None
+) -> dict[str, Node]:
+    """The node of each key, or `ABSENT`. `ids` gains the element ids of those that are stored."""
+    ids = {} if ids is None else ids
     found = dict.fromkeys(keys, ABSENT)
     asked = {"tree": tree.name, "identifier": tree.source_identifier}
 
     def read(span: slice) -> list[Row]:
-        for label, stored, edges in db.read("nodes/read", keys=keys[span], **asked)[0]["nodes"]:
+        for element, label, stored, edges in db.read("nodes/read", keys=keys[span], **asked)[0][
+            "nodes"
+        ]:
+            ids[stored["key"]] = element
             found[stored["key"]] = _node(bool(tree.width), label, stored, edges)
         return []
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from arborvec.cypher.database import Database, Row, Runner
@@ -20,8 +21,13 @@ _TASK = "Changing"
 _STORED = frozenset(PROPERTIES)
 
 
-def find_ids(db: Runner, tree: TreeRecord, wanted: Mapping[str, Fields]) -> dict[str, str]:
-    """The element ids of the nodes that a change touches or points at.
+def find_ids(
+    db: Runner,
+    tree: TreeRecord,
+    wanted: Mapping[str, Fields],
+    known: Mapping[str, str] = MappingProxyType({}),
+) -> dict[str, str]:
+    """The element ids of the nodes that a change touches or points at, beside the `known` ones.
 
     It is refused if it needs a node that is gone: once begun, a change must be able to end.
     """
@@ -29,8 +35,8 @@ def find_ids(db: Runner, tree: TreeRecord, wanted: Mapping[str, Fields]) -> dict
     keys.update(link[1] for f in wanted.values() for link in f.get("links", ()))
     keys.update(wanted)
     asked: Row = {"tree": tree.name, "threads": _threads(db)}
-    found = run_rows(db, _TASK, "nodes/ids", "keys", list(keys), **asked)
-    ids = {key: each for row in found for key, each in row["found"]}
+    found = run_rows(db, _TASK, "nodes/ids", "keys", list(keys.difference(known)), **asked)
+    ids = {**known} | {key: each for row in found for key, each in row["found"]}
     if any("label" not in wanted.get(key, ()) for key in keys.difference(ids)):
         raise changed_by_hand(tree)
     return ids

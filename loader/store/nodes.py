@@ -150,7 +150,7 @@ def decision_of(node: Node) -> Decision:
 
 def with_decision(node: Node, decision: Decision) -> Node:
     """The node in a form from which `decision_of` gives `decision`."""
-    if decision == _shown_decision(node):
+    if (shown := _shown_decision(node)) is decision or shown == decision:
         return node if node.decision is None else node._replace(decision=None)
     said = {
         name: value for name, value in asdict(decision).items() if value != getattr(UNDECIDED, name)
