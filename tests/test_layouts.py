@@ -58,6 +58,10 @@ SHAPES = {
     "B,,,Rigging\nB,1,,Ropes\n",
     "titles.csv": "Segment,Segment Title,Family,Family Title,Class,Class Title\n"
     "1,Boats,11,Canoes,111,Open canoes\n2,Rigging,21,Ropes,,\n",
+    "onet.csv": "Major Group,Minor Group,O*NET-SOC,Title\n10-0,,,Boats\n,10-1,,Canoes\n"
+    ",,10-1.01,Open canoes\n20-0,,,Rigging\n,20-1,,Ropes\n",
+    "hs.csv": "hscode,description,parent\n01,Boats,\n012,Canoes,01\n7,Open canoes,012\n"
+    "02,Rigging,\n9,Ropes,02\n",
     "own-ids.csv": "L1 ID,L1 name,L2 ID,L2 name,L3 ID,L3 name\n1,Boats,1,Canoes,1,Open canoes\n"
     "2,Rigging,2,Ropes,,\n",
     "esco.csv": "conceptType,conceptUri,conceptLabel,broaderType,broaderUri,broaderLabel\n"
@@ -152,6 +156,12 @@ REFUSED = {
     "formula.xlsx": (workbook({"S": [*LEVELS, ["Boats", "=A2"]]}), "S!B7 is a formula"),
     "two-paths.csv": ("name,a,b\nx,p > q,r > s\n", "'a', 'b'.*--path-column"),
     "two-levels.csv": ("L1,L2,Tier 1,Tier 2\na,b,c,d\n", "--level-column 'L1'.* or .*'Tier 1'"),
+    "two-parents.csv": ("name,parent,broader\na,,\nc,,\nb,a,c\n", "'broader'.*--parent-column"),
+    "settings.yaml": ("server:\n  port: 80\n", "'port' holds a value"),
+    "few.csv": (
+        "id,name,parent_id\n" + "".join(f"{n},{'ab'[n % 2]},{n // 2}\n" for n in range(1, 9)),
+        "only 2 values, repeated",
+    ),
     "json.csv": ('name,parent\n"{""a"": 1}",\n"{""a"": 2}",\n', "JSON text"),
 }
 
@@ -162,6 +172,11 @@ def test_a_refusal_names_the_true_cause(write, name):
     for read in (arborvec.read_csv, arborvec.inspect):
         with pytest.raises(InputError, match=cause):
             read(write(name, content))
+
+
+def test_codes_with_labels_are_levels_under_any_heading(write):
+    content = "Ware Code,Ware Title,Art Code,Art Title\n11,Canoes,1,Boats\n12,Punts,1,Boats\n"
+    assert arborvec.read_csv(write("t.csv", content)).edges() == [("11", "1"), ("12", "1")]
 
 
 def test_an_encoding_is_for_the_file_that_needs_it(write):
@@ -263,6 +278,7 @@ def test_owl_keeps_a_lone_class(write):
     ("name", "content", "names"),
     [
         ("t.txt", "Python 3.11\nUSB 3.0\n", ["Python 3.11", "USB 3.0"]),
+        ("t.txt", "red wine\nred tea\ncider\n", ["red wine", "red tea", "cider"]),
         ("t.txt", "a\nFamily, Genus\nb\n", ["a", "Family, Genus", "b"]),
         ("t.csv", "a\nFamily, Genus\nb\n", ["a", "Family, Genus", "b"]),
         ("t.csv", pd.Series(["a", "b"]).to_csv(), ["a", "b"]),

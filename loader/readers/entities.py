@@ -136,7 +136,7 @@ def _suggest_header(grid: Grid, choice: ColumnChoice) -> None:
             grid.start_at(0, is_header=True)
         elif not choice.headings():
             _keep_columns(grid, ["name"], counted=False)
-    elif split and choice.column_flags() and not choice.headings():
+    elif split and (choice.name or choice.key or choice.vector) and not choice.headings():
         grid.header = [""] * max(len(row.cells) for row in grid.sample)
     elif is_split and all(len(row.cells) == 2 and URI.fullmatch(row.cells[0]) for row in split):
         grid.header = ["uri", "name"]

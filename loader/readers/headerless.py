@@ -83,6 +83,8 @@ def headerless_pairs(grid: Grid, *, as_tree: bool) -> Iterator[Pair]:
     is_marked = sum(cell.lower() in TRUTH for cell in thirds) * 2 > len(rows)
     has_remarks = width > 2 and not is_marked and not is_number(thirds[-1])
     is_spaced = grid.separator == " "
+    # Terms of one, two and three words make no pairs.
+    has_remarks |= is_spaced and any(row.filled < 2 for row in grid.sample[1:])
     # TExEval numbers its pairs.
     counted = ([str(first + n) for n in range(len(lows))] for first in (0, 1))
     repeats = len(set(thirds)) * 4 < len(rows) * 3

@@ -73,7 +73,9 @@ def flagged(table: Table, choice: ColumnChoice, role: str, name: str | None = No
         return None
     name, header = str(name), table.header
     found = header.index(name) if name in header else column_named(header, name)
-    if found is None and name.isdecimal() and 0 < int(name) <= len(table.columns):
+    # Among several files, a number is meant for the one that has no header.
+    is_place = name.isdecimal() and not (choice.shared and any(header))
+    if found is None and is_place and 0 < int(name) <= len(table.columns):
         found = int(name) - 1
     if found is None:
         has = f"It has {some(header, 12)}" if any(header) else "Give the column's number"
@@ -188,7 +190,8 @@ def with_vector(table: Table, layout: Layout, choice: ColumnChoice, *, loose: bo
 def terms_layout(table: Table, choice: ColumnChoice, lang: str, *, vectors: bool) -> Layout:
     """From a table's first rows. Without `vectors`, any that it has are left alone."""
     header = table.header
-    for flag in {*choice.column_flags()} & {"--path-column", "--code-column", "--level-column"}:
+    flags = [f for f in choice.column_flags() if f[2:-7] in ("path", "code", "level")]
+    for flag in flags + ["--path-separator"] * bool(choice.path_separator):
         mend = "It goes with a taxonomy, as for `import tree` or --known."
         unfit(choice, flag, f"{table.source} is read as a list of entities", mend)
     layout = with_details(table, with_name(table, flagged_layout(table, choice), lang), lang)

@@ -154,7 +154,7 @@ class _Walk:
 
     def _is_record(self, value: Any) -> bool:
         return isinstance(value, dict) and bool(
-            self._is_named(value) or self._key(value) or "children" in value
+            "children" in value or self._is_named(value) or self._key(value)
         )
 
     def _is_table(self, value: Any) -> bool:
@@ -183,11 +183,15 @@ class _Walk:
             content = found[0]
         return content
 
+    def _is_filed(self, record: dict[Any, Any]) -> bool:
+        return isinstance(self._value(record, self.choice.path, "category", "categories"), str)
+
     def _branches(self, record: dict[Any, Any]) -> list[Any]:
         """The fields that hold a record's children."""
-        inner = [name for name, value in record.items() if isinstance(value, dict | list)]
+        inner = [name for name, value in record.items() if type(value) in (dict, list)]
         known = [name for name in inner if letters(str(name)) in WORDS["children"]]
-        if known or not inner or not self.as_tree:
+        # A product that names its category holds reviews or offers, and no children.
+        if known or not inner or not self.as_tree or self._is_filed(record):
             return known
         inner = [name for name in inner if letters(str(name)) not in WORDS["not_children"]]
         found = [name for name in inner if self._is_table(record[name])]
@@ -227,6 +231,11 @@ class _Walk:
             for name, inner in value.items():
                 if self._is_record(inner):
                     self._add({"id" if self._is_named(inner) else "name": name} | inner, holder)
+                elif not isinstance(inner, dict | list) and inner:
+                    raise InputError(
+                        f"{self.nesting.file.path}: {name!r} holds a value, and no children. Give "
+                        "each node a 'name', or choose that field with --name-column."
+                    )
                 else:
                     self._walk(inner, self.nesting.add({"name": name}, holder))
         elif text := cell_text(value):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import ROOT
@@ -55,8 +56,13 @@ def separator_of(source: str, cells: Sequence[str], *, is_sure: bool) -> str | N
     return None
 
 
+@cache
+def _splitter(mark: str) -> Callable[[str], list[str]]:
+    return re.compile(_MARKS.get(mark) or re.escape(mark)).split
+
+
 def split_path(text: str, mark: str | None) -> list[Step]:
-    names = re.split(_MARKS.get(mark) or re.escape(mark), text) if mark else [text]
+    names = _splitter(mark)(text) if mark else [text]
     return [(name, "") for each in names if (name := each.strip())]
 
 

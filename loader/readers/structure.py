@@ -158,7 +158,7 @@ def _of_table(
 
 def _check_names(table: Table, layout: Layout) -> None:
     names, keys = set(table.texts(layout.name)), set(table.texts(layout.key))
-    if len(names) < 5 and len(keys) > 5 * len(names) + 5:
+    if len(names) < 5 and len(keys) >= 3 * len(names) + 2:
         raise InputError(
             f"{table.source}: the names in {table.header[layout.name or 0]!r} are only "
             f"{len(names)} values, repeated. Choose others with --name-column."

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from arborvec.errors import InputError
 from arborvec.loader.core.options import ColumnChoice
-from arborvec.loader.readers.account import NoHierarchy
+from arborvec.loader.readers.account import NoHierarchy, unfit
 from arborvec.loader.readers.codes import CODE, implied_parents
 from arborvec.loader.readers.documents import is_indented
 from arborvec.loader.readers.grid import Grid, header_place
@@ -111,6 +112,10 @@ def tree_layout(table: Table, choice: ColumnChoice, lang: str) -> Layout:
         if separator is None and (path is not None or _reads_paths(table, layout)):
             separator = separator_of(table.source, cells, is_sure=is_sure) or " > "
         layout = replace(layout, separator=separator, has_several_paths=role == "categories")
+    if choice.path_separator and not layout.separator:
+        unfit(
+            choice, "--path-separator", f"{table.source} is not read by paths", "Add --path-column."
+        )
     return with_details(table, layout, lang)
 
 
@@ -136,6 +141,11 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
         return layout
     ends = columns_of(header, "end")
     parents = [at for at in columns_of(header, "parent") if at not in used]
+    # `parent_name` and its like only spell out what another column says.
+    rivals = [at for at in parents if parsed(header[at]).rank in (0, 2) and any(table.texts(at))]
+    subjects = {parsed(header[at]).subject for at in rivals}
+    if len(subjects) > 1 and len({tuple(table.texts(at)) for at in rivals}) > 1:
+        raise toss_up(table, rivals, "parent")
     parents = [at for at in parents if parsed(header[at])[:3] == parsed(header[parents[0]])[:3]]
     parent = next(iter(in_language(table, parents, lang)), None)
     parent_key = first_of(table, used, "parent_key", below=ENDING + 1)
@@ -164,7 +174,7 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
             raise toss_up(table, rivals, "path")
         if found := rivals or paths or categories:
             return replace(layout, path=found[0])
-    levels = levels or _stepped_codes(table, used)
+    levels = max(levels, _stepped_codes(table, used), key=len) or _labelled_codes(table, used)
     return _with_levels(table, layout, lang, levels) if levels else _with_code(table, layout)
 
 
@@ -243,11 +253,31 @@ def _stepped_codes(table: Table, used: set[int | None]) -> list[list[int]]:
     return [[at] for at in coded] if len(coded) > 1 and alone > len(table) * 0.9 else []
 
 
+def _labelled_codes(table: Table, used: set[int | None]) -> list[list[int]]:
+    """Codes with their labels, whatever they are called, where each lies within the one before."""
+    found = []
+    for group in _about(table, used).values():
+        is_name = [parsed(table.header[at]).role == "name" for at in group]
+        if any(is_name) and not all(is_name):
+            found.append((table.texts(group[is_name.index(False)]), group))
+    # The ILO heads its last labels `description`.
+    text = first_of(table, used, "definition") if len(found) > 1 else None
+    if text and text == found[-1][1][-1] + 2 and _is_coded(table, text - 1):
+        found.append((table.texts(text - 1), [text - 1, text]))
+    found.sort(key=lambda each: len(set(each[0])))
+    counts = [len(set(cells)) for cells, _ in found]
+    are_nested = all(
+        len(set(low)) == len(set(zip(high, low, strict=True)))
+        for (high, _), (low, _) in pairwise(found)
+    )
+    return [group for _, group in found] if found and are_nested and counts[0] < counts[-1] else []
+
+
 def _with_levels(table: Table, layout: Layout, lang: str, groups: list[list[int]]) -> Layout:
     """Each level is named by its label, and keyed by the id or code beside that."""
     levels, keys = [], []
     for group in groups:
-        roles = {at: parsed(table.header[at]).role for at in group}
+        roles = {at: parsed(table.header[at]).role.replace("definition", "name") for at in group}
         ids = [at for role in ("key", "code") for at in group if roles[at] == role]
         bare = [at for at in group if at not in ids and roles[at] != "name"]
         titled = [at for at in group if roles[at] == "name"]
@@ -317,6 +347,8 @@ def _with_name_and_key(table: Table, layout: Layout, lang: str) -> Layout:
         ]
         texts = [at for at in texts if not _has_paths(table, at)]
         found = sorted(texts, key=lambda at: parsed(header[at]).role in ("definition", "aliases"))
+        above_names = set(table.texts(layout.parent)) - {""}
+        found.sort(key=lambda at: above_names.isdisjoint(table.texts(at)))
         layout = replace(layout, name=next(iter(found), layout.key))
         if layout.name is None and layout.code is None:
             raise InputError(
@@ -345,6 +377,10 @@ def _key(table: Table, layout: Layout, used: set[int | None]) -> int | None:
     overlaps = {at: len(wanted.intersection(table.texts(at))) for at in likely}
     if any(overlaps.values()):
         return max(overlaps, key=overlaps.__getitem__)
+    for at, title in enumerate(header if wanted else ()):
+        is_free = at not in used and not parsed(title).role and _is_coded(table, at)
+        if is_free and len(wanted.intersection(table.texts(at))) * 2 > len(wanted):
+            return at
     sure = [at for at in likely if parsed(header[at]).role == "key" and parsed(header[at]).rank < 4]
     handles = columns_of(header, "handle") * (column_named(header, "title") is not None)
     distinct = [at for at in likely if len(set(table.texts(at))) == len(table)]
