@@ -30,8 +30,13 @@ class Handler(BaseHTTPRequestHandler):
         answer = self.server.answer(json.loads(request["messages"][-1]["content"]))
         if answer is None:
             return
+        if refused := sorted(self.server.refused & request.keys()):
+            error = {"message": f"Unsupported parameter: '{refused[0]}'.", "param": refused[0]}
+            answer = 400, {"error": error}
         status = answer if isinstance(answer, int) else 200
         reply = {"choices": [{"message": {"role": "assistant", "content": answer}}]}
+        if isinstance(answer, tuple):
+            status, reply = answer
         body = answer if isinstance(answer, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -46,7 +51,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests = []
+        server.requests, server.refused = [], set()
         server.answer = lambda asked: f"Fine {asked['items'][0].split()[-1]} things"
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -109,6 +114,45 @@ def test_a_time_out_is_counted_and_not_cached(server, monkeypatch, caplog):
     monkeypatch.setattr(llm, "TIMEOUT_SECONDS", 30)
     server.answer = usual
     assert "Fine hat things" in category_names(llm="small")
+
+
+def test_a_reasoning_model_gets_the_parameters_that_it_takes(server):
+    server.refused = {"max_tokens", "temperature", "reasoning_effort"}
+    assert "Fine hat things" in category_names(llm="reasoner")
+    assert len(server.requests) == 3 + 4
+    assert server.requests[-1].keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_the_servers_message_is_shown(server, caplog):
+    server.answer = lambda asked: (404, {"error": {"message": "model 'smal'\nnot found"}})
+    category_names(llm="smal")
+    assert "model 'smal' not found" in caplog.text
+
+
+def test_an_empty_answer_is_explained_and_asked_for_again(server, caplog):
+    usual, cut = server.answer, {"message": {"content": ""}, "finish_reason": "length"}
+    server.answer = lambda asked: (200, {"choices": [cut]})
+    category_names(llm="small")
+    assert "ran out of tokens" in caplog.text
+    server.answer = usual
+    assert "Fine hat things" in category_names(llm="small")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Error Messages",
+        "No Code Tools",
+        "Everyday Items",
+        "Node.js",
+        "I/O",
+        "सब्ज़ियाँ",
+        "ผลไม้",
+        "பழங்கள்",
+    ],
+)
+def test_good_names_are_taken(name):
+    assert llm.usable_name(f"<think>Hm.</think>\n{name}") == name
 
 
 def test_one_name_for_all_is_used_once(server, caplog):

@@ -36,6 +36,7 @@ def read_label(
     limit: int | None = None,
     keep: Callable[[str], bool] | None = None,
     tree: str | None = None,
+    definition_property: str | None = None,
 ) -> Terms:
     """The terms, with the node behind each key. With `encoder`, their names are embedded.
 
@@ -57,6 +58,7 @@ def read_label(
                 vector=nodes.vector_property,
                 identifier=nodes.identifier,
                 count=nodes.count_property,
+                definition=definition_property,
                 tree=None if nodes.key_property else tree,
                 limit=settings.MAX_ENTITIES + 1,
             ))  # fmt: skip
@@ -71,7 +73,10 @@ def read_label(
                         np.zeros((len(whole), 0)) if encoder else _vectors(nodes, whole, width)
                     )
                     width = vectors.shape[1]
-                    yield _part(nodes, whole, vectors)
+                    part = _part(nodes, whole, vectors)
+                    if definition_property:
+                        part = replace(part, definitions=_definitions(definition_property, whole))
+                    yield part
         wanted = f"the properties {nodes.vector_property!r} and {nodes.name_property!r}"
         wanted = f"the property {nodes.name_property!r}" if encoder else wanted
         if width is None:
@@ -80,6 +85,10 @@ def read_label(
             log.warning("Left out %d :%s nodes that lack %s.", lacking, nodes.label, wanted)
 
     found = gather(f"The label {nodes.label!r}", parts(), limit, keep)
+    if definition_property and not any(found.definitions or ()):
+        raise InputError(
+            f"None of the :{nodes.label} nodes has the property {definition_property!r}."
+        )
     owners = {seen[element][2]: element for element in found.keys if seen[element][2]}
     stored = {element: str(key) for key, element in owners.items()}
     uses = Counter(stored.get(element) or seen[element][0] for element in found.keys)
@@ -109,6 +118,13 @@ def _vectors(nodes: Nodes, rows: list[Any], width: int | None) -> Any:
             raise InputError(f"{subject} is not a list of {width} numbers.")
         vectors.append(vector)
     return np.stack(vectors)
+
+
+def _definitions(name: str, rows: list[Any]) -> list[str | None]:
+    for row in rows:
+        if not isinstance(row["definition"], str | None):
+            raise InputError(f"The {name} of {row['name']!r} is not text.")
+    return [(row["definition"] or "").strip() or None for row in rows]
 
 
 def _part(nodes: Nodes, rows: list[Any], vectors: Any) -> Terms:
