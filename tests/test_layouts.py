@@ -360,3 +360,6 @@ def test_a_recipe_remembers_the_flags(db, write, tmp_path):
 def test_a_recipe_comes_back_as_it_was_saved():
     recipe = Recipe(reading=Reading(columns=ColumnChoice(level=("a", "b"), sheet=("S",))))
     assert Recipe.restore(recipe.saved()) == recipe
+    for text in (None, "about"):
+        recipe = Recipe(arborvec.Nodes("Product", definition_property=text))
+        assert Recipe.restore(recipe.saved()) == recipe

@@ -17,7 +17,7 @@ _FIRST_COLUMNS = 5
 class Nodes:
     """The nodes that have `label`, and which of their properties to read.
 
-    They hold the vector, the name, and if given a unique id and a count.
+    They hold the vector, the name, and if given a unique id, a count and a definition.
 
         arborvec.load(arborvec.Nodes("Product", name_property="title", key_property="sku"), "shop")
     """
@@ -27,6 +27,7 @@ class Nodes:
     name_property: str = "name"
     key_property: str | None = None
     count_property: str | None = None
+    definition_property: str | None = None
 
     @property
     def identifier(self) -> str:
@@ -75,6 +76,8 @@ class Recipe:
         for name in list(columns)[_FIRST_COLUMNS:]:
             if not columns[name]:
                 del columns[name]
+        if self.nodes and not self.nodes.definition_property:
+            del saved["source"]["definition_property"]
         return json.dumps(saved)
 
     @classmethod

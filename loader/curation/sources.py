@@ -55,7 +55,15 @@ def read_terms(
     from arborvec.loader.store.user_nodes import read_label
 
     keep = _keeper(reading.within, lang)
-    found = read_label(db, source, encoder=encoder, limit=reading.limit, keep=keep, tree=tree)
+    found = read_label(
+        db,
+        source,
+        encoder=encoder,
+        limit=reading.limit,
+        keep=keep,
+        tree=tree,
+        definition_property=source.definition_property,
+    )
     return found if reading.counts is None else with_counts(found, reading.counts, reading.columns)
 
 

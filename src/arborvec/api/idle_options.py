@@ -13,7 +13,7 @@ from arborvec.loader.core.options import ColumnOptions
 COUNTED_POWERS = ("given", "degree", "in-degree", "pagerank")
 
 _COLUMNS = tuple(ColumnOptions.__annotations__)
-_PROPERTIES = ("vector_property", "name_property", "key_property", "count_property")
+_PROPERTIES = tuple(f"{role}_property" for role in ("vector", "name", "key", "count", "definition"))
 
 
 class _Idle(NamedTuple):

@@ -122,6 +122,7 @@ def own_nodes(command: Command) -> Command:
             click.option("--name-property", default="name", help="With --from-label: the name."),
             click.option("--key-property", help="With --from-label: a unique id."),
             click.option("--count-property", help="With --from-label: a count, as given power."),
+            click.option("--definition-property", help="With --from-label: a describing text."),
         ]
     ):
         command = option(command)
