@@ -12,7 +12,9 @@ from arborvec.loader.core.arrays import NOBODY, ROOT, Flags, Floats, Ints, small
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.models.taxonomy.graph import Graph
 from arborvec.loader.models.taxonomy.nodes import examples_of, graph_of
+from arborvec.loader.placement.kinds import as_kind, has_kinds, holds_items
 from arborvec.loader.placement.learnt import LearntPlacer
+from arborvec.loader.placement.placer import CATEGORY, ITEM
 from arborvec.output import log
 from arborvec.rows import Rows
 
@@ -52,6 +54,13 @@ class PlacementScores(Accuracy):
     baselines: dict[str, Accuracy]
     confidence: list[Coverage]
     misplaced: Rows = field(default_factory=Rows)
+    # Of the newcomers that were scored. None in a tree that does not tell items from categories.
+    kind: str | None = None
+    # Whether they were the user's labelled ones, and not hidden leaves. Only then is the rest set.
+    is_gold: bool = False
+    confused: Rows = field(default_factory=Rows)
+    # The `coverage` and the `precision` of the broader answers that are probable.
+    broader: dict[str, float] | None = None
 
     def rows(self) -> Rows:
         measures = [each.name for each in fields(Accuracy)]
@@ -84,29 +93,42 @@ class Outcome(NamedTuple):
     wu_palmer: Floats
 
 
-def score_placement(tree: Hierarchy, hidden: int, misplaced: int, seed: int) -> PlacementScores:
+def score_placement(
+    tree: Hierarchy, hidden: int, misplaced: int, seed: int, kind: str | None = None
+) -> PlacementScores:
+    whole = tree
+    if kind == ITEM and has_kinds(tree) and not holds_items(tree):
+        raise InputError("The tree has no items to hide. Give labelled ones with --gold FILE.")
+    if kind == CATEGORY and holds_items(tree):
+        tree = tree.part(np.flatnonzero(tree.categories))
     rounds = hidden_leaves(tree, hidden, seed)
     log.info("Hiding %d leaves, and learning from the rest.", sum(map(len, rounds)))
     scores = scores_of([place_hidden(tree, leaves) for leaves in rounds], len(tree))
-    paths = dict(zip(tree.keys, views.paths(tree), strict=True))
+    paths = dict(zip(whole.keys, views.paths(whole), strict=True))
     doubtful = Rows(
-        {"name": tree.names[tree.rows[each.key]], "key": each.key}
+        {"name": whole.names[whole.rows[each.key]], "key": each.key}
         | {"parent_path": paths[each.parent], "parent_key": each.parent}
         | {"parent_score": each.parent_score}
         | {"suggested_path": paths[each.suggested], "suggested_key": each.suggested}
         | {"score": each.score, "reason": each.reason}
-        for each in LearntPlacer(tree).misplaced(misplaced)
+        for each in LearntPlacer(whole).misplaced(misplaced)
     )
-    return replace(scores, misplaced=doubtful)
+    return replace(scores, misplaced=doubtful, kind=_kind_of_leaves(tree))
+
+
+def _kind_of_leaves(tree: Hierarchy) -> str | None:
+    return ITEM if holds_items(tree) else CATEGORY if has_kinds(tree) else None
 
 
 def hidden_leaves(tree: Hierarchy, most: int, seed: int) -> list[Ints]:
     """Up to `most` leaves, in rounds that each hide at most a fifth of them."""
     leaves = np.random.default_rng(seed).permutation(examples_of(tree, graph_of(tree)))
+    if holds_items(tree):
+        leaves = leaves[~tree.categories[leaves]]
     if len(leaves) < _FEWEST_LEAVES:
         raise InputError(
             f"The tree has {len(leaves)} leaves under a parent, too few to hide some. "
-            f"File at least {_FEWEST_LEAVES} first."
+            f"File at least {_FEWEST_LEAVES} first, or give labelled items with --gold FILE."
         )
     return [leaves[span] for span in spans(min(most, len(leaves)), len(leaves) // 5)]
 
@@ -120,7 +142,7 @@ def place_hidden(tree: Hierarchy, hidden: Ints) -> dict[str, Outcome]:
     """Each method's outcome. The ranker learns afresh: a cached one has seen the hidden leaves."""
     graph, entities = graph_of(tree), tree.terms
     proposals = LearntPlacer(without(tree, hidden), cached=False).propose(
-        entities.take(hidden), RANKS
+        as_kind(entities.take(hidden), _kind_of_leaves(tree)), RANKS
     )
     rows = tree.rows | {"": ROOT}
     guesses = np.full((len(hidden), RANKS), NOBODY)

@@ -190,3 +190,17 @@ def test_history_undo_and_download(shop, review, page):
     page.get_by_role("table").get_by_role("button", name="Undo").click()
     expect(page.locator("tbody strong")).to_have_text(["add", "import"])
     assert parent_of(shop, "Hand saws") == "Saws"
+
+
+def test_a_newcomer_shows_its_kind_and_can_switch_it(shop, review, page):
+    first = arborvec.waiting(db=shop)[0]
+    review(shop)
+    expect(page.locator(".subject .badge")).to_have_text("category")
+    press(page, "k")
+    says(page, "is now an item")
+    expect(page.locator(".subject .badge")).to_have_text("item")
+    now = next(each for each in arborvec.waiting(db=shop) if each["key"] == first["key"])
+    assert now["kind"] == "item" and now["suggestions"] != first["suggestions"]
+    parents = [each["parent"] for each in now["suggestions"]]
+    expect(page.locator(".choice .path strong")).to_have_text(parents)
+    check_whole(shop, "shop")

@@ -16,7 +16,7 @@ from arborvec.output import log, some
 
 _LISTS = (
     *("names", "ids", "definitions", "aliases", "merged_keys"),
-    *("parents", "parent_keys", "kinds"),
+    *("parents", "parent_keys", "kinds", "kind_chances"),
 )
 
 
@@ -52,6 +52,8 @@ class Terms:
     nodes: Mapping[str, SourceNode] = field(default_factory=dict)
     # The cells of a table's `kind` column: "item", "category", or empty where it does not say.
     kinds: list[str] | None = None
+    # The probability that each kind is right, where arborvec had to tell.
+    kind_chances: list[float] | None = None
 
     @classmethod
     def without_vectors(cls, names: list[str], keys: list[str] | None = None) -> "Terms":

@@ -1,6 +1,7 @@
 """Filing newcomers in a stored tree, or leaving them to wait."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -11,7 +12,9 @@ from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation import edits, newcomers
 from arborvec.loader.curation.join import join
-from arborvec.loader.placement.placer import Placer, Proposal
+from arborvec.loader.placement import kinds
+from arborvec.loader.placement.learnt import LearntPlacer
+from arborvec.loader.placement.placer import CATEGORY, ITEM, Placer, Proposal
 from arborvec.loader.store import vectors
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.lookup import find_entity
@@ -22,8 +25,22 @@ from arborvec.output import log, some
 SUGGESTIONS = 5
 
 
-def add_by_hand(draft: Draft, new: Terms, confidence: float | None, placer: Placer | None) -> int:
-    """File terms that the tree lacks, removed ones too. Gives the number left waiting."""
+def add_by_hand(
+    draft: Draft, found: Terms, confidence: float | None, placer: Placer | None
+) -> tuple[Terms, int]:
+    """File the terms that the tree lacks, removed ones too. Gives those, and how many wait."""
+    new, _ = newcomers.only_new(draft, found)
+    in_turn, needs_placer = confidence is None, not all(new.parents or new.parent_keys or [""])
+    if new and needs_placer:
+        placer = _placer(draft, placer, in_turn)
+    if new and draft.record.categories and newcomers.is_learnt(draft.record):
+        tree = placer.tree if isinstance(placer, LearntPlacer) else draft.stored_tree()
+        found = kinds.with_kinds(tree, found)
+    new, skipped = newcomers.only_new(draft, found := _apart_from_categories(draft, found))
+    newcomers.check_count(new)
+    newcomers.warn_of_unused(draft, found, skipped)
+    if not new:
+        return new, 0
     draft.load(new.keys)
     for key in new.keys:
         edits.readmit(draft, key)
@@ -36,11 +53,7 @@ def add_by_hand(draft: Draft, new: Terms, confidence: float | None, placer: Plac
     for key, parent in given.items():
         edits.pin(draft, key, parent)
     if placer is None and len(given) < len(new):
-        if newcomers.needs_edges(draft.record):
-            tree = embedded_tree(draft)
-            placer = newcomers.placer_for(draft.record, tree, in_turn=confidence is None)
-        else:
-            placer = newcomers.stored_placer(draft, in_turn=confidence is None)
+        placer = _placer(draft, None, in_turn)
     edges = {key: Edge(parent) for key, parent in given.items()}
     file_newcomers(draft, new, "hand", edges, placer, confidence)
     for key, parent in given.items():
@@ -49,7 +62,42 @@ def add_by_hand(draft: Draft, new: Terms, confidence: float | None, placer: Plac
                 f"{key!r} is to go under {draft[parent].name!r}, which is left waiting. Give that "
                 "a parent too."
             )
-    return sum(not draft.has(key) for key in new.keys)
+    return new, sum(not draft.has(key) for key in new.keys)
+
+
+def _placer(draft: Draft, kept: Placer | None, in_turn: bool) -> Placer:
+    """The caller's placer, or the tree's. Items that are really categories become those."""
+    if isinstance(kept, LearntPlacer):
+        tree = kept.tree
+    elif kept or not newcomers.needs_edges(draft.record):
+        return kept or newcomers.stored_placer(draft, in_turn=in_turn)
+    else:
+        tree = embedded_tree(draft)
+    if mended := newcomers.shown_as_categories(draft, tree):
+        for key in mended:
+            edits.set_kind(draft, key, CATEGORY)
+        names = some([draft[key].name or key for key in mended])
+        log.info("%d earlier newcomers are categories from now on: %s.", len(mended), names)
+    elif kept:
+        return kept
+    tree = newcomers.with_categories(tree, mended)
+    return newcomers.placer_for(draft.record, tree, in_turn=in_turn)
+
+
+def _apart_from_categories(draft: Draft, found: Terms) -> Terms:
+    """The terms, with another key for each item whose own is a category's."""
+    if not found.kinds or ITEM not in found.kinds or not draft.record.categories:
+        return found
+    tree = draft.stored_tree()
+    if found.nodes or "arborvec" in tree.made_by:
+        # Among computed categories, a term of the list may have become one.
+        return found
+    taken = {tree.keys[row] for row in np.flatnonzero(tree.categories)}
+    keys = [
+        f"{key} [{ITEM}]" if kind == ITEM and key in taken else key
+        for key, kind in zip(found.keys, found.kinds, strict=True)
+    ]
+    return found if keys == found.keys else replace(found, ids=keys)
 
 
 def file_newcomers(
@@ -71,9 +119,17 @@ def file_newcomers(
         top = max(SUGGESTIONS * (confidence is not None), draft.record.parents)
         found = placer.propose(asked, top, draft.decisions(asked.keys))
         proposals = dict(zip(asked.keys, found, strict=True))
+    branches = _branches(draft) if made_by == "hand" and new.kinds else set()
     for row, key in enumerate(new.keys):
         node, proposal = _node(draft[key], new, row, made_by), proposals.get(key)
-        if proposal and confidence is not None and not _is_sure(proposal, confidence):
+        waits = bool(proposal and confidence is not None and not _is_sure(proposal, confidence))
+        if made_by == "hand" and new.kinds and (kind := new.kinds[row]):
+            parent = proposal.parents[0] if proposal else edges.get(key, Edge("")).parent
+            said = draft.decision(key).is_category
+            # An item under a category that has no subcategories needs no note of its kind.
+            if kind == CATEGORY or waits or parent in branches or said is not None:
+                edits.set_kind(draft, key, kind)
+        if proposal and waits:
             draft.put(key, _waiting(node, proposal, new.vectors[row].astype("<f4").tobytes()))
             continue
         if proposal:
@@ -84,6 +140,14 @@ def file_newcomers(
             draft.embed([key], new.vectors[row : row + 1])
     join(draft, strict=True)
     _warn_of_duplicates(draft, {key: each for key, each in proposals.items() if draft.has(key)})
+
+
+def _branches(draft: Draft) -> set[str]:
+    """The keys of the nodes that have a category right under them."""
+    if not draft.record.categories:
+        return set()
+    tree = draft.stored_tree()
+    return {tree.parent_keys[row] for row in np.flatnonzero(tree.categories)}
 
 
 def _warn_of_duplicates(draft: Draft, filed: Mapping[str, Proposal]) -> None:

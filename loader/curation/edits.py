@@ -10,6 +10,7 @@ from arborvec.loader.core.decisions import UNDECIDED
 from arborvec.loader.core.invariants import top_down
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.terms import check_names
+from arborvec.loader.placement.placer import CATEGORY
 from arborvec.loader.readers.files import check_text
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge, Node
@@ -50,6 +51,11 @@ def _check_name(name: str) -> None:
 def rename(draft: Draft, key: str, name: str) -> None:
     _check_name(name)
     draft.decide(key, draft.decision(key).but(name=name))
+
+
+def set_kind(draft: Draft, key: str, kind: str) -> None:
+    """Make an entity, or a waiting newcomer, an item or a category."""
+    draft.decide(key, draft.decision(key).but(is_category=kind == CATEGORY))
 
 
 def make_category(draft: Draft, name: str, parent: str, definition: str | None) -> str:

@@ -10,11 +10,12 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.build.power import given_power
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import PATH_MARK
-from arborvec.loader.core.recipe import Nodes, Reading
+from arborvec.loader.core.recipe import Reading
 from arborvec.loader.core.terms import Terms, without_zero_vectors
 from arborvec.loader.curation.sources import read_terms
+from arborvec.loader.placement import kinds
 from arborvec.loader.placement.learnt import LearntPlacer, learns
-from arborvec.loader.placement.placer import MAX_NEWCOMERS, Placer
+from arborvec.loader.placement.placer import CATEGORY, ITEM, MAX_NEWCOMERS, Placer
 from arborvec.loader.placement.rule import GuidePlacer, RulePlacer
 from arborvec.loader.store import vectors
 from arborvec.loader.store.draft import Draft
@@ -26,7 +27,13 @@ from arborvec.output import log, some
 def read_for(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> Terms:
     """Terms whose vectors fit the tree's. Those that name their parent may have none (NaN)."""
     encoder = vectors.encoder_of(tree)
-    found = read_terms(db, source, reading, encoder, tree.lang, tree.name)
+    found = fitting(tree, read_terms(db, source, reading, encoder, tree.lang, tree.name))
+    return without_zero_vectors(found) if tree.metric == "cosine" else found
+
+
+def fitting(tree: TreeRecord, found: Terms) -> Terms:
+    """The terms, unless their vectors are not of the tree's space."""
+    encoder = vectors.encoder_of(tree)
     if not tree.width and not found.encoder:
         raise StateError(
             f"The tree {tree.name!r} was imported without vectors, so these fit nothing in it. "
@@ -45,19 +52,33 @@ def read_for(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> T
             f"These vectors are {found.vectors.shape[1]} wide, and the tree's are {tree.width}. "
             "Use the embeddings that the tree was built from."
         )
-    return without_zero_vectors(found) if tree.metric == "cosine" else found
-
-
-def read_batch(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> Terms:
-    """`read_for`, within the limit of one `add`."""
-    # A label also has all the nodes that the tree was built from.
-    limit = None if isinstance(source, Nodes) else MAX_NEWCOMERS + 1
-    found = read_for(db, tree, source, replace(reading, limit=limit))
-    if len(found) == limit:
-        raise InputError(
-            f"At most {MAX_NEWCOMERS:,} entities go in at a time. Split the file, or use `update`."
-        )
     return found
+
+
+def check_count(new: Terms) -> None:
+    if len(new) - (new.kinds or []).count(ITEM) > MAX_NEWCOMERS:
+        raise InputError(
+            f"At most {MAX_NEWCOMERS:,} newcomers go in at a time, unless they are items to file "
+            "under categories. Split the file, or use `update`."
+        )
+
+
+def shown_as_categories(draft: Draft, tree: Hierarchy) -> list[str]:
+    """The keys of the items that the tree shows to be categories, unless a person has said not."""
+    draft.load(keys := [tree.keys[row] for row in kinds.shown_as_categories(tree)])
+    return [key for key in keys if draft.decision(key).is_category is None]
+
+
+def with_categories(tree: Hierarchy, keys: list[str]) -> Hierarchy:
+    categories = tree.categories.copy()
+    categories[[tree.rows[key] for key in keys]] = True
+    return replace(tree, categories=categories) if keys else tree
+
+
+def kind_of(draft: Draft, key: str) -> str:
+    """That of an entity, or of a waiting newcomer."""
+    said = draft.decision(key).is_category
+    return CATEGORY if (draft[key].label == "Category" if said is None else said) else ITEM
 
 
 def only_new(draft: Draft, found: Terms) -> tuple[Terms, list[str]]:
@@ -130,6 +151,8 @@ def stored_placer(draft: Draft, *, in_turn: bool = False) -> Placer:
     """The placer of the whole stored tree, of which it reads no more than it needs."""
     db, record = draft.db, draft.stored_record
     if needs_edges(record):
-        return placer_for(record, with_vectors(db, record, draft.stored_tree()), in_turn=in_turn)
+        tree = with_vectors(db, record, draft.stored_tree())
+        tree = with_categories(tree, shown_as_categories(draft, tree))
+        return placer_for(record, tree, in_turn=in_turn)
     draft.remember(stored := vectors.read_vectors(db, record))
     return RulePlacer(stored, vectors.geometry_of(record), record.settings, in_turn)

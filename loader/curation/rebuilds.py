@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from arborvec.loader.core import shape
+from arborvec.loader.core import shape, views
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import CategoryOptions
 from arborvec.loader.core.pairs import Pair
@@ -110,7 +110,8 @@ def place_again(draft: Draft, tree: Hierarchy) -> None:
     """Place afresh the undecided nodes of an imported taxonomy. `tree` has its vectors."""
     loose = ~tree.decided
     firm = np.flatnonzero(~loose[shape.tops(tree.parents, loose)])
-    asked = tree.terms.take(np.flatnonzero(loose)).embedded()
+    tree = newcomers.with_categories(tree, newcomers.shown_as_categories(draft, tree))
+    asked = replace(tree.terms, kinds=views.kinds(tree)).take(np.flatnonzero(loose)).embedded()
     if not asked or not len(firm):
         return
     placer = newcomers.placer_for(draft.record, tree.part(firm))

@@ -1,4 +1,4 @@
-"""Finding another place for what has lost its parent, or its last suggestion, to a rejection."""
+"""Finding another place for what has lost its parent, or its suggestions, to a decision."""
 
 import numpy as np
 
@@ -18,22 +18,29 @@ def place_again(draft: Draft, key: str, placer: Placer | None) -> None:
     if node.parent in rejected:
         _move_away(draft, key)
     elif node.vector and set(node.targets("SUGGESTED_PARENT")) <= set(rejected):
-        asked = _alone(draft, key, np.frombuffer(node.vector, "<f4")[None])
-        placer = placer or newcomers.stored_placer(draft)
-        (found,) = placer.propose(asked, SUGGESTIONS, draft.decisions([key]))
-        links = node.relinked("SUGGESTED_PARENT", suggested(found))
-        draft.set(key, links=links, reason=found.reason)
+        suggest_again(draft, [key], placer)
 
 
-def _alone(draft: Draft, key: str, vector: Floats) -> Terms:
-    node = draft[key]
+def suggest_again(draft: Draft, keys: list[str], placer: Placer | None) -> None:
+    """Give waiting newcomers new suggestions, which follow their rejections and their kinds."""
+    placer = placer or newcomers.stored_placer(draft)
+    vectors = np.stack([np.frombuffer(draft[key].vector or b"", "<f4") for key in keys])
+    proposals = placer.propose(_asked(draft, keys, vectors), SUGGESTIONS, draft.decisions(keys))
+    for key, found in zip(keys, proposals, strict=True):
+        links = draft[key].relinked("SUGGESTED_PARENT", suggested(found))
+        draft.set(key, links=links, reason=found.reason, duplicate_of=found.duplicate)
+
+
+def _asked(draft: Draft, keys: list[str], vectors: Floats) -> Terms:
+    nodes = [draft[key] for key in keys]
     return Terms(
-        [node.name or key],
-        vector,
-        [key],
-        np.array([node.power]),
-        definitions=[node.definition],
-        aliases=[node.aliases],
+        [node.name or key for node, key in zip(nodes, keys, strict=True)],
+        vectors,
+        keys,
+        np.array([node.power for node in nodes]),
+        definitions=[node.definition for node in nodes],
+        aliases=[node.aliases for node in nodes],
+        kinds=[newcomers.kind_of(draft, key) for key in keys],
     )
 
 
@@ -50,6 +57,6 @@ def _move_away(draft: Draft, key: str) -> None:
         rows, own = np.arange(len(tree)), np.full(len(tree), tree.rows[key])
         if len(outside := rows[tree.lca_rows(rows, own) != own]):
             placer = newcomers.placer_for(draft.record, tree.part(outside))
-            asked = _alone(draft, key, tree.terms.vectors[own[:1]])
+            asked = _asked(draft, [key], tree.terms.vectors[own[:1]])
             (found,) = placer.propose(asked, 1, draft.decisions([key]))
             draft.set(key, edge=Edge(found.parents[0], score=found.scores[0]))

@@ -1,23 +1,19 @@
 """A taxonomy and its newcomers from files, with vectors of one space."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.build import tree_vectors
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
+from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.core.recipe import Reading
-from arborvec.loader.core.terms import Terms, without_zero_vectors
-from arborvec.loader.placement.placer import MAX_NEWCOMERS
+from arborvec.loader.curation.suggestion_sheets import Catalogue
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.readers.vectors import read_source
+from arborvec.loader.readers.vectors import read_rows
 from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
-
-Read = TypeVar("Read")
 
 
 def read_decided(taxonomy: Any, columns: ColumnChoice, lang: str | None) -> Hierarchy:
@@ -39,42 +35,24 @@ def read_alone(
 
 def read_both(
     taxonomy: Any, source: Any, reading: Reading, encoder: str | None, lang: str | None
-) -> tuple[Hierarchy, Terms]:
-    """The taxonomy and the newcomers, with their own vectors if both have them and no `encoder`."""
-    tree, unfit = _with_or_without(reading.columns, lambda each: read_decided(taxonomy, each, lang))
+) -> tuple[Hierarchy, Catalogue]:
+    """The taxonomy and the newcomers, with their own vectors if both have them and no `encoder`.
+
+    Otherwise the taxonomy is encoded, and the newcomers are left for its placer to encode.
+    """
+    columns = reading.columns.among_files()
+    tree = read_decided(taxonomy, columns, lang)
     space = tree.terms if tree.geometry and not encoder else None
-
-    def read(columns: ColumnChoice) -> Terms:
-        own = space is not None and space.encoder is None
-        return read_source(
-            source, names=reading.names, columns=columns, limit=MAX_NEWCOMERS + 1, vectors=own
-        )
-
-    new = read(reading.columns) if unfit else _with_or_without(reading.columns, read)[0]
-    if len(new) > MAX_NEWCOMERS:
-        raise InputError(
-            f"At most {MAX_NEWCOMERS:,} newcomers are placed at a time. Split the file."
-        )
+    own = space is not None and space.encoder is None
+    new, cells = read_rows(
+        source, names=reading.names, columns=columns, vectors=own, lang=tree.settings.lang
+    )
     if space and not space.encoder and (width := new.vectors.shape[1]):
         if width != space.vectors.shape[1]:
             raise InputError(
                 f"These vectors are {width} wide, and the taxonomy's are "
                 f"{space.vectors.shape[1]}. Use the same embeddings, or --encoder."
             )
-        return tree, without_zero_vectors(new)
+        return tree, Catalogue(new, cells)
     tree = tree if space and space.encoder else _embedded(tree, encoder)
-    model = tree.terms.encoder
-    assert model
-    return tree, replace(new, vectors=model.encode(new.texts), encoder=model)
-
-
-def _with_or_without(
-    columns: ColumnChoice, read: Callable[[ColumnChoice], Read]
-) -> tuple[Read, bool]:
-    """Read with the column flags, or without: they may be for the other file. Says which."""
-    try:
-        return read(columns), False
-    except InputError:
-        if columns == ANY_COLUMNS:
-            raise
-        return read(ANY_COLUMNS), True
+    return tree, Catalogue(replace(new, vectors=new.vectors[:, :0]), cells)

@@ -1,6 +1,7 @@
 """Bringing a computed tree in line with a new state of its source."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from arborvec.loader.core.recipe import Recipe
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation import additions, draft_trees, known_edges, newcomers, rebuilds
 from arborvec.loader.curation.join import join
+from arborvec.loader.placement.kinds import holds_items
+from arborvec.loader.placement.placer import ITEM
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge
 from arborvec.output import log, some
@@ -177,6 +180,8 @@ def _file(draft: Draft, tree: Hierarchy, new: Terms, known: dict[str, str]) -> N
     for key in known.keys() & tree.rows.keys():
         draft.set(key, edge=edges[key])
     placer = newcomers.placer_for(draft.record, tree, in_turn=True)
+    # A list's rows are items, in a tree that has categories above them.
+    new = replace(new, kinds=[ITEM] * len(new) if holds_items(tree) else None)
     additions.file_newcomers(draft, new, None, edges, placer)
 
 

@@ -1,6 +1,8 @@
 """Terms that seem to be an existing node under another name."""
 
+import re
 from collections import defaultdict
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +11,21 @@ from arborvec.loader.core.arrays import NOBODY, Floats, Ints
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.models.taxonomy.descriptions import Descriptions
 from arborvec.loader.search.nearest import NearestIndex, worth_approximating
-from arborvec.loader.text.hashed_words import Words
+from arborvec.loader.text.hashed_words import Words, words_of
 
 # On a scale where unrelated terms of the taxonomy have 0.
 THRESHOLD = 0.88
 _NEAREST = 4
 _SAMPLE = 200
 _FILLERS = frozenset(["and", "of", "the", "s"])
+# From this many words on a name is a title, and one other word makes it another product.
+_TITLE = 4
+_VARIANTS = frozenset(
+    words_of(
+        "black white grey gray silver gold red pink orange yellow green blue navy purple brown "
+        "beige xs xl xxl mini small medium large"
+    )
+)
 
 
 class DuplicateRows(NamedTuple):
@@ -27,15 +37,23 @@ class DuplicateRows(NamedTuple):
 
 def _spellings(label: Words) -> set[str]:
     """Forms that are equal whatever the spaces, or the order of two words joined by "and"."""
-    words = [word for word in label if word not in _FILLERS]
-    return {"".join(words)} - {""}
+    words = " ".join(word for word in label if word not in _FILLERS)
+    # 1.5 is not 15.
+    return {re.sub(r"(?<!\d) | (?!\d)", "", words)} - {""}
 
 
 def _may_be_one(first: Words, second: Words) -> bool:
-    """One more word makes a narrower term, and another number or letter makes a sibling."""
+    """One more word makes a narrower term, and another model, size or colour makes a sibling."""
     ours, theirs = set(first) - set(second) - _FILLERS, set(second) - set(first) - _FILLERS
-    marks = any((len(word) == 1 and word.isascii()) or word.isdigit() for word in ours | theirs)
-    return bool(ours) == bool(theirs) and not marks
+    if bool(ours) != bool(theirs) or any(map(_marks_a_variant, ours | theirs)):
+        return False
+    if max(len(first), len(second)) < _TITLE or not (first[0] + second[0]).isascii():
+        return True
+    return SequenceMatcher(None, "".join(sorted(ours)), "".join(sorted(theirs))).ratio() >= 0.8
+
+
+def _marks_a_variant(word: str) -> bool:
+    return (len(word) == 1 and word.isascii()) or word in _VARIANTS or any(map(str.isdigit, word))
 
 
 class DuplicateFinder:

@@ -27,6 +27,12 @@ def wants_glosses(tree: Hierarchy, graph: Graph) -> bool:
     return Language.of(tree.settings.lang).is_english and 2 * short > len(tree)
 
 
+def are_short(items: Terms, lang: str) -> bool:
+    """Whether these are mostly English terms of a word or two, which WordNet may have."""
+    short = sum(name.count(" ") < 2 for name in items.names)
+    return Language.of(lang).is_english and 3 * short > 2 * len(items)
+
+
 def with_glosses(terms: Terms, encoder: Encoder, context: Floats) -> Terms:
     """English terms, each in the sense that best fits it and the tree's mean vector, `context`."""
     nouns, language = read_nouns("eng"), Language.of("eng")

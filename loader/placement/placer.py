@@ -6,8 +6,9 @@ from typing import Protocol
 from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.terms import Terms
 
-# Each newcomer is compared with every entity.
+# Of any but items, which are compared with categories only, and in batches.
 MAX_NEWCOMERS = 50_000
+ITEM, CATEGORY = KINDS = "item", "category"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Proposal:
     # The key of an entity that it seems to be, under another name.
     duplicate: str | None = None
     distances: list[float | None] = field(default_factory=list)
+    # None in a tree that does not tell items from categories.
+    kind: str | None = None
+    # For an item: the deepest category that it is probably somewhere under, and how probably.
+    broader: tuple[str, float] | None = None
+    # One for each parent, where they were asked for.
+    reasons: list[str] = field(default_factory=list)
 
 
 class Placer(Protocol):

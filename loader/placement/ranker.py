@@ -9,6 +9,7 @@ import numpy as np
 from arborvec.loader.build.tree_vectors import problem_of
 from arborvec.loader.core.arrays import NOBODY, Floats, Ints, nullable, unit
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.ranking import rank
 from arborvec.loader.models.taxonomy import nodes
@@ -81,21 +82,31 @@ class Ranker:
     def duplicate_finder(self) -> DuplicateFinder:
         return DuplicateFinder(self.similarity.nodes)
 
-    def propose(
+    def ranking(
         self, newcomers: Terms, top: int, rejected: Mapping[str, Collection[str]]
-    ) -> list[Proposal]:
-        tree, new = self.tree, self._described(newcomers)
-        rows = len(tree) + np.arange(len(new))
+    ) -> Ranking:
+        return self._ranked(newcomers, self._described(newcomers), top, rejected)
+
+    def _ranked(
+        self, terms: Terms, new: Descriptions, top: int, rejected: Mapping[str, Collection[str]]
+    ) -> Ranking:
+        rows = len(self.tree) + np.arange(len(new))
         barred = {
             row: [self.rows[parent] for parent in rejected[key] if parent in self.rows]
-            for row, key in enumerate(newcomers.keys, len(tree))
+            for row, key in enumerate(terms.keys, len(self.tree))
             if key in rejected
         }
-        everyone = self.terms.followed_by(newcomers)
+        everyone = self.terms.followed_by(terms)
         scorer = TaxonomyScorer(everyone, self.projections, new, rows, self.model, barred)
-        ranking = rank(scorer, rows, len(tree), top)
+        return rank(scorer, rows, len(self.tree), top)
+
+    def propose(
+        self, newcomers: Terms, top: int, rejected: Mapping[str, Collection[str]], explained: bool
+    ) -> list[Proposal]:
+        tree, new = self.tree, self._described(newcomers)
+        ranking = self._ranked(newcomers, new, top, rejected)
         twins = self.duplicate_finder.find(new).rows.tolist()
-        distances = self._distances(newcomers, ranking.parents)
+        distances = distances_to(tree, newcomers.vectors, ranking.parents)
         proposals = []
         for row, candidates in enumerate(ranking.parents):
             parents = candidates[candidates != NOBODY]
@@ -103,35 +114,31 @@ class Ranker:
             if not len(parents):
                 proposals.append(Proposal([""], [0.0], "no other parent is left", twin, [None]))
                 continue
+            reasons = [
+                reason(self.projections, tree.names, new, row, parent)
+                for parent in (parents if explained else parents[:1])
+            ]
             proposals.append(
                 Proposal(
                     [tree.keys[parent] for parent in parents],
                     nullable(ranking.scores[row, : len(parents)]),
-                    reason(self.projections, tree.names, new, row, parents[0]),
+                    reasons[0],
                     twin,
                     nullable(distances[row, : len(parents)]),
+                    reasons=reasons * explained,
                 )
             )
         return proposals
 
-    def _distances(self, newcomers: Terms, parents: Ints) -> Floats:
-        """From each newcomer to each of its `parents`, in the tree's own metric."""
-        geometry, count = self.tree.geometry, len(newcomers)
-        assert geometry
-        used, places = np.unique(np.maximum(parents, 0), return_inverse=True)
-        points = geometry.points(np.vstack([newcomers.vectors, self.terms.vectors[used]]))
-        problem, columns = problem_of(geometry, points, np.ones(len(points))), count + places
-        return np.stack([problem.distances(np.arange(count), each) for each in columns.T], axis=1)
 
-    def reasons(self, newcomers: Terms, parents: list[list[str]]) -> list[list[str]]:
-        new, names = self._described(newcomers), self.tree.names
-        return [
-            [
-                reason(self.projections, names, new, row, self.rows[key]) if key else ""
-                for key in keys
-            ]
-            for row, keys in enumerate(parents)
-        ]
+def distances_to(tree: Hierarchy, vectors: Floats, parents: Ints) -> Floats:
+    """From each of the `vectors` to each in its row of `parents`, in the tree's own metric."""
+    geometry, count = tree.geometry, len(vectors)
+    assert geometry
+    used, places = np.unique(np.maximum(parents, 0), return_inverse=True)
+    points = geometry.points(np.vstack([vectors, tree.terms.vectors[used]]))
+    problem, columns = problem_of(geometry, points, np.ones(len(points))), count + places
+    return np.stack([problem.distances(np.arange(count), each) for each in columns.T], axis=1)
 
 
 def _same(first: Terms, second: Terms) -> bool:

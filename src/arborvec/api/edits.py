@@ -13,6 +13,7 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.core.keys import Reference
 from arborvec.loader.curation import cluster_labels, edits, rejections
 from arborvec.loader.curation.join import commit, join
+from arborvec.loader.placement.kinds import check_kind
 from arborvec.loader.placement.placer import Placer
 from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.lookup import find_entity, find_key
@@ -104,6 +105,27 @@ def rename(
         edits.rename(draft, key, name)
         commit(draft, "rename", f"{before!r} to {name!r}")
     return {"key": key, "before": before, "name": name}
+
+
+def set_kind(
+    entity: Reference | Sequence[Reference],
+    kind: str,
+    tree: str | None = None,
+    *,
+    placer: Placer | None = None,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, str]:
+    """Make `entity`, or several, an "item" or a "category". One that waits is placed anew."""
+    check_kind(kind)
+    with _edit(db, tree, "changing a kind", expect) as draft:
+        keys, names = _subjects(draft, entity)
+        for key in keys:
+            edits.set_kind(draft, key, kind)
+        if waiting := [key for key in keys if draft[key].vector]:
+            rejections.suggest_again(draft, waiting, placer)
+        commit(draft, "kind", f"{some(names)} to {kind}")
+    return {"name": ", ".join(names), "kind": kind}
 
 
 def merge(

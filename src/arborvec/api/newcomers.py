@@ -12,11 +12,13 @@ from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.curation import additions, edits, newcomers
 from arborvec.loader.curation.join import commit
-from arborvec.loader.placement.placer import Placer
+from arborvec.loader.placement import kinds
+from arborvec.loader.placement.placer import CATEGORY, ITEM, Placer
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.store import access
 from arborvec.loader.store.draft import editing
+from arborvec.loader.store.nodes import Node, decision_of
 from arborvec.output import some
 from arborvec.rows import Rows
 
@@ -27,6 +29,7 @@ def add(
     tree: str | None = None,
     *,
     confidence: float | None = None,
+    kind: str | None = None,
     names: Names | None = None,
     counts: Counts | None = None,
     placer: Placer | None = None,
@@ -42,6 +45,8 @@ def add(
         source: Terms, or vectors like those of the tree, in any form that `load` takes.
             A `parent` column is obeyed.
         confidence: File only those whose best parent scores this much. The rest wait for review.
+        kind: "item" or "category", for the rows that no `kind` column gives one. By default it
+            is told from the list and the tree.
         names: For an array or .npy, one name a row, or a file of them.
         counts: Counts by name, for a tree whose power came from counts.
         placer: What was learnt from the tree, for a caller that keeps it in memory.
@@ -50,29 +55,28 @@ def add(
             Which column of a table is which, where its header leaves a doubt.
     """
     _check_confidence(confidence)
+    kinds.check_kind(kind)
     reading = Reading(names, counts, columns=ColumnChoice.checked(columns))
     refuse_idle({"names": names, **columns}, nodes=isinstance(source, Nodes))
     with opened(db) as db:
         # Reading may mean encoding, which other writers need not wait for.
         seen = access.tree_record(db, tree)
-        found = newcomers.read_batch(db, seen, source, reading)
+        found = newcomers.read_for(db, seen, source, reading)
         with editing(db, seen.name, f"adding to the tree {seen.name!r}") as draft:
             now = draft.record
             if now.write_id != seen.write_id or (
                 seen.width and now.encoder_saved != seen.encoder_saved
             ):
-                found = newcomers.read_batch(draft.db, now, source, reading)
-            new, skipped = newcomers.only_new(draft, found)
-            newcomers.warn_of_unused(draft, found, skipped)
-            waiting = 0
+                found = newcomers.read_for(draft.db, now, source, reading)
+            if isinstance(source, Nodes) and not now.source_label:
+                draft.record = replace(
+                    now, source_label=source.label, source_identifier=source.identifier
+                )
+            found = kinds.as_kind(found, kind)
+            new, waiting = additions.add_by_hand(draft, found, confidence, placer)
             if new:
-                if isinstance(source, Nodes) and not now.source_label:
-                    draft.record = replace(
-                        now, source_label=source.label, source_identifier=source.identifier
-                    )
-                waiting = additions.add_by_hand(draft, new, confidence, placer)
                 commit(draft, "add", some(new.names))
-    result = {"added": len(new) - waiting, "skipped": len(skipped)}
+    result = {"added": len(new) - waiting, "skipped": len(found) - len(new)}
     return result if confidence is None else result | {"waiting": waiting}
 
 
@@ -84,13 +88,17 @@ def _check_confidence(confidence: float | None) -> None:
 def waiting(tree: str | None = None, *, db: Database | None = None) -> Rows:
     """The newcomers of `tree` that wait for review, the surest first, with their `suggestions`.
 
-    `move`, `reject`, `merge` and `remove` settle one.
+    Each has its `kind` too. `move`, `reject`, `merge` and `remove` settle one.
 
         for row in arborvec.waiting("shop"):
             print(row["name"], row["suggestions"][0]["parent"])
     """
     with opened(db) as db, access.reading(db, tree) as record:
-        return Rows(db.read("tree/waiting", tree=record.name))
+        rows = db.read("tree/waiting", tree=record.name)
+    for row in rows:
+        is_category = decision_of(Node(decision=row.pop("decision"))).is_category
+        row["kind"] = CATEGORY if is_category else ITEM
+    return Rows(rows)
 
 
 def accept(

@@ -30,6 +30,7 @@ _FILES = {
     "tags": "tags.txt",
     "taxonomy": "taxonomy.txt",
     "newcomers": "newcomers.txt",
+    "products": "products.csv",
 }
 _SHOWN = ("banana", "violin", "surgeon", "volcano")
 # The first few of these that the model was not trained on are shown too.
@@ -55,7 +56,7 @@ def sample_path(name: str = "words") -> Path:
     Args:
         name: "words" is 10,000 English words with vectors and counts, for `build` or `load`.
             "tags" is a recipe site's tags, for categories. "taxonomy" is a shop's categories,
-            and "newcomers" are products to place in it.
+            "newcomers" are new categories for it, and "products" are items to file in it.
 
     Example:
         >>> tree = arborvec.build(arborvec.sample_path("tags"), categories=True)
@@ -66,14 +67,14 @@ def sample_path(name: str = "words") -> Path:
 
 
 def copy_samples(folder: PathLike = ".") -> list[Path]:
-    """Copy tags.txt, taxonomy.txt and newcomers.txt into a folder, to try commands on.
+    """Copy the small samples into a folder, to try commands on.
 
     Args:
         folder: It is made if need be. A different file of one of those names is never replaced.
 
     Example:
         >>> [path.name for path in arborvec.copy_samples("try")]
-        ['tags.txt', 'taxonomy.txt', 'newcomers.txt']
+        ['tags.txt', 'taxonomy.txt', 'newcomers.txt', 'products.csv']
     """
     samples = [sample_path(name) for name in _FILES if name != "words"]
     copies = {Path(folder, sample.name): sample.read_bytes() for sample in samples}

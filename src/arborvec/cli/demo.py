@@ -21,6 +21,7 @@ _LOOK_FURTHER = """Look further:
   arborvec load YOUR_VECTORS --tree mine        your own data
   arborvec db stop                              stop the local Neo4j"""
 _TRY_THEM = """Try them:
+  arborvec suggest {3} --taxonomy {1} --out filed.csv
   arborvec build {0} --categories --out tags.html
   arborvec suggest {2} --taxonomy {1}"""
 _COLUMN = 48
@@ -73,7 +74,7 @@ def _path(words: Sequence[str], marked: Collection[str] = ()) -> str:
 @click.argument("folder", default=".")
 @options.as_json
 def sample(folder: str, as_json: bool) -> None:
-    """Copy sample tags, a taxonomy and newcomers into a folder."""
+    """Copy sample tags, a taxonomy, newcomers and products into a folder."""
 
     from arborvec.api.sample import copy_samples
 

@@ -8,6 +8,11 @@ import arborvec
 from arborvec.cli import options, printing
 
 _entity = click.argument("entity")
+kind_option = click.option(
+    "--kind",
+    type=click.Choice(["item", "category"]),
+    help="What the newcomers are.  [default: told from the list and the tree]",
+)
 
 
 @click.command()
@@ -16,6 +21,7 @@ _entity = click.argument("entity")
 @click.option(
     "--confidence", type=float, metavar="P", help="File only those this sure; the rest wait."
 )
+@kind_option
 @options.names
 @options.counts
 @options.columns

@@ -3,14 +3,15 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
 from arborvec.exporters.export import Export
 from arborvec.loader.core import views
-from arborvec.loader.readers.table import EXPORT_FORMAT, as_text
+from arborvec.loader.readers.table import EXPORT_FORMAT, as_text, cell_text
 from arborvec.output import replacing
 from arborvec.settings import PathLike
 
@@ -21,6 +22,7 @@ TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
 MAX_SHEET_ROWS = 250_000
 
 _MAX_CELL_LENGTH = 32_767
+_SIGNED_NUMBER = re.compile(r"[-+][\d.,]*")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -34,12 +36,24 @@ def table_format(path: PathLike, chosen: str | None = None) -> str:
     return kind
 
 
-def write_table(columns: Columns, path: PathLike, kind: str | None = None) -> None:
-    """Any columns of one length. A cell is text, a number, a flag, None or a list of texts."""
+def check_room(path: PathLike, columns: Columns) -> None:
+    """Refuse columns that the file's format cannot hold, before any long work is done."""
+    if table_format(path) == "xlsx":
+        _check_sheet(columns)
+
+
+def write_table(
+    columns: Columns, path: PathLike, kind: str | None = None, own: Collection[str] = ()
+) -> None:
+    """Any columns of one length. A cell is text, a number, a flag, None or a list of texts.
+
+    The user's `own` columns may hold whatever a table can, and change as little as they must.
+    """
     kind = table_format(path, kind)
+    columns = {n: _fitted(cells, kind) if n in own else cells for n, cells in columns.items()}
     with replacing(path) as scratch:
         if kind in ("csv", "tsv"):
-            _csv(columns, scratch, "," if kind == "csv" else "\t")
+            _csv(columns, scratch, "," if kind == "csv" else "\t", own)
         elif kind == "xlsx":
             _xlsx(columns, scratch)
         elif kind == "parquet":
@@ -48,6 +62,29 @@ def write_table(columns: Columns, path: PathLike, kind: str | None = None) -> No
             rows = [_dumps(row) for row in _records(columns)]
             text = "\n".join(rows) if kind == "jsonl" else "[\n" + ",\n".join(rows) + "\n]"
             scratch.write_text(text + "\n", "utf-8")
+
+
+def _fitted(cells: Sequence[Any], kind: str) -> Sequence[Any]:
+    """A user's column, with text in place of each value that the format has no type for."""
+    if set(map(type, cells)) <= {str}:
+        return cells
+    plain = [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
+    plain = [None if isinstance(cell, float) and cell != cell else cell for cell in plain]
+    if kind == "parquet":
+        import pyarrow
+
+        try:
+            pyarrow.array(plain)
+        except (pyarrow.ArrowException, OverflowError):
+            return [None if cell is None else cell_text(cell) for cell in plain]
+        return plain
+
+    def fits(cell: Any) -> bool:
+        if kind == "xlsx" and isinstance(cell, date):
+            return getattr(cell, "tzinfo", None) is None
+        return cell is None or isinstance(cell, str | int | float)
+
+    return [cell if fits(cell) else cell_text(cell) for cell in plain]
 
 
 def write_csv(export: Export, path: Path) -> None:
@@ -100,12 +137,13 @@ def _flat_rows(columns: Columns) -> Iterator[Sequence[Any]]:
     yield from zip(*map(_flat, columns.values()), strict=True)
 
 
-def _csv(columns: Columns, path: Path, separator: str) -> None:
+def _csv(columns: Columns, path: Path, separator: str, own: Collection[str] = ()) -> None:
     header, *flat = list(columns), *map(_flat, columns.values())
     is_ascii = "".join(header).isascii()
     for place, cells in enumerate(flat):
         if any(issubclass(kind, str) for kind in set(map(type, cells))):
-            flat[place] = [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
+            escaped = _as_text_or_number if header[place] in own else as_text
+            flat[place] = [escaped(cell) if isinstance(cell, str) else cell for cell in cells]
             is_ascii &= all(cell.isascii() for cell in cells if isinstance(cell, str))
     # Without a byte order mark, Excel on Windows reads UTF-8 as its own code page. Plain ASCII
     # needs none, and the mark trips some programs.
@@ -113,6 +151,10 @@ def _csv(columns: Columns, path: Path, separator: str) -> None:
         writer = csv.writer(stream, delimiter=separator)
         writer.writerow(map(as_text, header))
         writer.writerows(zip(*flat, strict=True))
+
+
+def _as_text_or_number(cell: str) -> str:
+    return cell if _SIGNED_NUMBER.fullmatch(cell) else as_text(cell)
 
 
 def _parquet(columns: Columns, path: Path, notes: dict[str, str]) -> None:
@@ -127,7 +169,7 @@ def _parquet(columns: Columns, path: Path, notes: dict[str, str]) -> None:
         (
             each.name,
             pyarrow.float64()
-            if each.name in ("distance", "score")
+            if each.name in ("distance", "score") and each.type == pyarrow.null()
             else texts.get(each.type, each.type),
         )
         for each in table.schema

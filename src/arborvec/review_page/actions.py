@@ -47,6 +47,9 @@ def _call(action: str, given: Fields, mirror: Mirror, placers: PlacerCache) -> A
             key, parents = given["key"], given["keys"]
             placer = placers.placer() if _needs_suggestions(mirror, key, parents) else None
             return edits.reject(Key(key), keys(), placer=placer, **unchanged)
+        case "kind":
+            placer = placers.placer() if _any_waits(mirror, given["keys"]) else None
+            return edits.set_kind(keys(), given["kind"], placer=placer, **unchanged)
         case "category":
             more = {"definition": given["definition"], "members": keys()}
             return edits.category(given["name"], Key(given["under"]), **more, **unchanged)
@@ -65,6 +68,11 @@ def _number_of(mirror: Mirror, stamp: str) -> int:
     """Another tab may have undone that entry, and given its number to a new one."""
     with mirror.current():
         return next((each["number"] for each in mirror.entries if each["stamp"] == stamp), -1)
+
+
+def _any_waits(mirror: Mirror, keys: list[str]) -> bool:
+    with mirror.current():
+        return any(key in mirror.outline.waiting for key in keys)
 
 
 def _needs_suggestions(mirror: Mirror, key: str, rejected: list[str]) -> bool:

@@ -21,7 +21,9 @@ def _is_expected(value: Any) -> bool:
 
 
 _CHECKS: dict[str, Callable[[Any], bool]] = {
-    **dict.fromkeys(("key", "under", "other", "name", "definition", "text", "stamp"), _is_text),
+    **dict.fromkeys(
+        ("key", "under", "other", "name", "definition", "text", "stamp", "kind"), _is_text
+    ),
     "keys": _is_texts,
     "expect": _is_expected,
     **dict.fromkeys(("first", "count"), lambda value: isinstance(value, int) and value >= 0),

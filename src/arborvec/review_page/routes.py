@@ -157,6 +157,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
                 "latest": mirror.latest,
                 "warm": placers.is_warm,
                 "takes_terms": bool(record.encoder or not record.width),
+                "has_kinds": bool(record.categories),
                 "calibrated": bool(record.guide) or is_learnt(record),
                 "formats": list(FORMATS.items()),
             }

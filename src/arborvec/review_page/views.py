@@ -3,6 +3,7 @@
 from itertools import chain, islice
 from typing import Any
 
+from arborvec.loader.store.nodes import decision_of
 from arborvec.review_page.outline import ROOT, Outline
 from arborvec.review_page.search import fold, stems
 
@@ -25,7 +26,7 @@ def brief(outline: Outline, key: str) -> Json:
         "parent": node.parent,
         "children": len(outline.children.get(key, ())),
         "below": outline.below[key],
-        "category": node.label == "Category",
+        "category": node.label == "Category" if edge else bool(decision_of(node).is_category),
         "edge": edge and ("pinned" if edge.pinned else "known" if edge.known else "computed"),
         "new": node.made_by == "hand",
     }

@@ -25,9 +25,9 @@ function parentLines(parent, node, note) {
   ];
 }
 
-function heading(node, item) {
+function heading(node, item, note) {
   return [
-    h("h2", node.name),
+    note ? h("div.titled", h("h2", node.name), note) : h("h2", node.name),
     node.definition && h("p.definition", node.definition),
     item.reason && h("p.beside.faint", { title: item.reason }, `Why the first: ${item.reason}`),
   ];
@@ -54,7 +54,7 @@ function newcomer(item, queue) {
   const mergeTwin = () => queue.settle(edits.merge(node, twin), item);
   const warning = twin && h("div.warning", h("span", "It may be a duplicate of ", h("strong", twin.name), h("span.above.faint", above(twin))), button("Merge into it", "G", mergeTwin));
   return {
-    top: [heading(node, item), warning],
+    top: [heading(node, item, state.has_kinds && h("span.badge", node.category ? "category" : "item")), warning],
     question: item.choices.length ? "Where does it go?" : item.isSaving ? "Looking for more parents…" : "No suggestion is left. Search for its parent.",
     choices: item.choices.map((parent) => ({
       name: parent.name,
@@ -66,6 +66,7 @@ function newcomer(item, queue) {
     })),
     commands: [
       ...elsewhere(item, queue, "Filed"),
+      state.has_kinds && { label: `It is ${edits.otherKind(node)}`, keys: ["k"], run: () => edits.switchKind(node) },
       { label: "Discard", keys: ["x", "Delete"], run: () => queue.settle(edits.remove([node], "Discarded"), item) },
       { keys: ["Shift+R"], run: () => reject(item.choices.filter((parent) => parent.key)) },
       twin && { keys: ["g"], run: mergeTwin },

@@ -1,4 +1,5 @@
 // The panel that describes the selected node.
+import { otherKind, switchKind } from "./edits.js";
 import { above, address, button, counted, h, joined, link, number, path, withCode } from "./elements.js";
 import { notify } from "./notices.js";
 
@@ -26,7 +27,7 @@ export function details(node, buttons) {
     h("p.faint", node.path.length ? above(node, link) : "Top level"),
     h("h2", node.name),
     node.definition && h("p.definition", node.definition),
-    h("p.faint", `${kind}. ${EDGES[node.edge]}`),
+    h("p.faint", `${kind}. ${EDGES[node.edge]} `, button(`Make it ${otherKind(node)}`, "", () => switchKind(node), ".link")),
     buttons,
     section("Also called", node.aliases.join(", ")),
     section(counted(node.children, "child", "children"), node.children ? [h("p", joined(node.some.map(link), ", "), more > 0 && ` and ${number(more)} more`)] : []),

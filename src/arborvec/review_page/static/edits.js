@@ -55,6 +55,15 @@ export function reject(node, parents, areLast) {
   return attempt(save("reject", body, [node, ...parents], message, areLast ? changeAside : change));
 }
 
+export const otherKind = (node) => (node.category ? "an item" : "a category");
+
+// One that waits gets new suggestions, since items and categories go to different levels.
+export function switchKind(node) {
+  const body = { keys: [node.key], kind: node.category ? "item" : "category" };
+  const message = `${quoted(node.name)} is now ${otherKind(node)}.`;
+  return attempt(save("kind", body, [node], message));
+}
+
 export function remove(nodes, verb = "Removed") {
   return attempt(save("remove", { keys: keysOf(nodes) }, nodes, `${verb} ${named(nodes)}.`));
 }

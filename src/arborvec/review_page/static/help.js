@@ -13,6 +13,7 @@ const KEYS = {
     ["/", "Search for another parent"],
     ["N", "Put it in a new category"],
     ["G", "Merge it into its duplicate"],
+    ["K", "Switch between item and category"],
     ["X", "Discard the newcomer"],
     ["B", "Accept all above a score"],
   ],
