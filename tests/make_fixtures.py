@@ -39,6 +39,7 @@ def freeze_decisions(db, data, pairs, target):
     arborvec.reject("newcomer", "hub5", "kept", db=db)
     for kind in ("csv", "json", "ttl", "xlsx"):
         arborvec.export(target / f"kept.{kind}", "kept", db=db)
+    arborvec.backup("kept", target / "kept.arborvec", db=db)
     return {
         "history": arborvec.history("kept", db=db),
         "waiting": arborvec.waiting("kept", db=db),

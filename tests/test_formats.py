@@ -18,7 +18,7 @@ from arborvec.loader.store.records import Record
 
 FIXTURES = Path(__file__).parent / "fixtures" / "format1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
-SECOND = FIXTURES.with_name("format2")
+LATER = [FIXTURES.with_name("format2"), FIXTURES.with_name("format3")]
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def restored(db, home, folder):
     return db
 
 
-@pytest.mark.parametrize("folder", [FIXTURES, SECOND], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [FIXTURES, *LATER], ids=lambda folder: folder.name)
 def test_a_stored_graph_opens_whole(db, home, folder):
     restored(db, home, folder)
     expected = json.loads((folder / "expected.json").read_text())
@@ -71,7 +71,7 @@ def test_a_stored_graph_opens_whole(db, home, folder):
     assert parents_of(arborvec.read("old", db=db))["new"] == expected["parent"]
 
 
-@pytest.mark.parametrize("folder", [FIXTURES, SECOND], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", [FIXTURES, *LATER], ids=lambda folder: folder.name)
 def test_a_stored_model_predicts_as_it_did(db, home, folder):
     restored(db, home, folder)
     asked = "MATCH (a)-[r:PREDICTED_HYPERNYM {rank: 1}]->() RETURN r.score AS score ORDER BY a.key"
@@ -80,23 +80,32 @@ def test_a_stored_model_predicts_as_it_did(db, home, folder):
     assert [row["score"] for row in cypher(db, asked)] == pytest.approx(before, abs=0.01)
 
 
-def test_the_history_of_format_2_is_read_and_undone(db, home):
-    restored(db, home, SECOND)
-    expected = json.loads((SECOND / "expected.json").read_text())
+@pytest.mark.parametrize("folder", LATER, ids=lambda folder: folder.name)
+def test_a_stored_history_is_read_and_undone(db, home, folder):
+    restored(db, home, folder)
+    expected = json.loads((folder / "expected.json").read_text())
     assert arborvec.history("kept", db=db) == expected["history"]
     assert arborvec.waiting("kept", db=db) == expected["waiting"]
-    assert arborvec.diff(SECOND / "kept.csv", check_whole(db, "kept")) == []
+    assert arborvec.diff(folder / "kept.csv", check_whole(db, "kept")) == []
     for _ in expected["history"][:-1]:
         arborvec.undo("kept", db=db)
-    assert arborvec.diff(SECOND / "imported.csv", check_whole(db, "kept")) == []
+    assert arborvec.diff(folder / "imported.csv", check_whole(db, "kept")) == []
     assert arborvec.waiting("kept", db=db) == []
 
 
 @pytest.mark.parametrize("kind", ["csv", "json", "ttl", "xlsx"])
-def test_an_export_of_format_2_gives_its_tree(db, home, kind):
-    restored(db, home, SECOND)
-    arborvec.import_tree(SECOND / f"kept.{kind}", "copy", db=db)
+@pytest.mark.parametrize("folder", LATER, ids=lambda folder: folder.name)
+def test_a_stored_export_gives_its_tree(db, home, folder, kind):
+    restored(db, home, folder)
+    arborvec.import_tree(folder / f"kept.{kind}", "copy", db=db)
     assert arborvec.diff("kept", "copy", db=db) == []
+
+
+def test_a_backup_of_format_1_is_restored_with_its_history(db):
+    expected = json.loads((LATER[1] / "expected.json").read_text())
+    arborvec.restore(LATER[1] / "kept.arborvec", db=db)
+    assert arborvec.diff(LATER[1] / "kept.csv", check_whole(db, "kept")) == []
+    assert arborvec.history("kept", db=db) == expected["history"]
 
 
 def test_a_newer_tree_is_refused_by_name(stored):

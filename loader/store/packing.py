@@ -3,9 +3,9 @@
 import zlib
 from datetime import timezone
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import msgpack
+import pytz  # type: ignore[import-untyped]
 from neo4j import spatial, time
 from neo4j.vector import Vector
 
@@ -27,7 +27,7 @@ def _plain(value: Any) -> Any:
         content = list(value)
     else:
         zone = getattr(value, "tzinfo", None)
-        content = [value.iso_format(), getattr(zone, "zone", None) or getattr(zone, "key", None)]
+        content = [value.iso_format(), getattr(zone, "zone", None)]
     return msgpack.ExtType(_TYPES.index(kind), msgpack.packb(content))
 
 
@@ -52,7 +52,7 @@ def _typed(code: int, data: bytes) -> Any:
         return value
     # The driver gives an offset of 0 the name UTC, which Neo4j would then show.
     is_named = content[1] not in (None, "UTC")
-    return value.astimezone(ZoneInfo(content[1]) if is_named else timezone(value.utcoffset()))
+    return value.astimezone(pytz.timezone(content[1]) if is_named else timezone(value.utcoffset()))
 
 
 def pack(value: Any) -> bytes:
