@@ -1,8 +1,9 @@
 """WordNet's nouns and verbs as plain data, wherever they were read from."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -36,6 +37,19 @@ class Lexicon:
     hypernyms: list[Hypernym]
     # Each word's senses, the most frequent first.
     words: dict[str, list[Sense]]
+
+    @classmethod
+    def of_json(cls, text: str | bytes) -> "Lexicon":
+        stored = json.loads(text)
+        return cls(
+            stored["lang"],
+            [Synset(*row) for row in stored["synsets"]],
+            [Hypernym(*row) for row in stored["hypernyms"]],
+            {word: [Sense(*row) for row in senses] for word, senses in stored["words"].items()},
+        )
+
+    def as_json(self) -> str:
+        return json.dumps({field.name: getattr(self, field.name) for field in fields(self)})
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:

@@ -20,7 +20,9 @@ from arborvec.loader.models.lstm.reranker import Reranker
 from arborvec.loader.models.lstm.scorer import LstmScorer
 from arborvec.loader.models.model import Features, ForeignVectorsError, Model, named_columns
 from arborvec.loader.models.pairs.graph import PAIR_COLUMNS, TrainingGraph
+from arborvec.loader.models.senses import SenseChains
 from arborvec.loader.text.encoder import SentenceEncoder
+from arborvec.loader.text.lexicon import Lexicon
 
 # A format 1 model scores every pair, as it always did.
 _MAX_FORMAT_1_TERMS = 250_000
@@ -41,6 +43,8 @@ class LstmModel(Model):
     unfair_names: Sequence[str] = ()
     # Keeps that format's features: English wording, no case, and no hubness in a large vocabulary.
     format_1: bool = False
+    # The senses behind the training pairs, if those are WordNet's.
+    senses: Lexicon | None = None
 
     @property
     def graph(self) -> TrainingGraph:
@@ -55,7 +59,10 @@ class LstmModel(Model):
             EnsembleFeatures(ensemble, terms, centred, exact or self.format_1)
             for ensemble, centred in zip(self.ensembles, points, strict=True)
         ]
-        return LstmScorer(around, ensembles, self._rerank)
+        chains = None
+        if self.senses:
+            chains = SenseChains(self.senses, self.graph, terms, around.neighbours, lang)
+        return LstmScorer(around, ensembles, self._rerank, chains)
 
     def _rerank(self, features: Features) -> Floats:
         return self.reranker.probabilities(named_columns(features, self.features))
@@ -110,6 +117,8 @@ class LstmModel(Model):
     def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
         arrays = _weights("reranker", self.reranker)
         arrays["unfair_names"] = _as_bytes(self.unfair_names)
+        if self.senses:
+            arrays["senses"] = np.frombuffer(self.senses.as_json().encode(), np.uint8)
         for number, ensemble in enumerate(self.ensembles):
             graph = ensemble.graph
             arrays[f"{number}.names"] = _as_bytes(graph.terms.names)
@@ -162,6 +171,7 @@ class LstmModel(Model):
             settings["uses_definitions"],
             unfair,
             settings["format_1"],
+            Lexicon.of_json(arrays["senses"].tobytes()) if "senses" in arrays else None,
         )
 
 

@@ -15,8 +15,9 @@ from arborvec.loader.core.arrays import Floats, Ints, spans
 from arborvec.loader.core.ranking import Ranking, Sparse
 from arborvec.loader.models.lstm.ensemble import EnsembleFeatures, Logits, Votes
 from arborvec.loader.models.lstm.neighbourhood import Neighbourhood
-from arborvec.loader.models.lstm.tree_scores import with_known_pairs
+from arborvec.loader.models.lstm.tree_scores import with_known_pairs, with_known_senses
 from arborvec.loader.models.model import Features, PairScores, Priors, Scorer
+from arborvec.loader.models.senses import SenseChains
 
 ROLES = ("own", "background")
 
@@ -50,9 +51,11 @@ class LstmScorer(Scorer):
         neighbourhood: Neighbourhood,
         ensembles: Sequence[EnsembleFeatures],
         rerank: Rerank | None = None,
+        chains: SenseChains | None = None,
     ) -> None:
         super().__init__(neighbourhood.terms)
         self._neighbourhood, self._ensembles, self._rerank = neighbourhood, ensembles, rerank
+        self._chains = chains
         # Shortlisting and scoring need the same products, so the last batch's are kept.
         self._last: _Batch | None = None
 
@@ -98,6 +101,8 @@ class LstmScorer(Scorer):
 
     def for_tree(self, children: Ints, ranking: Ranking, allowed: int) -> Ranking:
         own, inside = self._ensembles[0], self._neighbourhood.wording.inside[children]
+        if self._chains:
+            return with_known_senses(ranking, self._chains, children, inside, allowed)
         return with_known_pairs(
             ranking, own.graph, own.graph_rows[children], own.to_terms, inside, allowed
         )

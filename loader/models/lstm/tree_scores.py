@@ -3,6 +3,7 @@
 from arborvec.loader.core.arrays import Ints
 from arborvec.loader.core.ranking import Ranking, Sparse
 from arborvec.loader.models.pairs.graph import TrainingGraph, selector
+from arborvec.loader.models.senses import SenseChains
 from arborvec.loader.text.wording import LONGEST_HEAD
 
 # How far a guess counts beside a term's known hypernyms, or its head word.
@@ -34,15 +35,39 @@ def with_known_pairs(
         if known:
             direct, ancestors = _demoted(direct), _demoted(ancestors)
         else:
-            # The head-word rule: "organic chemistry" goes under "chemistry", if that is there.
-            for head in direct.keys() & heads[row]:
-                direct = _demoted(direct) | {head: direct[head]}
+            direct = _heads_first(direct, heads[row])
         for parent, share, hops in known:
             direct[parent] = 0.6 + 0.4 * share - _COST_OF_A_HOP * (hops - 1)
             ancestors[parent] = 0.5 + 0.5 * share
         all_direct.append(direct)
         all_ancestors.append(ancestors)
     return Ranking.of(all_direct, all_ancestors, to_terms.shape[1])
+
+
+def with_known_senses(
+    guesses: Ranking, chains: SenseChains, children: Ints, inside: Sparse, allowed: int
+) -> Ranking:
+    """Offer a trained child the hypernyms of its one sense, and no child a synonym of its own."""
+    heads = (inside == LONGEST_HEAD).tolil().rows
+    all_direct, all_ancestors = [], []
+    for row, child in enumerate(children.tolist()):
+        if child in chains.trained:
+            direct = chains.parents(child, allowed)
+            ancestors = dict.fromkeys(direct, 1.0)
+        else:
+            guessed = guesses.scores_of(row).items()
+            direct = {up: score for up, score in guessed if not chains.same_word(child, up)}
+            direct, ancestors = _heads_first(direct, heads[row]), guesses.ancestors_of(row)
+        all_direct.append(direct)
+        all_ancestors.append(ancestors)
+    return Ranking.of(all_direct, all_ancestors, inside.shape[1])
+
+
+def _heads_first(direct: dict[int, float], heads: list[int]) -> dict[int, float]:
+    """The head-word rule: "organic chemistry" goes under "chemistry", if that is there."""
+    for head in direct.keys() & heads:
+        direct = _demoted(direct) | {head: direct[head]}
+    return direct
 
 
 def _demoted(scores: dict[int, float]) -> dict[int, float]:
