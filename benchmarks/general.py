@@ -52,12 +52,14 @@ def edges_by_method(names: list[str], encoder: str, lang: str) -> dict[str, Edge
     }
 
 
+def f1(edges: Edges, true: Edges) -> float:
+    return 2 * len(edges & true) / (len(edges) + len(true))
+
+
 def edge_f1(gold: Hierarchy, encoder: str, lang: str) -> dict[str, float]:
     true = {(gold.names[low], gold.names[high]) for low, high in nodes.graph_of(gold).edges}
     found = edges_by_method(gold.names, encoder, lang)
-    scores = {
-        method: 2 * len(edges & true) / (len(edges) + len(true)) for method, edges in found.items()
-    }
+    scores = {method: f1(edges, true) for method, edges in found.items()}
     return scores | {"general_at_top": 1 - len(found["general"]) / len(gold)}
 
 

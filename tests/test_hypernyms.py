@@ -135,6 +135,7 @@ def test_a_guided_tree(trained):
     guided = arborvec.load(DATA, "guided", guide="m", known=[("m0x0", "hub5")], db=trained)
     assert share_right(guided) > 0.9 > 0.4 > share_right(arborvec.build(DATA))
     assert parents_of(guided)["m0x0"] == "hub5"
+    assert load_model("m").model.senses.words["hub3"][0].synset == "hub3"
     assert (guided.parents > np.arange(len(guided))).any()
     assert arborvec.evaluate_paths("guided", db=trained).entities < len(DATA) / 4
     newcomer = {"new": DATA.vectors[DATA.names.index("m3x3")] + 0.05}

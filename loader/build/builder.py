@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.build.guided import guided_parents
+from arborvec.loader.build.guided import WEIGHTS, Weights, guided_parents
 from arborvec.loader.build.power import default_power, power_of
 from arborvec.loader.build.tree_vectors import problem_of
 from arborvec.loader.core.arrays import NOBODY, ROOT, Floats, Ints
@@ -77,7 +77,12 @@ class Builder:
             for p, ranking in zip(ps, self._search(ps, self.settings.parents), strict=True)
         ]
 
-    def tree(self, decisions: Decisions = NO_DECISIONS, guide: Guide | None = None) -> Hierarchy:
+    def tree(
+        self,
+        decisions: Decisions = NO_DECISIONS,
+        guide: Guide | None = None,
+        weights: Weights = WEIGHTS,
+    ) -> Hierarchy:
         """The tree that keeps the pins and known edges, and has no rejected edge or runner-up."""
         rows = dict(zip(self.keys, range(len(self.keys)), strict=True)) if decisions.by_key else {}
         rows[""] = ROOT
@@ -92,7 +97,7 @@ class Builder:
         ]
         if guide:
             ranking = _without(guide(self.terms), banned)
-            parents, share = guided_parents(ranking, fixed), None
+            parents, share = guided_parents(ranking, fixed, weights), None
         else:
             most_banned = max(Counter(child for child, _ in banned).values(), default=0)
             spare = _SPARE_CANDIDATES * bool(fixed) + most_banned

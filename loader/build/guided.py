@@ -27,6 +27,8 @@ class Weights:
 
 
 WEIGHTS = Weights()
+# Each entity keeps its best parent.
+BEST_EDGES = Weights(rounds=0)
 
 
 def guided_parents(ranking: Ranking, fixed: Mapping[int, int], weights: Weights = WEIGHTS) -> Ints:

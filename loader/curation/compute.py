@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arborvec.loader.build.builder import Builder
+from arborvec.loader.build.guided import BEST_EDGES, WEIGHTS
 from arborvec.loader.core.decisions import Decisions
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.invariants import check_tree
@@ -55,5 +56,6 @@ def _by_rule_or_guide(
     )
     if opened is None:
         return builder.tree(decisions)
-    tree = builder.tree(decisions, opened.rank)
+    weights = BEST_EDGES if opened.file.model.follows_power else WEIGHTS
+    tree = builder.tree(decisions, opened.rank, weights)
     return replace(tree, guide=opened.reference, guide_identity=opened.identity)

@@ -1,5 +1,6 @@
 """Finding the model that guides a tree."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,9 @@ from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.locations import (
+    CLOZE_GUIDE,
     GENERAL_GUIDE,
+    PROMPTS_SUFFIX,
     WORDNET_GUIDE,
     model_path,
     portable,
@@ -68,20 +71,49 @@ def load_guide(
     reference: PathLike, encoder: Encoder | None, lang: str, identity: str | None = None
 ) -> ModelFile:
     """A guide that exists already, refused if it is not the one whose `identity` a tree noted."""
-    if reference == GENERAL_GUIDE and _means_shipped_weights(identity):
-        find = resolve_name("arborvec.loader.models.general.model:shipped_weights")
-        # A release may ship better weights. They were trained on nothing of the user's.
-        return ModelFile(GENERAL_GUIDE, load_model(find(encoder, lang)).model, GENERAL_GUIDE)
-    file = load_model(reference)
+    file = find_model(reference, encoder, lang, identity)
     file.check_identity(
         identity, "it guided this tree", "Build the tree again: `arborvec update --rebuild`."
     )
     return file
 
 
-def _means_shipped_weights(identity: str | None) -> bool:
+def find_model(
+    reference: PathLike, encoder: Encoder | None, lang: str, identity: str | None = None
+) -> ModelFile:
+    """A built-in model, a file of prompts or a saved model. `identity` is what was noted of it."""
+    if _means_built_in(GENERAL_GUIDE, reference, identity):
+        find = resolve_name("arborvec.loader.models.general.model:shipped_weights")
+        # A release may ship better weights. They were trained on nothing of the user's.
+        return ModelFile(GENERAL_GUIDE, load_model(find(encoder, lang)).model, GENERAL_GUIDE)
+    if _means_built_in(CLOZE_GUIDE, reference, identity):
+        return _cloze(None, lang, identity)
+    if Path(reference).suffix == PROMPTS_SUFFIX:
+        return _cloze(Path(reference), lang, identity)
+    return load_model(reference)
+
+
+def _means_built_in(name: str, reference: PathLike, identity: str | None) -> bool:
     """A user's own model wins, except in a tree that was built before there was one."""
-    return identity == GENERAL_GUIDE if identity else not model_path(GENERAL_GUIDE).is_file()
+    if reference != name:
+        return False
+    return identity.split()[0] == name if identity else not model_path(name).is_file()
+
+
+def _cloze(path: Path | None, lang: str, identity: str | None) -> ModelFile:
+    """Its identity notes the masked model's revision, which a stored tree then keeps."""
+    from arborvec.loader.models.cloze import ClozeModel
+    from arborvec.loader.models.cloze_prompts import built_in, read_prompts
+    from arborvec.loader.text.masked_model import MaskedModel
+
+    name, prompts = read_prompts(path, lang) if path else built_in(lang)
+    # A release may bring better prompts, but a user's own must stay as they were.
+    asked = hashlib.sha256(repr((name, prompts) if path else name).encode()).hexdigest()[:16]
+    start = f"{CLOZE_GUIDE} {asked} "
+    pinned = identity.removeprefix(start) if identity and identity.startswith(start) else None
+    masked = MaskedModel(name, pinned)
+    title = path.stem if path else CLOZE_GUIDE
+    return ModelFile(title, ClozeModel(masked, prompts), start + masked.revision)
 
 
 def wordnet_guide(encoder: Encoder | None, lang: str, exclude: Sequence[str]) -> Path:

@@ -13,18 +13,23 @@ from arborvec.loader.core.pairs import folded
 SUFFIX = ".safetensors"
 WORDNET_GUIDE = "wordnet"
 GENERAL_GUIDE = "general"
+CLOZE_GUIDE = "cloze"
+# A file that gives the cloze guide other prompts, or another masked model.
+PROMPTS_SUFFIX = ".toml"
 # Raised whenever the WordNet guide is trained in another way, or its vectors are in doubt.
 _GUIDE_CACHE_FORMAT = 3
 
 
 def is_path(model: settings.PathLike) -> bool:
-    return not isinstance(model, str) or model.endswith(SUFFIX) or Path(model).name != model
+    if not isinstance(model, str):
+        return True
+    return model.endswith((SUFFIX, PROMPTS_SUFFIX)) or Path(model).name != model
 
 
 def model_path(model: settings.PathLike) -> Path:
     """The file of a model.
 
-    A bare name lies under the home. Anything with a folder or the suffix is a path.
+    A bare name lies under the home. Anything with a folder or a suffix of ours is a path.
     """
     if is_path(model):
         return Path(model)

@@ -1,6 +1,6 @@
 """What every kind of model is: something that scores (child, candidate) pairs.
 
-Shortlisting and ranking are in `ranking`, choosing a tree in `loader.tree.guided`, and saving
+Shortlisting and ranking are in `ranking`, choosing a tree in `loader.build.guided`, and saving
 in `model_file`.
 """
 
@@ -71,6 +71,8 @@ class Model(ABC):
     """Learnt weights. `model_file.KINDS` lists the subclasses."""
 
     kind: ClassVar[str]
+    # Whether a parent is always more powerful than its child, as in the paper.
+    follows_power: ClassVar[bool] = False
     # In the order that the weights take them.
     features: Sequence[str]
     encoder: Encoder | None

@@ -25,6 +25,7 @@ KINDS = {
     "lstm": "arborvec.loader.models.lstm.model:LstmModel",
     "taxonomy": "arborvec.loader.models.taxonomy.model:TaxonomyModel",
     "general": "arborvec.loader.models.general.model:GeneralModel",
+    "cloze": "arborvec.loader.models.cloze:ClozeModel",
 }
 
 

@@ -1,5 +1,6 @@
 """Training hypernym models, writing their predictions, and scoring those."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -14,16 +15,18 @@ from arborvec.loader.core.arrays import NOBODY
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.pairs import without
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.models.locations import model_path, portable
+from arborvec.loader.models.guides import find_model
+from arborvec.loader.models.locations import PROMPTS_SUFFIX, model_path, portable
 from arborvec.loader.models.lstm.background import background_for
 from arborvec.loader.models.lstm.training import EPOCHS, FOLDS, fit_lstm_model
 from arborvec.loader.models.model import SHORTLIST
-from arborvec.loader.models.model_file import load_model, save_model
+from arborvec.loader.models.model_file import save_model
 from arborvec.loader.models.pairs.holdout import Holdout, SplitBy, with_vectors
 from arborvec.loader.models.ranking import rank
+from arborvec.loader.models.senses import training_senses
 from arborvec.loader.readers.pairs import Pairs, pairs_from
 from arborvec.loader.readers.terms import TermList, terms_from
-from arborvec.loader.store import access, records, tree_reader, wordnet
+from arborvec.loader.store import access, records, tree_reader, vectors, wordnet
 from arborvec.loader.store.predictions import write_predictions
 from arborvec.loader.store.records import PredictionRecord, TreeRecord, WordNetRecord
 from arborvec.loader.text.lexicon import Lexicon
@@ -69,6 +72,8 @@ def train(
         2000
     """
     path, banned = model_path(model), terms_from(exclude)
+    if path.suffix == PROMPTS_SUFFIX:
+        raise InputError(f"{path} would be read as prompts. Name the model without {path.suffix}.")
     if not (0 <= holdout < 1 and 1 <= networks <= FOLDS and epochs >= 1 and seed >= 0):
         raise InputError(
             f"holdout goes from 0 to under 1, networks from 1 to {FOLDS}, "
@@ -97,6 +102,8 @@ def train(
         background=consulted,
         unfair_names=sorted(held.synonyms),
     )
+    if lexicon and from_wordnet:
+        fitted = replace(fitted, senses=training_senses(lexicon, usable))
     save_model(fitted, path)
     return {
         "model": path.stem,
@@ -134,7 +141,8 @@ def predict(
     """Write each entity's likeliest hypernyms as PREDICTED_HYPERNYM edges, replacing the model's.
 
     Args:
-        model: The name or path that `train` saved it under.
+        model: The name or path that `train` saved it under. "cloze", a .toml file of prompts for
+            it, and "general" need no training.
         tree: The tree's name, unless the database has only one.
         top: How many hypernyms to write for each entity.
         confidence: The least score to write. A score is the probability of a direct hypernym.
@@ -148,7 +156,8 @@ def predict(
     if not (1 <= top <= SHORTLIST and 0 <= confidence <= 1):
         raise InputError(f"top goes from 1 to {SHORTLIST}, and confidence from 0 to 1.")
     with opened(db) as db:
-        record, file = access.tree_record(db, tree), load_model(model)
+        record = access.tree_record(db, tree)
+        file = find_model(model, vectors.encoder_of(record), record.lang)
         records.check_name("model", file.name)
         terms = file.in_own_space(_entities(db, record))
         ranking = rank(file.model.scorer(terms, record.lang), np.arange(len(terms)), top=top)
@@ -194,7 +203,8 @@ def evaluate_hypernyms(
         prediction = records.require(db, PredictionRecord, name, record.name)
         if gold is None:
             choose_truth(db, record, WORDNET)
-        file = load_model(prediction.file)
+        encoder = vectors.encoder_of(record)
+        file = find_model(prediction.file, encoder, record.lang, prediction.identity)
         file.check_identity(
             prediction.identity, "it predicted", f"Run `arborvec predict --model {name}` again."
         )

@@ -7,14 +7,10 @@ import click
 import arborvec
 from arborvec.cli import options, printing
 
-_model = click.option(
-    "--model", metavar="NAME", required=True, help="A name, or a .safetensors path."
-)
-
 
 @click.command()
 @options.tree
-@_model
+@click.option("--model", metavar="NAME", required=True, help="A name, or a .safetensors path.")
 @click.option("--pairs", metavar="FILE", default="wordnet", help="Hyponym and hypernym pairs.")
 @click.option("--holdout", default=0.2, help="The share of entities kept back for scoring.")
 @click.option(
@@ -37,7 +33,7 @@ def train(as_json: bool, **given: Any) -> None:
 
 @click.command()
 @options.tree
-@_model
+@click.option("--model", metavar="NAME", required=True, help="Yours, cloze or general.")
 @click.option("--top", default=15, help="Hypernyms to write for each entity.")
 @click.option("--confidence", default=0.0, help="Write only edges at least this likely.")
 @options.device
