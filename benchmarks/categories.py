@@ -1,10 +1,12 @@
-"""Category F1 beside simple baselines, and the time of a long list.
+"""Groups and names of categories beside simple baselines, and the time of a long list.
 
     python benchmarks/categories.py [--print] [SET ...]    a set's name, or a taxonomy's folder
-    python benchmarks/categories.py --validation           the samples that chose the settings
+    python benchmarks/categories.py --validation           the lists that chose the settings
+    python benchmarks/categories.py --ablate [SET ...]     those, without each source and step
     python benchmarks/categories.py --scale
 
-A taxonomy's folder has terms.tsv and edges.tsv. EVoC is run where it is installed.
+A taxonomy's folder has terms.tsv and edges.tsv. --baselines adds the plain tree, own vectors, and
+EVoC where it is installed.
 """
 
 import argparse
@@ -17,53 +19,90 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from category_sets import leaves, messages, rows_of, tags
+from category_sets import filed_items, leaves, messages, real_list, rows_of, tags
 from common import data, show
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import fcluster, linkage
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import adjusted_mutual_info_score
 
-from arborvec.evaluation.categories import category_scores, groups_of, tree_groups, unplaced_share
+from arborvec.evaluation.categories import (
+    category_scores,
+    direct_categories,
+    groups_of,
+    name_fit,
+    tree_groups,
+    unplaced_share,
+)
 from arborvec.loader.build.builder import Builder
-from arborvec.loader.categories.headings import Headings
+from arborvec.loader.categories import constants
+from arborvec.loader.categories.catalogues import read_taxonomies
+from arborvec.loader.categories.doubtful import is_doubtful
 from arborvec.loader.categories.pipeline import categorise
 from arborvec.loader.core.arrays import smallest, unit
 from arborvec.loader.core.options import CategoryOptions, TreeSettings
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.text.encoder import default_encoder
+from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
+
+JUDGE = SentenceEncoder.named("sentence-transformers/all-mpnet-base-v2")
+# Each takes out one source of evidence, or one step.
+ABLATIONS = {
+    "words": {"WORDS": 0},
+    "headings": {"HEADINGS": 0, "HEADING_QUALITY": 0},
+    "hypernyms": {"HYPERNYMS": 0, "HYPERNYM_QUALITY": 0},
+    "taxonomies": {"TAXONOMY_QUALITY": 0},
+    "fields": {"LEAST_FIELD": 0},
+    "smoothing": {"SMOOTHING_STEPS": 0},
+    "splitting": {"SPLIT_SCORE": 9},
+    "assigning": {"ROUNDS": 0},
+}
 
 
 def sets(seed):
-    """Seed 1 and the recipes chose the settings. Seed 0 and the other tags are the test."""
+    """Seed 1 chose the settings, with the recipes and the real lists. The rest is the test."""
     folder = data("taxonomies")
     found = {
         "soc": lambda: leaves(folder / "soc-2018", seed),
         "iab": lambda: leaves(folder / "iab-content", seed),
         "banking77": lambda: messages(seed),
         "home": lambda: leaves(folder / "shopify-en", seed, under="Home & Garden"),
-    }
-    if seed:
-        return found | {
-            "shopify": lambda: leaves(folder / "shopify-en", seed),
-            "naics": lambda: leaves(folder / "naics-2022", seed),
-            "food": lambda: leaves(folder / "expansion-food", seed, 400),
-            "recipes": lambda: tags("recipes"),
-        }
-    return found | {
         "uat": lambda: leaves(folder / "uat", seed),
         "shopify-de": lambda: leaves(folder / "shopify-de", seed, under="Heim & Garten"),
-        **{name: lambda name=name: tags(name) for name in ("recipes", "photos", "marketplace")},
+        "recipes": lambda: tags("recipes"),
+        "flipkart": lambda: real_list("flipkart/items.tsv"),
+        "selfhosted": lambda: real_list("selfhosted/items.tsv"),
+        "groceries": lambda: real_list("kitchenowl/en.tsv"),
+        "groceries-de": lambda: real_list("kitchenowl/de.tsv", "deu"),
+        "github-topics": lambda: real_list("github-topics/items.tsv"),
+    }
+    if seed:
+        return found
+    return found | {
+        **{name: lambda name=name: tags(name) for name in ("photos", "marketplace")},
+        **{name: lambda name=name: filed_items(name) for name in ("mwpd-gpc", "jobbert-esco")},
     }
 
 
-def ward(names, vectors):
-    """Every cluster of Ward's linkage, each centred vector averaged with its 8 neighbours."""
+def ward(vectors):
+    """Ward's linkage, each centred vector averaged with its 8 neighbours."""
     points = unit(vectors - vectors.mean(axis=0))
-    points = unit(points[smallest(-points @ points.T, 9)].mean(axis=1))
+    return linkage(unit(points[smallest(-points @ points.T, 9)].mean(axis=1)), "ward")
+
+
+def every_cluster(names, joined):
     members, above = [[name] for name in names], {name: [] for name in names}
-    for left, right in linkage(points, "ward")[:, :2].astype(int):
+    for left, right in joined[:, :2].astype(int):
         members.append(members[left] + members[right])
         for name in members[-1]:
             above[name].append((len(members), ""))
     return groups_of(above)
+
+
+def named_by_tf_idf(texts, labels):
+    """For each text, the two words that weigh most in its cluster."""
+    words = TfidfVectorizer(stop_words="english")
+    weights, vocabulary = words.fit_transform(texts), words.get_feature_names_out()
+    sums = {label: np.ravel(weights[labels == label].sum(axis=0)) for label in set(labels)}
+    return [" ".join(vocabulary[np.argsort(-sums[label])[:2]]) for label in labels]
 
 
 def evoc(names, vectors):
@@ -78,12 +117,6 @@ def evoc(names, vectors):
     return groups_of(above), float((layers < 0).all(axis=1).mean())
 
 
-def without_headings(embeddings, settings):
-    """With a list of headings that says nothing, so that WordNet and shared words name alone."""
-    blank = Headings(["lorem", "ipsum"], [-1, -1], [["dolor"], ["amet"]])
-    return categorise(embeddings, settings, CategoryOptions(), headings=blank)
-
-
 def print_tree(tree):
     for row in np.flatnonzero(tree.categories):
         items = np.flatnonzero((tree.parents == row) & ~tree.categories)
@@ -91,34 +124,71 @@ def print_tree(tree):
         print(f"{'  ' * (tree.depth[row] - 1)}{tree.names[row].upper()}: {listed}")
 
 
-def measure(name, flat, printed):
-    encoder, settings = default_encoder(flat.lang), TreeSettings(lang=flat.lang, search="exact")
-    embeddings = Terms(flat.names, encoder.encode(flat.names), encoder=encoder)
+def terms_of(flat):
+    encoder = default_encoder(flat.lang)
+    terms = replace(Terms.without_vectors(flat.names), definitions=flat.definitions)
+    return replace(terms, vectors=encoder.encode(terms.texts), encoder=encoder)
+
+
+def tree_of(flat, terms):
+    """A list that is drawn from a shipped taxonomy gets no names from it."""
+    others = [found for found in read_taxonomies(flat.lang) if found.source != flat.source]
+    return categorise(terms, TreeSettings(lang=flat.lang), CategoryOptions(), taxonomies=others)
+
+
+def scores_of(flat, tree):
+    row = {"F1": category_scores(tree_groups(tree, flat.names), flat.gold).f1}
+    if flat.labels:
+        homes = direct_categories(tree, flat.names)
+        row["groups"] = adjusted_mutual_info_score(flat.labels, homes)
+        row["name fit"] = name_fit([tree.names[home] for home in homes], flat.labels, JUDGE)
+    return row
+
+
+def measure(name, flat, printed, baselines):
+    terms = terms_of(flat)
+    tree, joined = tree_of(flat, terms), ward(terms.vectors)
+    if printed:
+        print_tree(tree)
 
     def f1(groups):
         return category_scores(groups, flat.gold).f1
 
-    tree = categorise(embeddings, settings, CategoryOptions())
-    if printed:
-        print_tree(tree)
-    scores = category_scores(tree_groups(tree, flat.names), flat.gold, flat.lang)
-    own = categorise(replace(embeddings, encoder=None), settings, CategoryOptions())
-    row = {
-        "set": name,
-        "F1": scores.f1,
-        "named": scores.named,
+    row = {"set": name, "F1": None, "groups": None, "name fit": None} | scores_of(flat, tree)
+    row |= {
         "in Other": unplaced_share(tree),
         "categories": int(tree.categories.sum()),
         "at the top": int((tree.categories & (tree.depth == 1)).sum()),
-        "no headings": f1(tree_groups(without_headings(embeddings, settings), flat.names)),
-        "own vectors": f1(tree_groups(own, flat.names)),
-        "plain tree": f1(tree_groups(Builder(embeddings, settings).tree(), flat.names)),
-        "Ward": f1(ward(flat.names, embeddings.vectors)),
+        "doubtful": sum(map(is_doubtful, np.array(tree.names)[tree.categories])),
+        "Ward F1": f1(every_cluster(flat.names, joined)),
     }
+    if not baselines:
+        return row
+    own = scores_of(flat, tree_of(flat, replace(terms, encoder=None)))
+    row |= {f"own {key}": own.get(key) for key in ("F1", "groups", "name fit")}
+    row |= dict.fromkeys(("Ward groups", "Ward name fit"))
+    if flat.labels:
+        labels = fcluster(joined, len(set(direct_categories(tree, flat.names))), "maxclust")
+        row["Ward groups"] = adjusted_mutual_info_score(flat.labels, labels)
+        row["Ward name fit"] = name_fit(named_by_tf_idf(terms.texts, labels), flat.labels, JUDGE)
+    plain = Builder(terms, TreeSettings(lang=flat.lang, search="exact")).tree()
+    row["plain tree"] = f1(tree_groups(plain, flat.names))
     if importlib.util.find_spec("evoc"):
-        groups, unplaced = evoc(flat.names, embeddings.vectors)
+        groups, unplaced = evoc(flat.names, terms.vectors)
         row |= {"EVoC": f1(groups), "EVoC unplaced": unplaced}
     return row
+
+
+def ablate(name, flat):
+    """For each measure, what it gains or loses without each source and step."""
+    terms = terms_of(flat)
+    whole = scores_of(flat, tree_of(flat, terms))
+    rows = {key: {"set": name, "measure": key, "all": score} for key, score in whole.items()}
+    for what, changes in ABLATIONS.items():
+        with mock.patch.multiple(constants, **changes):
+            for key, score in scores_of(flat, tree_of(flat, terms)).items():
+                rows[key][what] = score - whole[key]
+    return list(rows.values())
 
 
 def time_of(size):
@@ -156,18 +226,18 @@ def time_of(size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("sets", nargs="*")
-    for flag in ("--print", "--validation", "--scale"):
+    for flag in ("--print", "--validation", "--baselines", "--ablate", "--scale"):
         parser.add_argument(flag, action="store_true")
     given = parser.parse_args()
     if given.scale:
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             return show("A long list, the encoder aside", pool.map(time_of, (10_000, 100_000), 1))
-    known = sets(int(given.validation))
-    rows = [
-        measure(name, known[name]() if name in known else leaves(Path(name), 0), given.print)
-        for name in given.sets or known
-    ]
-    return show("Category F1", rows)
+    known = sets(int(given.validation or given.ablate))
+    lists = {n: known[n]() if n in known else leaves(Path(n), 0) for n in given.sets or known}
+    if given.ablate:
+        return show("Without each", [row for pair in lists.items() for row in ablate(*pair)])
+    rows = [measure(name, flat, given.print, given.baselines) for name, flat in lists.items()]
+    return show("Categories", rows)
 
 
 if __name__ == "__main__":

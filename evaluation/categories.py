@@ -1,4 +1,4 @@
-"""Category F1: how well a tree's groups of items match those of a gold taxonomy."""
+"""How well a tree's groups of items, and their names, match those of a gold taxonomy."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.core.arrays import ROOT, Floats
+from arborvec.loader.core.arrays import ROOT, Floats, unit
+from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.keys import OTHER
+from arborvec.loader.core.keys import OTHER_KEY
 from arborvec.loader.core.languages import ENGLISH
 from arborvec.loader.text.language import Language
 
@@ -44,8 +45,7 @@ def groups_of(above: Mapping[str, Iterable[tuple[Hashable, str]]]) -> Groups:
 
 def tree_groups(tree: Hierarchy, items: Iterable[str]) -> Groups:
     """The groups of any tree. An item counts as below itself, and a variant as its entity."""
-    rows = {key: row for row, keys in enumerate(tree.merged_keys) for key in keys}
-    rows |= {key: row for row, key in enumerate(tree.keys)}
+    rows = _rows(tree)
     above: dict[str, list[tuple[Hashable, str]]] = {}
     for item in items:
         row, above[item] = rows[item], []
@@ -55,9 +55,25 @@ def tree_groups(tree: Hierarchy, items: Iterable[str]) -> Groups:
     return groups_of(above)
 
 
+def direct_categories(tree: Hierarchy, items: Iterable[str]) -> list[int]:
+    """The row of each item's own category, or `ROOT`. A term that became one is its own."""
+    rows = map(_rows(tree).__getitem__, items)
+    return [row if tree.categories[row] else int(tree.parents[row]) for row in rows]
+
+
+def name_fit(names: Sequence[str], gold: Sequence[str], judge: Encoder) -> float:
+    """The mean cosine between the names of each item's category and of its gold one."""
+    return float((unit(judge.encode(names)) * unit(judge.encode(gold))).sum(axis=1).mean())
+
+
+def _rows(tree: Hierarchy) -> dict[str, int]:
+    rows = {key: row for row, keys in enumerate(tree.merged_keys) for key in keys}
+    return rows | {key: row for row, key in enumerate(tree.keys)}
+
+
 def unplaced_share(tree: Hierarchy) -> float:
     """The share of the items that are in "Other" or loose at the top."""
-    others = [row for row in np.flatnonzero(tree.categories).tolist() if tree.names[row] == OTHER]
+    others = [row for row, key in enumerate(tree.keys) if key == OTHER_KEY]
     return float(np.isin(tree.parents[~tree.categories], [ROOT, *others]).mean())
 
 

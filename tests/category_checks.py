@@ -27,7 +27,10 @@ def check_shape(tree, keys, depth=3):
     listed = [key for key in tree.keys if not key.startswith("category:")]
     assert sorted(listed + merged) == sorted(keys)
     children = np.bincount(tree.parents + 1, minlength=len(tree) + 1)[1:]
-    assert (children[tree.categories] >= 2).all() and not children[~tree.categories].any()
+    # "Other" may hold one item, which would else be under no category.
+    least = np.where(np.array(tree.keys) == "category:other", 1, 2)
+    assert (children >= least)[tree.categories].all() and not children[~tree.categories].any()
+    assert not tree.categories.any() or (tree.parents[~tree.categories] >= 0).all()
     assert tree.depth[tree.categories].max(initial=0) <= depth
     places = [(p, name.casefold()) for p, name in zip(tree.parents, tree.names, strict=True)]
     uses = Counter(places)

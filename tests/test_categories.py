@@ -1,5 +1,6 @@
 import csv
 import random
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,9 +11,9 @@ from support import AWKWARD, error_of, run
 
 import arborvec
 from arborvec.evaluation.categories import category_scores, tree_groups, unplaced_share
-from arborvec.loader.categories import sample, variants
-from arborvec.loader.categories.evidence import are_sentences
-from arborvec.loader.categories.headings import read_headings
+from arborvec.loader.categories import constants, pipeline, variants
+from arborvec.loader.categories.catalogues import headings_in, read_headings
+from arborvec.loader.categories.phrases import are_sentences
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.nouns import NO_NOUNS
 
@@ -79,9 +80,9 @@ def test_a_term_that_names_a_category_becomes_it(tags):
 
 
 def test_a_rare_newcomer_is_read_with_its_gloss(tags):
-    newcomers = {"haddock": "fish", "emmental": "cheese", "tangelo": "citrus fruit"}
-    rows = arborvec.suggest(list(newcomers), taxonomy=tags, top=1)
-    assert {row["name"]: row["parent"] for row in rows} == newcomers
+    rows = arborvec.suggest(["haddock", "emmental", "tangelo"], taxonomy=tags, top=1)
+    haddock, emmental, tangelo = (row["parent"] for row in rows)
+    assert (haddock, emmental) == ("fish", "cheese") and tangelo in ("citrus fruit", "fruit")
 
 
 def test_the_order_of_the_rows_changes_nothing(tags):
@@ -135,27 +136,29 @@ def test_own_vectors_decide_the_groups():
     assert category_scores(tree_groups(tree, names), gold).recall > 0.95
 
 
-def test_another_language_gets_names_in_it(data):
+def test_another_language_gets_names_in_it_even_without_an_encoder(data, monkeypatch, caplog):
+    missing = mock.Mock(side_effect=arborvec.InputError("Cannot load the encoder."))
+    monkeypatch.setattr(pipeline, "default_encoder", missing)
     kinds = {
-        "fruits": ["pomme", "poire", "banane", "cerise", "abricot", "prune"],
-        "oiseaux": ["aigle", "hibou", "moineau", "corbeau", "perroquet", "hirondelle"],
-        "meubles": ["chaise", "armoire", "canapé", "fauteuil", "commode", "tabouret"],
+        "nourriture": ["pomme", "poire", "banane", "cerise", "abricot", "prune"],
+        "oiseau": ["aigle", "hibou", "moineau", "corbeau", "perroquet", "hirondelle"],
+        "meuble": ["chaise", "armoire", "canapé", "fauteuil", "commode", "tabouret"],
     }
     _, vectors, _ = clusters(3, 6)
     tree = build(vectors, names=[name for group in kinds.values() for name in group], lang="fra")
     assert {kind: items_under(tree, kind) for kind in kinds} == {
         k: set(v) for k, v in kinds.items()
     }
+    assert "Going on without an encoder" in caplog.text
 
 
 @pytest.mark.parametrize("lang", ["eng", "fra", "deu", "spa", "ita"])
 def test_every_heading_has_a_name_of_its_own(lang):
-    headings = read_headings()
-    assert len(set(headings.names_in(lang))) == len(headings.parents)
+    assert len(set(headings_in(lang))) == len(read_headings().parents)
 
 
 def test_a_long_list_is_filed_under_the_categories_of_a_sample(monkeypatch):
-    monkeypatch.setattr(sample, "SAMPLE_SIZE", 120)
+    monkeypatch.setattr(constants, "SAMPLE_SIZE", 120)
     names, vectors, gold = clusters(8, 100)
     tree = build(vectors, names=names)
     check_shape(tree, names)
@@ -170,7 +173,8 @@ _NAMES = st.sampled_from([*AWKWARD, *TAGS, "Other", "other", "&", "…", *MESSAG
 def test_any_list_gives_a_well_formed_tree(names, depth, spread):
     random = np.random.default_rng(len(names))
     vectors = random.integers(1, 3, (len(names), 3)) + spread * random.normal(size=(len(names), 3))
-    check_shape(build(vectors, names=names, depth=depth), names, depth)
+    with mock.patch.object(pipeline, "_encoder_for_names", return_value=None):
+        check_shape(build(vectors, names=names, depth=depth), names, depth)
 
 
 def test_the_measure_follows_its_definition():

@@ -30,6 +30,13 @@ def test_own_categories_need_no_examples(write):
     assert "carrot" not in items_under(tree, "Shop")
 
 
+def test_own_categories_stay_though_nothing_fits_them():
+    known = [("beer", "Bar"), ("Snow tyres", "Garage"), ("Wiper blades", "Garage")]
+    tree = arborvec.build(TAGS, categories=True, known=known)
+    assert all(tree.ancestors(child)[0] == parent for child, parent in known)
+    assert tree.categories[tree.row("Snow tyres")] and not items_under(tree, "Garage")
+
+
 def test_categories_are_stored_and_take_newcomers(stored, db):
     built, tree = arborvec.build(TAGS, categories=True), check_whole(db, "tags")
     assert paths(tree) == paths(built)

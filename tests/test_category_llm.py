@@ -15,7 +15,7 @@ import pytest
 from category_checks import check_shape
 
 import arborvec
-from arborvec.loader.categories import llm, variants
+from arborvec.loader.categories import llm, pipeline, variants
 from arborvec.loader.text.nouns import NO_NOUNS
 from arborvec.server.launch import free_port
 
@@ -58,6 +58,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.delenv("OPENAI_API_KEY", raising=False)
         monkeypatch.setenv("ARBORVEC_CACHE", str(tmp_path))
         monkeypatch.setattr(variants, "read_nouns", lambda lang: NO_NOUNS)
+        monkeypatch.setattr(pipeline, "_encoder_for_names", lambda *_: None)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

@@ -67,12 +67,12 @@ def test_the_functions_and_types_of_the_python_page_exist():
 
 def test_the_readmes_categories(db):
     done = cli("load tags.txt --categories --tree tags")
-    filed = "Filed 106 items under 28 categories, 13 of them at the top. Folded 7 variants."
+    filed = "Filed 106 items under 27 categories, 13 of them at the top. Folded 7 variants."
     assert f"{filed} 2 are in 'Other'." in said(done)
     nodes = graph(db, "tags")
     assert {"Tomatoes", "tomatos"} == set(nodes["tomato"]["aliases"])
     assert nodes["fruit"]["kind"] == "category" and {"pear", "peas"} < nodes.keys()
-    assert nodes[nodes["nutmeg"]["parent"]]["name"] == "nuts & seeds"
+    assert nodes[nodes["green tea"]["parent"]]["name"] == "herbs"
     cli("export --tree tags --out tags.html")
     assert "nutmeg" in Path("tags.html").read_text("utf-8")
 

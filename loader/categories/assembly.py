@@ -12,7 +12,7 @@ from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans, unit
 from arborvec.loader.core.geometry import Geometry
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.keys import KEY_PREFIX, OTHER
+from arborvec.loader.core.keys import KEY_PREFIX, OTHER_KEY
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.terms import Terms
 
@@ -28,7 +28,12 @@ def assemble(
     """The outline as a tree, in a menu's order. No new category gets one of `used_keys`."""
     entries, parents = _in_menu_order(root, source.names)
     own_nodes = {category: node for node, category in own.items()}
-    taken = {*rows_by_key(source), *used_keys, *(category.key for category in root.walk())}
+    taken = {
+        *rows_by_key(source),
+        *used_keys,
+        OTHER_KEY,
+        *(category.key for category in root.walk()),
+    }
     keys, names, definitions, aliases, merged, nodes = [], [], [], [], [], []
     for entry in entries:
         category = entry if isinstance(entry, Category) else Category(row=entry)
@@ -66,7 +71,7 @@ def _in_menu_order(root: Category, names: list[str]) -> tuple[list[Category | in
     """Under each category, its categories and then its items, by name. "Other" comes last."""
 
     def below(category: Category) -> list[Category | int]:
-        children = sorted(category.children, key=lambda c: (c.name == OTHER, c.name.casefold()))
+        children = sorted(category.children, key=lambda c: (c.key == OTHER_KEY, c.name.casefold()))
         return [*children, *sorted(category.items, key=lambda row: (names[row].casefold(), row))]
 
     entries: list[Category | int] = []

@@ -7,7 +7,7 @@ from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.decisions import Decisions
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.keys import OTHER
+from arborvec.loader.core.keys import OTHER_KEY
 
 _LEAST_OVERLAP = 0.5
 
@@ -37,13 +37,16 @@ def inherit(root: Category, earlier: Hierarchy, rows: Mapping[str, int], free: s
     old_rows = {rows[key] for key in stored if not earlier.categories[earlier.rows[key]]}
     overlaps = []
     for number, category in enumerate(categories):
-        members = [row for row in category.members() if row in old_rows and not category.kept]
+        members = [row for row in category.members() if row in old_rows]
         for key, shared in Counter(key for row in members for key in above[row]).items():
             overlaps.append((shared / (len(members) + len(former[key]) - shared), key, number))
     for overlap, key, number in sorted(overlaps, reverse=True):
         category, old = categories[number], earlier.rows[key]
-        unclaimed = category.key is None and key not in used and earlier.names[old] != OTHER
-        if overlap >= _LEAST_OVERLAP and unclaimed and (key not in rows or rows[key] in free):
+        unclaimed = category.key is None and key not in used and key != OTHER_KEY
+        if category.kept and overlap >= _LEAST_OVERLAP:
+            # A decided category stands in its place, so no part of that may take its name.
+            used.add(key)
+        elif overlap >= _LEAST_OVERLAP and unclaimed and (key not in rows or rows[key] in free):
             used.add(key)
             category.key, category.row = key, rows.get(key)
             category.name, category.definition = earlier.names[old], earlier.definitions[old]

@@ -22,8 +22,6 @@ class Unlisted(NamedTuple):
     key: str
     name: str
     definition: str | None = None
-    # It may be an item that has left the list, so it stays only if it is filled.
-    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,8 +83,6 @@ def fixed_nodes_of(items: Terms, decisions: Decisions, earlier: Hierarchy | None
     missing = [term for key, term in terms.items() if key not in nodes and key not in ambiguous]
     stored = match_terms(missing, earlier.keys, earlier.names).rows if earlier else {}
     above = {identity(pair.ends[1]) for pair in (*pins, *known)}
-    names_items = bool(nodes.keys() - above)
-    certain = above | {identity(pair.ends[0]) for pair in known if not pair.hypernym}
     listed_as_known = {identity(pair.ends[0]) for pair in known}
     unlisted: dict[Unlisted, int] = {}
     for term in missing:
@@ -98,8 +94,8 @@ def fixed_nodes_of(items: Terms, decisions: Decisions, earlier: Hierarchy | None
             found = Unlisted(earlier.keys[row], earlier.names[row], earlier.definitions[row])
         elif key.startswith(KEY_PREFIX):
             found = Unlisted(key, str(term).removeprefix(KEY_PREFIX))
-        elif key in certain or key in listed_as_known:
-            found = Unlisted(key, str(term), doubtful=names_items and key not in certain)
+        elif key in above or key in listed_as_known:
+            found = Unlisted(key, str(term))
         else:
             continue
         nodes[key] = unlisted.setdefault(found, len(items) + len(unlisted))

@@ -12,7 +12,6 @@ from typing import Any
 from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.categories.outline import Category
-from arborvec.loader.core.keys import OTHER
 from arborvec.output import log, progress, replacing
 
 CACHE_FORMAT = 1
@@ -63,7 +62,7 @@ class LanguageModel:
     def rename(self, root: Category, examples: Callable[[Category], Sequence[str]]) -> None:
         """Name the categories that nobody else has named. `examples` come the best first."""
         parents = {child: parent for parent in root.walk() for child in parent.children}
-        wanted = [c for c in parents if c.key is None and c.row is None and c.name != OTHER]
+        wanted = [c for c in parents if c.key is None and c.row is None]
         # The questions hold built-in names only, so that one answer does not change the next.
         questions = [_question(c, parents[c], examples(c)) for c in wanted]
         used = Counter(category.name.casefold() for category in parents)

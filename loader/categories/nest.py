@@ -1,99 +1,105 @@
-"""Moving whole categories, until each lies under a name that is true of it."""
+"""Step 5: the groups go under broader names, until the top is as short as a menu."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from arborvec.loader.categories.evidence import Evidence
-from arborvec.loader.categories.names import Name
+from arborvec.loader.categories import constants
+from arborvec.loader.categories.describe import Description
+from arborvec.loader.categories.doubtful import ELLIPSIS, is_doubtful
+from arborvec.loader.categories.names import Group, joined, name_key
 from arborvec.loader.categories.outline import Category
-from arborvec.loader.categories.vocabulary import f_measure
-
-# The mean chance that a parent's name is true of a child's items, under which the child leaves.
-_LEAST_TRUE = 0.3
-# How closely a category must be tied to a sibling to move into it, and where there are too many.
-_TIE, _TIE_IF_CROWDED, _TIE_OF_A_TOPIC = 0.55, 0.4, 0.28
-_TRUTH_OF_A_NEW_PARENT, _TRUTH_OF_A_BROAD_TOPIC = 0.5, 0.45
 
 
-def lift_subcategories(root: Category, names: dict[Category, Name], evidence: Evidence) -> None:
-    """Move a category out of a parent whose name is not true of it: "herbs" of "spices"."""
-    for above in root.upwards():
-        for parent in list(above.children):
-            for child in list(parent.children):
-                members = child.members()
-                true = members and _mean_chance(names[parent], members, evidence) >= _LEAST_TRUE
-                if not true or not _may_nest(names[child].text, names[parent].text, evidence):
-                    parent.children.remove(child)
-                    above.children.append(child)
+def nest(groups: Sequence[Group], description: Description, depth: int) -> Category:
+    """The groups as a tree. The items that are in none are loose in its root."""
+    count = len(description.names)
+    loose = set(range(count)).difference(*(group.rows for group in groups))
+    root = Category(sorted(loose), [Category(list(g.rows), name=g.name) for g in groups])
+    # "Other" may need a place too.
+    most = int(np.clip(1.3 * count**0.5, 10, constants.MOST_AT_THE_TOP - 1))
+    _add_parents(root, root, description, most)
+    _join_the_rest(root, description, most)
+    for parent in list(root.children) if depth > 2 else ():
+        _add_levels(parent, root, description, depth - 2)
+    return root
 
 
-def _may_nest(child: str, parent: str, evidence: Evidence) -> bool:
-    """Whether one name may go under another. Two headings must be so in the tree of headings."""
-    numbers, under = evidence.vocabulary.headings, evidence.headings.under
-    if parent not in numbers:
-        return True
-    halves = [child] if child in numbers else child.split(" & ")
-    return all(under[numbers[half], numbers[parent]] for half in halves if half in numbers)
+def _add_levels(parent: Category, root: Category, description: Description, levels: int) -> None:
+    if levels and parent.children:
+        _add_parents(parent, root, description, constants.MOST_AT_THE_TOP // 2)
+        for child in parent.children:
+            _add_levels(child, root, description, levels - 1)
 
 
-def nest_under_siblings(
-    root: Category, names: dict[Category, Name], evidence: Evidence, most: int
-) -> None:
-    """Move a category down into a larger sibling whose name is true of it."""
-    for parent in [root] if evidence.sentences else list(root.walk()):
-        for child in sorted(parent.children, key=lambda c: len(c.members())):
-            members = child.members()
-            near = evidence.neighbours[members].sum(axis=0)
-            near[members] = 0
-            near /= near.sum() + 0.1 * len(members)
-            larger = [c for c in parent.children if len(c.members()) > 1.3 * len(members)]
-            if evidence.sentences:
-                larger = [c for c in larger if c.children and not child.children]
-            else:
-                larger = [
-                    c for c in larger if _may_nest(names[child].text, names[c].text, evidence)
-                ]
-            ties = [
-                0.75 * _mean_chance(names[c], members, evidence) + 0.35 * near[c.members()].sum()
-                for c in larger
-            ]
-            bar = _TIE_IF_CROWDED if len(parent.children) > most else _TIE
-            bar = _TIE_OF_A_TOPIC if evidence.sentences else bar
-            if ties and max(ties) >= bar:
-                parent.children.remove(child)
-                larger[int(np.argmax(ties))].children.append(child)
-
-
-def _mean_chance(name: Name, members: list[int], evidence: Evidence) -> float:
-    """The mean chance that a name is true of these items, or that they lean to its heading."""
-    return float(evidence.leaning(name.text, name.holds)[members].mean())
-
-
-def add_parents(root: Category, names: dict[Category, Name], evidence: Evidence, most: int) -> None:
-    """While the top is crowded, put the categories that one name is true of under it."""
-    vocabulary, count = evidence.vocabulary, len(evidence.texts)
-    while len(root.children) > most and vocabulary.names:
-        members = [child.members() for child in root.children]
-        sizes = np.array([len(rows) for rows in members])[:, None]
-        shared = np.array([vocabulary.holds[rows].sum(axis=0) for rows in members])
-        under = shared > 0.45 * sizes
-        totals = vocabulary.totals
-        if evidence.sentences:
-            # "Fees" may head the fees that are left, once "cards" and "transfers" have theirs.
-            done = np.array([bool(child.children) for child in root.children])
-            under[done], totals = False, totals - 0.7 * shared[done].sum(axis=0)
-        size = (under * sizes).sum(axis=0)
-        scores = f_measure((under * shared).sum(axis=0), size, totals, count) * vocabulary.quality
-        balanced = (under * sizes).max(axis=0) < 0.8 * size
-        # A narrow topic yields its name, such as "transfers", and is named again later.
-        keeping = [c for c in root.walk() if c in names and (c.children or not evidence.sentences)]
-        unused = ~np.isin(vocabulary.names, [names[c].text for c in keeping])
-        scores *= balanced & unused & (size < 0.45 * count)
-        least = _TRUTH_OF_A_BROAD_TOPIC if evidence.sentences else _TRUTH_OF_A_NEW_PARENT
-        if scores[best := int(scores.argmax())] < least:
-            return
-        parent = Category(
-            children=[c for c, taken in zip(root.children, under[:, best], strict=True) if taken]
+def _add_parents(parent: Category, root: Category, description: Description, most: int) -> None:
+    """Put the children that one name is true of under it, while there is a good one."""
+    vocabulary, language = description.vocabulary, description.language
+    keys = [name_key(name, language) for name in vocabulary.names]
+    fewest = constants.FEWEST_AT_THE_TOP if parent is root else 2
+    while keys and len(narrow := [c for c in parent.children if not c.children]) > 1:
+        sizes = np.array([[len(child.items)] for child in narrow])
+        shared = np.array([vocabulary.holds[child.items].sum(axis=0) for child in narrow])
+        cosines = np.array([vocabulary.cosines[child.items].sum(axis=0) for child in narrow])
+        under = shared >= constants.LEAST_TRUE * sizes
+        # A group that has the name already becomes the parent, and nothing else may have it.
+        namesakes = {name_key(c.name, language): c for c in root.walk()}
+        for column in np.flatnonzero([key in namesakes for key in keys]):
+            is_it = [child is namesakes[keys[column]] for child in narrow]
+            under[:, column] = (under[:, column] | is_it) & any(is_it)
+        size, taken = np.maximum((under * sizes).sum(axis=0), 1), under.sum(axis=0)
+        scores = vocabulary.scores((under * shared).sum(0), (under * cosines).sum(0), size)
+        crowded = len(parent.children) > most
+        scores *= scores >= (
+            constants.PARENT_SCORE_IF_CROWDED if crowded else constants.PARENT_SCORE
         )
-        root.children = [c for c in root.children if c not in parent.children] + [parent]
-        holds = vocabulary.held_by([best])[0]
-        names[parent] = Name(vocabulary.names[best], holds, scores[best])
+        scores *= (taken > 1) & (len(parent.children) - taken + 1 >= fewest)
+        scores *= size <= (0.4 if parent is root else 0.85) * len(parent.members())
+        # Of two true names the broader comes first, since the other can go inside it.
+        if not scores[best := int((scores * np.maximum(taken, 1) ** 0.2).round(4).argmax())]:
+            return
+        children = [child for child, goes in zip(narrow, under[:, best], strict=True) if goes]
+        made = Category([], list(children), vocabulary.names[best])
+        parent.children = [c for c in parent.children if c not in children] + [made]
+        if (namesake := namesakes.get(keys[best])) in children:
+            # A few odd ones out of many watches are no subcategories.
+            many = len(namesake.items) > max(constants.MANY, len(made.members()) / 2)
+            for child in list(children) if many else [namesake]:
+                made.dissolve(child)
+
+
+def _join_the_rest(root: Category, description: Description, most: int) -> None:
+    """Where true names are too few, join the nearest categories under their own names."""
+    bunches = [[child] for child in root.children]
+    if len(bunches) <= most:
+        return
+    members = np.zeros((len(bunches), len(description.names)), np.float32)
+    for row, child in enumerate(root.children):
+        members[row, child.members()] = 1
+    products = members @ description.similarity @ members.T
+    while len(bunches) > most:
+        lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))
+        counts = np.array([sum(1 + len(c.children) for c in bunch) for bunch in bunches])
+        nearness = products / np.outer(lengths, lengths) - 0.03 * np.add.outer(counts, counts)
+        np.fill_diagonal(nearness, -np.inf)
+        a, b = sorted(np.unravel_index(nearness.round(4).argmax(), nearness.shape))
+        bunches[a] += bunches.pop(b)
+        products[a] += products[b]
+        products[:, a] += products[:, b]
+        products = np.delete(np.delete(products, b, axis=0), b, axis=1)
+    root.children = [
+        Category([], bunch, _listed(bunch, description)) if bunch[1:] else bunch[0]
+        for bunch in bunches
+    ]
+
+
+def _listed(children: Sequence[Category], description: Description) -> str:
+    """The children's names as one. It is doubtful if it leaves some out."""
+    ranked = sorted(children, key=lambda c: (is_doubtful(c.name), -len(c.members())))
+    names = [child.name for child in ranked if not is_doubtful(child.name)]
+    names = names or [child.name.removesuffix(ELLIPSIS).split(",")[0].strip() for child in ranked]
+    if len(names) <= 3 and not is_doubtful(ranked[-1].name):
+        last = joined(names[-2], names[-1], description.language) or ", ".join(names[-2:])
+        if len(name := ", ".join([*names[:-2], last])) <= 48:
+            return name
+    return ", ".join([*names[: 3 if len("".join(names[:3])) < 36 else 2], ELLIPSIS])

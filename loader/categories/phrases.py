@@ -1,23 +1,29 @@
-"""Names from the items' own words: shared heads of terms, and key phrases of sentences."""
+"""Names from the items' own words: the nouns and phrases that several of them have."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from arborvec.loader.text.language import Language, words_of
+import numpy as np
 
-_LONGEST = 3
-_WORDS_READ = 60
-_AFTER_ARTICLE = re.compile(r"\b(?:an?|the|my|your|our|this|any|for|of) (\w+)")
+from arborvec.loader.categories import constants
+from arborvec.loader.text.language import Language, words_of
+from arborvec.loader.text.nouns import Nouns
+
+_LONGEST, _WORDS_READ, _MOST_PHRASES = 3, 60, 3000
+_WORDS_OF_A_SENTENCE, _FUNCTION_WORDS_OF_A_SENTENCE = 4, 0.25
+_WRITTEN = re.compile(r"[^\W\d_]+")
 _PARTICLES = {"up", "out", "off"}
-_HOW_LONG = "how long"
-_NOUN_ENDINGS = ("tion", "sion", "ment", "ance", "ence", "ity", "ness")
-# Of the function words within a phrase, links stay, these are skipped, and the others end it.
-_LINKS = {"of", "for", "by", "with", "in", "on", "at", "from", "into", "not"}
-_SKIPPED = frozenset(
-    "a an the my your our this is are was were be been has have got still".split()  # noqa: SIM905
+# A phrase of a sentence skips these: "cancel transfer" of "cancel my transfer".
+_SKIPPED = {"a", "an", "the", "my", "your", "our", "is", "are", "was", "been", "has", "still"}
+# WordNet's glosses of "unit of measurement", "number" and "color" start so, in every language.
+_NO_KINDS = (
+    "any division of quantity accepted as a standard",
+    "a concept of quantity involving zero and units",
+    "a visual attribute of things that results from the light",
 )
 
 
@@ -28,118 +34,162 @@ class Phrase(NamedTuple):
     rows: list[int]
 
 
-def shared_words(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
-    """Runs of words that several terms have. A head reads better than a modifier."""
-    rows: dict[str, list[int]] = defaultdict(list)
-    forms: dict[str, Counter[str]] = defaultdict(Counter)
-    as_head: Counter[str] = Counter()
-    for row, text in enumerate(texts):
-        heads = set(language.heads(text))
-        for phrase in sorted({*runs_of(text, language), *heads}):
-            stem = language.stem(phrase)
-            rows[stem].append(row)
-            forms[stem][phrase] += 1
-            as_head[stem] += phrase in heads
-    for stem, found in rows.items():
-        name, head_share = forms[stem].most_common(1)[0][0], as_head[stem] / len(found)
-        if len(found) > 1 and all(
-            _is_content(w, language) for w in name.split()[::-1][:1] + name.split()[:1]
-        ):
-            name = language.plural(name, rarer=1.3 if head_share > 0.5 else 0.8)
-            yield Phrase(name, 0.62 + 0.3 * head_share, sorted(set(found)))
+def are_sentences(texts: Sequence[str], language: Language) -> bool:
+    """Whether the list is one of messages. A product's title may be as long, but has no grammar."""
+    words = [words_of(text) for text in texts[:: 1 + len(texts) // 2000]]
+    if not language.joiner:
+        return bool(np.median([len("".join(text)) for text in words]) >= 3 * _WORDS_OF_A_SENTENCE)
+    length = np.median(list(map(len, words)))
+    grammar = sum(word in language.function_words for text in words for word in text)
+    needed = _FUNCTION_WORDS_OF_A_SENTENCE * (1 if language.is_english or length > 6 else 1.6)
+    wordy = grammar >= needed * sum(map(len, words))
+    return bool(length >= _WORDS_OF_A_SENTENCE * (1 if wordy else 5))
 
 
-def _is_content(word: str, language: Language) -> bool:
-    long_enough = len(word) > len(language.joiner)
-    return long_enough and word not in language.function_words and not word[0].isdigit()
+def are_titles(names: Sequence[str]) -> bool:
+    """Whether most names are as long as a product's title, with its maker, model and size."""
+    return bool(np.median([len(name.split()) for name in names]) > 4)
 
 
-def runs_of(text: str, language: Language) -> Iterator[str]:
-    for clause in language.clauses(text):
-        words = words_of(clause)[:_WORDS_READ]
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
-                if "and" not in words[start:end]:
-                    yield " ".join(words[start:end])
+def unknown_share(texts: Sequence[str], language: Language) -> float:
+    """The share of the texts that have only rare words, which a small encoder has not learnt."""
+    if not (language.frequencies and language.joiner):
+        return 0.0
+    commonest = [max(map(language.zipf, words_of(text)), default=0) for text in texts]
+    return float(np.mean(np.array(commonest) < constants.RARE_WORD))
 
 
-def key_phrases(texts: Sequence[str], language: Language) -> Iterator[Phrase]:
-    """Runs of words, less articles and auxiliaries: "cancel transfer" of "cancel my transfer".
+def shared_phrases(
+    names: Sequence[str],
+    definitions: Sequence[str],
+    language: Language,
+    nouns: Nouns,
+    sentences: bool,
+) -> list[Phrase]:
+    """The runs of words that several items have, less brands, units and colours.
 
-    A phrase is true of every sentence that has its content words, in any form and order.
+    A phrase is held by every item that has its words, in any form and order. One that mostly ends
+    a stretch of words is a head, and reads better than a modifier.
     """
     stem = stemmer(language)
     having: dict[str, set[int]] = defaultdict(set)
-    forms: dict[frozenset[str], Counter[str]] = defaultdict(Counter)
-    for row, text in enumerate(texts):
-        for words in _stretches(text, language):
-            places = [at for at, word in enumerate(words) if _is_content(word, language)]
-            stems = [stem(words[at]) for at in places]
+    forms: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    as_head: Counter[tuple[str, ...]] = Counter()
+    for row, texts in enumerate(zip(names, definitions, strict=True)):
+        for words in (w for text in texts for w in stretches(text, language, sentences)):
+            stems = list(map(stem, words))
+            head = 0 if language.head_position == "first" else len(words) - 1
             for start, first in enumerate(stems):
                 having[first].add(row)
-                for end in range(start + 1, min(start + _LONGEST, len(stems)) + 1):
-                    phrase = words[places[start] : places[end - 1] + 1]
-                    if len(run := frozenset(stems[start:end])) == end - start >= len(phrase) - 2:
-                        forms[run][language.joiner.join(phrase)] += 1
-    nouns, least = _nouns(texts, language), 2 if len(texts) < 1000 else 3
-    for run, written in forms.items():
-        if written.total() >= least:
-            quality = {text: _phrase_quality(text, len(run), nouns, language) for text in written}
-            text = max(written, key=lambda text: (quality[text] * written[text] ** 0.2, text))
-            rows = sorted(set.intersection(*(having[part] for part in run)))
-            plural = language.plural(text, rarer=0.8) if len(run) == 1 and text in nouns else text
-            yield Phrase(plural, quality[text], rows)
+                for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
+                    run = tuple(stems[start:end])
+                    forms[run][language.joiner.join(words[start:end])] += 1
+                    as_head[run] += start <= head < end
+    unfit, spellings = _unfit_words(names, definitions, language, nouns, sentences)
+    phrases, least_heads = [], 0.2 * (are_titles(names) and not sentences)
+    for run, written in sorted(forms.items()):
+        if written.total() < (2 if len(names) < 1000 else 3) or len(set(run)) < len(run):
+            continue
+        rows = sorted(set.intersection(*(having[part] for part in run)))
+        # Of "manage", "managing" and "management", a noun is the name.
+        text = max(written, key=lambda t: (_nouniness(t, language, nouns) * written[t] ** 0.3, t))
+        words, heads = text.split(), as_head[run] / written.total()
+        fit = len(rows) > 1 and heads >= least_heads
+        if fit and not unfit.intersection(words) and "not" not in (words[0], words[-1]):
+            quality = (0.65 + 0.35 * min(1, 1.5 * heads)) * _nouniness(text, language, nouns)
+            quality *= 1 if sentences else 0.94 ** (len(run) - 1)
+            if language.is_english and not sentences:
+                # "Engine created" and "based systems" are cut out of longer phrases.
+                quality *= 0.6 ** sum(w.endswith("ed") and w not in nouns.senses for w in words)
+            if words[-1] not in spellings:
+                text = language.plural(text, rarer=1.0 if heads > 0.4 else 0.3)
+            text = " ".join(spellings.get(word, word) for word in text.split())
+            phrases.append(Phrase(text, quality, rows))
+    return sorted(phrases, key=lambda phrase: -len(phrase.rows) * phrase.quality)[:_MOST_PHRASES]
 
 
-def _nouns(texts: Sequence[str], language: Language) -> set[str]:
-    """The words that are nouns here, which "my" or "the" before them shows."""
-    uses = Counter(word for text in texts for word in words_of(text))
-    after = Counter(word for text in texts for word in _AFTER_ARTICLE.findall(text.lower()))
-    nouns = {word for word in after if 7 * after[word] > uses[word]}
-    return {word for word in uses if language.singular(word) in nouns or word in nouns}
-
-
-def _phrase_quality(text: str, size: int, nouns: set[str], language: Language) -> float:
-    """How well a phrase reads as a name, from 0 to 1.
-
-    A title ends in a noun or a participle: "transfer declined", but not "transfer take".
-    """
-    if not language.is_english:
-        return 1.0 if size > 1 else 0.9
-    if text == _HOW_LONG:
-        return 1.0
-    *_, before, last = ["", *text.split()]
-    if last in nouns or last in _PARTICLES or last.endswith(_NOUN_ENDINGS):
-        return 1.0 if size > 1 else 0.9
-    if last.endswith(("ed", "ing", "en")) or before == "not":
-        return 1.0 if size > 1 else 0.7
-    return 0.8 if size > 1 else 0.7
-
-
-def _stretches(text: str, language: Language) -> Iterator[list[str]]:
-    """The parts of a text that a phrase may not leave. A verb and its particle are one word."""
+def stretches(text: str, language: Language, sentences: bool = False) -> Iterator[list[str]]:
+    """The runs of content words in a text. In a sentence, a verb and its particle are one word."""
     for clause in language.clauses(text)[:12]:
         words = words_of(clause)[:_WORDS_READ]
         if not language.joiner:
             yield from ([word[at : at + 2]] for word in words for at in range(len(word) - 1))
             continue
-        if not language.is_english:
-            yield words
-            continue
         found: list[str] = []
         for before, word in zip(["", *words], words, strict=False):
-            if word in _PARTICLES and found[-1:] == [before] and _is_content(before, language):
+            if sentences and word in _PARTICLES and found[-1:] == [before]:
                 found[-1] += f" {word}"
-            elif (before, word) == ("how", "long"):
-                yield [_HOW_LONG]
-            elif word.endswith("n't"):
+            elif sentences and (word == "not" or word.endswith("n't")):
                 found.append("not")
-            elif _is_content(word, language) or word in _LINKS:
+            elif word[1:] and word not in language.function_words and not word[0].isdigit():
                 found.append(word.removesuffix("'s"))
-            elif word not in _SKIPPED:
+            elif not (sentences and word in _SKIPPED):
                 yield found
                 found = []
         yield found
+
+
+def _nouniness(text: str, language: Language, nouns: Nouns) -> float:
+    """How surely an English phrase ends as a title does: in a noun, or else in a participle."""
+    *before, last = text.split()
+    if not language.is_english:
+        return 1.0
+    counted = language.singular(last) != last or language.plural(last) != last
+    if counted or last.endswith(("tion", "sion", "ment", "nce", "ity", "ness", "ware")):
+        return 1.0
+    if last.endswith(("ed", "ing")) or last in _PARTICLES:
+        return 0.9 if before or last in nouns.senses else 0.6
+    return 0.85 if last in nouns.senses or language.zipf(last) < 3.5 else 0.5
+
+
+def _unfit_words(
+    names: Sequence[str],
+    definitions: Sequence[str],
+    language: Language,
+    nouns: Nouns,
+    sentences: bool,
+) -> tuple[set[str], dict[str, str]]:
+    """The list's brands, units and colours; and how it spells its acronyms and its nouns."""
+    uses, leads, measures = Counter[str](), Counter[str](), Counter[str]()
+    within: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, definition in zip(names, definitions, strict=True):
+        words = words_of(name)[:_WORDS_READ]
+        uses.update(set(words))
+        # A product's title starts with its maker.
+        leads.update(words[:1] if words[1:] else ())
+        measures.update(b for a, b in pairwise(words) if a.isdigit())
+        # Only prose shows which words are written with capitals.
+        for sentence in re.split(r"[.!?]\s", name if sentences else definition):
+            for word in _WRITTEN.findall(sentence)[1:]:
+                within[word.lower()][word] += 1
+    usual = {word: written.most_common(1)[0][0] for word, written in within.items()}
+    spellings = {word: form for word, form in usual.items() if form.isupper() and form[1:]}
+    unfit = set()
+    titles = are_titles(names) and not sentences and language.head_position != "first"
+    for word in uses.keys() | usual.keys():
+        senses = nouns.senses.get(language.singular(word), {})
+        lemmas = [lemma for synset in senses for lemma in nouns.lemmas[synset]]
+        common = language.singular(word) in lemmas
+        form = usual.get(word, word)
+        proper = language.tag != "de" and form != word and word not in spellings
+        coined = word not in usual and not common and language.zipf(word) < 2.5
+        brand = titles and leads[word] > 0.6 * uses[word] and not (common and uses[word] < 3)
+        unit = len(word) < 5 and not common and measures[word] > 0.6 * uses[word]
+        measure = sum(share for synset, share in senses.items() if _is_no_kind(synset, nouns))
+        if (
+            brand
+            or unit
+            or measure > 0.5
+            or (proper and (not common or 5 * within[word][word] < within[word].total()))
+            or (coined and titles and bool(language.frequencies))
+            or any(map(str.isdigit, word))
+        ):
+            unfit.add(word)
+    return unfit, spellings
+
+
+def _is_no_kind(synset: int, nouns: Nouns) -> bool:
+    return any(nouns.glosses[above].startswith(_NO_KINDS) for above in nouns.above(synset))
 
 
 def stemmer(language: Language) -> Callable[[str], str]:

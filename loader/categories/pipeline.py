@@ -6,27 +6,31 @@ from dataclasses import replace
 
 import numpy as np
 
+from arborvec.errors import InputError
 from arborvec.loader.build.power import given_power
+from arborvec.loader.categories import constants
 from arborvec.loader.categories.assembly import assemble
+from arborvec.loader.categories.catalogues import Catalogue, read_taxonomies
 from arborvec.loader.categories.continuity import former_members, inherit, mark_withdrawn
-from arborvec.loader.categories.evidence import gather_evidence
+from arborvec.loader.categories.describe import describe
+from arborvec.loader.categories.doubtful import is_doubtful
 from arborvec.loader.categories.fixed_nodes import FixedNodes, fixed_nodes_of
-from arborvec.loader.categories.headings import Headings, read_headings
 from arborvec.loader.categories.items import folded, rows_by_key
+from arborvec.loader.categories.leftovers import gather_other, is_other, wrap_loose_items
 from arborvec.loader.categories.llm import LanguageModel
-from arborvec.loader.categories.messages import topics_of
-from arborvec.loader.categories.names import ELLIPSIS
 from arborvec.loader.categories.outline import Category
+from arborvec.loader.categories.phrases import unknown_share
 from arborvec.loader.categories.sample import file_the_rest, sample_of
-from arborvec.loader.categories.term_categories import outline_of
+from arborvec.loader.categories.space import Encode
+from arborvec.loader.categories.steps import outline_of
 from arborvec.loader.categories.user_categories import fill, own_categories
 from arborvec.loader.categories.variants import find_variants, nouns_for
 from arborvec.loader.core.arrays import unit
 from arborvec.loader.core.decisions import NO_DECISIONS, Decisions
 from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.keys import OTHER, OTHER_KEY
 from arborvec.loader.core.options import CategoryOptions, TreeSettings
 from arborvec.loader.core.terms import Terms, without_zero_vectors
+from arborvec.loader.text.encoder import default_encoder
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.nouns import Nouns
 from arborvec.output import log, some
@@ -39,13 +43,13 @@ def categorise(
     decisions: Decisions = NO_DECISIONS,
     *,
     earlier: Hierarchy | None = None,
-    headings: Headings | None = None,
+    taxonomies: Sequence[Catalogue] | None = None,
 ) -> Hierarchy:
     """The items under a few levels of named categories, whatever the order of their rows.
 
     Pins and known edges are kept, and a known parent that the list lacks is made and filled.
     `earlier` is the tree that this one replaces: its decided categories stay, and the others pass
-    on their keys and names.
+    on their keys and names. `taxonomies` lend their names, in place of the shipped ones.
     """
     model = LanguageModel(options.llm) if options.llm else None
     source, language = _in_fixed_order(embeddings, settings), Language.of(settings.lang)
@@ -60,35 +64,34 @@ def categorise(
     rows = rows_by_key(listed)
 
     sample = sample_of(listed.keys, settings.seed)
-    headings = headings or read_headings()
-    encode = listed.encoder.encode if listed.encoder else None
-    names = [listed.names[row] for row in sample]
-    evidence = gather_evidence(names, listed.vectors[sample], language, nouns, headings, encode)
-    root = (topics_of if evidence.sentences else outline_of)(
-        evidence, options.depth, options.detail
-    )
+    drawn = listed.take(sample)
+    taxonomies = read_taxonomies(language.code) if taxonomies is None else taxonomies
+    description = describe(drawn, language, nouns, _encoder_for_names(drawn, language), taxonomies)
+    _warn_of_unknown_words(drawn, language)
+    root = outline_of(description, options.depth, options.detail)
     proxies = file_the_rest(root, sample, listed.vectors)
-    _match_case(root, names)
+    _match_case(root, drawn.names)
 
     fixed = _with_named_terms(fixed, root, listed.names, language)
     own = own_categories(listed, fixed)
     if fixed.parents or own:
-        fill(root, own, fixed, evidence, proxies, former_members(earlier, rows) if earlier else {})
+        former = former_members(earlier, rows) if earlier else {}
+        fill(root, own, fixed, description, proxies, former)
     root.prune(options.depth)
     free = set(range(len(listed))) - fixed.parents.keys() - own.keys()
+    wrap_loose_items(root, free, language)
+    root.prune(options.depth)
     if earlier:
         inherit(root, earlier, rows, free)
     _promote_terms(root, listed.names, free, language)
     root.prune(options.depth)
-    _gather_other(root, free, listed.names)
+    gather_other(root, free, listed.names, language)
     if model:
         model.rename(root, lambda category: _typical_first(category, listed))
     mark_withdrawn(root, decisions, language.stem)
     _part_namesakes(root, listed.names)
-    # "Other" is the same category whatever it holds, so its key is free again.
-    used_keys = set(earlier.keys if earlier else ()) - {OTHER_KEY}
-    tree = assemble(root, listed, own, fixed, settings, used_keys)
-    _report(root, len(listed), len(source))
+    tree = assemble(root, listed, own, fixed, settings, earlier.keys if earlier else ())
+    _report(root, len(listed), len(source), language)
     return tree
 
 
@@ -99,6 +102,32 @@ def _in_fixed_order(embeddings: Terms, settings: TreeSettings) -> Terms:
     counts = np.ones(len(embeddings)) if embeddings.counts is None else given_power(embeddings)
     keys = embeddings.keys
     return embeddings.take(sorted(range(len(keys)), key=lambda row: (-counts[row], keys[row])))
+
+
+def _encoder_for_names(items: Terms, language: Language) -> Encode | None:
+    """No text can be compared with the user's own vectors, so the default encoder reads the names.
+
+    None where the items are only numbers, or it cannot be had.
+    """
+    if items.encoder:
+        return items.encoder.encode
+    if not any(character.isalpha() for text in items.texts for character in text):
+        return None
+    try:
+        (encoder := default_encoder(language.code)).encode(items.texts)
+    except InputError as error:
+        log.warning("Going on without an encoder, so the names will be rougher. %s", error)
+        return None
+    return encoder.encode
+
+
+def _warn_of_unknown_words(items: Terms, language: Language) -> None:
+    if items.encoder and (share := unknown_share(items.texts, language)) > constants.MOST_UNKNOWN:
+        log.warning(
+            "%.0f%% of the items have only rare words, of which the encoder knows little, so many "
+            "will be misfiled. Add a `definition` column, check --lang, or try a larger --encoder.",
+            100 * share,
+        )
 
 
 def _variants(
@@ -152,26 +181,12 @@ def _promote_terms(
     """A term of the list that names a category becomes it."""
     categories = list(root.walk())[1:]
     unlisted = [category for category in categories if category.row is None]
-    wanted = {language.stem(c.name): c for c in unlisted if not c.name.endswith(ELLIPSIS)}
+    wanted = {language.stem(c.name): c for c in unlisted if not is_doubtful(c.name)}
     for row in sorted(free.intersection(root.members())):
         if len(names[row]) < 100 and (category := wanted.pop(language.stem(names[row]), None)):
             category.row = row
             category.name = category.name if category.key else names[row]
     root.discard({category.row for category in categories if category.row is not None})
-
-
-def _gather_other(root: Category, free: set[int], names: Sequence[str]) -> None:
-    """What fits nowhere goes to "Other", unless it would be alone there or is all there is."""
-    loose = [row for row in root.items if row in free]
-    other = next((c for c in root.children if c.name.casefold() == OTHER.casefold()), None)
-    if not root.children:
-        log.warning("Found no categories: the items are too few, or have too little in common.")
-    elif other or len(loose) > 1:
-        if not other:
-            term = next((row for row in loose if names[row] == OTHER and len(loose) > 2), None)
-            root.children.append(other := Category(name=OTHER, row=term))
-        other.items += [row for row in loose if row != other.row]
-        root.items = [row for row in root.items if row not in free]
 
 
 def _typical_first(category: Category, listed: Terms) -> list[str]:
@@ -191,11 +206,14 @@ def _part_namesakes(root: Category, names: Sequence[str]) -> None:
             used[child.name.casefold()] += 1
 
 
-def _report(root: Category, items: int, rows: int) -> None:
-    other = sum(len(child.items) for child in root.children if child.name == OTHER)
+def _report(root: Category, items: int, rows: int, language: Language) -> None:
+    categories = list(root.walk())[1:]
+    other = sum(len(category.items) for category in categories if is_other(category, language))
     log.info(
         "Filed %d items under %d categories, %d of them at the top. %s%d are in %r.",
-        *(items, len(list(root.walk())) - 1, len(root.children)),
+        *(items, len(categories), len(root.children)),
         f"Folded {rows - items} variants. " * (rows > items),
-        *(other, OTHER),
+        *(other, language.other),
     )
+    if doubtful := [repr(category.name) for category in categories if is_doubtful(category.name)]:
+        log.info("%d are named by examples, and need a name: %s.", len(doubtful), some(doubtful, 3))

@@ -5,19 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arborvec.loader.categories import constants
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import Floats, Ints, group_by, spans, unit
-
-SAMPLE_SIZE = 4000
-_LEAST_COSINE = 0.1
 
 
 def sample_of(keys: Sequence[str], seed: int) -> Ints:
     """Ascending rows, drawn by a hash of their keys so that a changed list keeps most of them."""
-    if len(keys) <= SAMPLE_SIZE:
+    if len(keys) <= constants.SAMPLE_SIZE:
         return np.arange(len(keys))
     hashes = [hashlib.blake2b(f"{seed} {key}".encode(), digest_size=8).digest() for key in keys]
-    return np.sort(np.argsort(np.frombuffer(b"".join(hashes), ">u8"))[:SAMPLE_SIZE])
+    return np.sort(np.argsort(np.frombuffer(b"".join(hashes), ">u8"))[: constants.SAMPLE_SIZE])
 
 
 def file_the_rest(root: Category, sample: Ints, vectors: Floats) -> Ints:
@@ -42,7 +40,9 @@ def file_the_rest(root: Category, sample: Ints, vectors: Floats) -> Ints:
     for span in spans(len(rest), 20_000):
         others = unit(unit(vectors[rest[span]]) - mean)
         cosines = others @ centres.T
-        choices = np.where(cosines.max(axis=1) < _LEAST_COSINE, len(homes), cosines.argmax(axis=1))
+        choices = np.where(
+            cosines.max(axis=1) < constants.LEAST_COSINE, len(homes), cosines.argmax(axis=1)
+        )
         *filed, unfit = group_by(choices, len(homes) + 1)
         root.items += rest[span][unfit].tolist()
         for home, rows, places in zip(homes, drawn, filed, strict=True):

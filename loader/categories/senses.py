@@ -1,13 +1,13 @@
 """Which WordNet sense each item has in this list: "python" among snakes, or among languages."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.categories.topics import Encode
-from arborvec.loader.core.arrays import Floats, Ints, unit
+from arborvec.loader.categories.space import NameSpace
+from arborvec.loader.core.arrays import Floats, unit
 from arborvec.loader.text.nouns import Nouns
 from arborvec.loader.text.senses import Senses
 
@@ -33,12 +33,13 @@ def choose_senses(
     vectors: Floats,
     neighbours: sparse.csr_array,
     nouns: Nouns,
-    encode: Encode | None,
-    plausibility: Callable[[Ints, Floats], Floats],
+    space: NameSpace | None,
+    fields: Floats,
 ) -> HypernymChances:
     """Weigh each item's senses by their glosses and by the rest of the list.
 
-    `vectors` have unit length. Each row of `neighbours` holds weights that add up to 1.
+    `vectors` have unit length. Each row of `neighbours` holds weights that add up to 1. `fields`
+    says how far each top heading applies to the list: among programs, "flask" is no bottle.
     """
     count = len(senses)
     items = np.repeat(np.arange(count), [len(found.shares) for found in senses])
@@ -58,14 +59,14 @@ def choose_senses(
     whole = np.array([found.whole for found in senses])[items]
     trust = np.where(whole, 1.0, 0.6)
     plausible: Floats = np.ones(len(items))
-    if encode:
-        glosses = unit(encode([_described(synset, nouns) for synset in options]))
+    if space:
+        glosses = unit(space.encode([_described(synset, nouns) for synset in options]))
         around = unit(neighbours @ vectors)
         context = _ITEM * vectors + _NEIGHBOURS * around + _LIST * unit(vectors.mean(0)[None])
         evidence += np.einsum("ij,ij->i", glosses, context[items])
         fit = np.einsum("ij,ij->i", glosses, (vectors + around)[items]) / 2
         trust = 1 / (1 + np.exp(15 * (np.where(whole, 0.3, 0.45) - fit)))
-        plausible = plausibility(items, glosses)
+        plausible = np.clip(1.5 * space.fields(space.project(glosses)) @ fields, 0.02, 1)
         evidence += np.log(plausible)
 
     scores, vouched = evidence, np.zeros(len(options))

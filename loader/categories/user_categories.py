@@ -7,12 +7,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit
 
-from arborvec.loader.categories.evidence import Evidence
+from arborvec.loader.categories.describe import Description
 from arborvec.loader.categories.fixed_nodes import FixedNodes
 from arborvec.loader.categories.outline import Category
 from arborvec.loader.core.arrays import ROOT, Floats, Ints, spans
 from arborvec.loader.core.terms import Terms, described
-from arborvec.output import log, some
 
 _BAR = 0.5
 _MOST = 0.6
@@ -29,7 +28,7 @@ def own_categories(items: Terms, fixed_nodes: FixedNodes) -> dict[int, Category]
                 [], [], items.names[node], node, items.keys[node], definition, True
             )
         else:
-            key, name, definition, _ = fixed_nodes.unlisted[node - fixed_nodes.count]
+            key, name, definition = fixed_nodes.unlisted[node - fixed_nodes.count]
             own[node] = Category([], [], name, None, key, definition, True)
     for child, parent in sorted(fixed_nodes.parents.items()):
         if parent != ROOT and child in own:
@@ -43,19 +42,19 @@ def fill(
     root: Category,
     own: Mapping[int, Category],
     fixed_nodes: FixedNodes,
-    evidence: Evidence,
+    description: Description,
     proxies: Ints,
     former: Mapping[str, list[int]],
 ) -> None:
     """Move into each own category the items that suit it, and whole groups of such.
 
-    `proxies` gives each item its row in the evidence, or that of one like it. `former` gives the
+    `proxies` gives each item its row in the description, or that of one like it. `former` gives the
     members that each key had in the earlier tree.
     """
     fixed = {row for row in (*fixed_nodes.parents, *own) if row < fixed_nodes.count}
     computed = {category: set(category.members()) for category in list(root.walk())[1:]}
     categories = list(own.values())
-    choices = _choices(categories, computed, evidence, proxies, former)
+    choices = _choices(categories, computed, description, proxies, former)
     root.discard(fixed)
     holders = {child: parent for parent in root.walk() for child in parent.children}
     moved: set[int] = set(fixed)
@@ -73,12 +72,13 @@ def fill(
     root.discard(singles)
     for row in sorted(singles):
         categories[choices[row]].items.append(row)
-    _drop_unfilled(own, fixed_nodes)
-    stem = evidence.language.stem
+    stem = description.language.stem
     for category in categories:
-        size = len(category.members())
-        for child in [child for child in category.children if not child.kept]:
-            if len(child.members()) > 0.8 * size or stem(child.name) == stem(category.name):
+        size, waiting = len(category.members()), list(category.children)
+        for child in waiting:
+            same = len(child.members()) > 0.8 * size or stem(child.name) == stem(category.name)
+            if same and not child.kept:
+                waiting += child.children
                 category.dissolve(child)
 
     # What is left of a computed category may be too little for its name.
@@ -105,26 +105,10 @@ def _agree(choices: Ints, choice: int) -> bool:
     return bool(((choices >= 0) & (choices != choice)).mean() < 0.1)
 
 
-def _drop_unfilled(own: Mapping[int, Category], fixed_nodes: FixedNodes) -> None:
-    dropped = []
-    for node, unlisted in enumerate(fixed_nodes.unlisted, fixed_nodes.count):
-        if unlisted.doubtful and fixed_nodes.parents.get(node, ROOT) != ROOT:
-            parent, child = own[fixed_nodes.parents[node]], own[node]
-            if len(child.members()) < 2:
-                parent.dissolve(child)
-                dropped.append(unlisted.name)
-    if dropped:
-        log.warning(
-            "Left out %d known terms that the list lacks, and that no two items fit under: %s.",
-            len(dropped),
-            some(dropped),
-        )
-
-
 def _choices(
     categories: Sequence[Category],
     computed: Mapping[Category, set[int]],
-    evidence: Evidence,
+    description: Description,
     proxies: Ints,
     former: Mapping[str, list[int]],
 ) -> Ints:
@@ -136,7 +120,7 @@ def _choices(
         for category in top.walk():
             levels.update(dict.fromkeys(category.children, levels[category] + 1))
     for span in spans(len(categories), 256):
-        named = _named(categories[span], evidence)
+        named = _named(categories[span], description)
         for number, (category, holds) in enumerate(zip(categories[span], named, strict=True)):
             suits = np.where(proxies >= 0, holds[proxies], 0)
             if (suits > _BAR).sum() < 3 or len(category.items) > 1:
@@ -149,26 +133,27 @@ def _choices(
     return choices
 
 
-def _named(categories: Sequence[Category], evidence: Evidence) -> Floats:
-    """Categories by the evidence's items: the chance that the name is true of the item."""
-    vocabulary, stem = evidence.vocabulary, evidence.language.stem
+def _named(categories: Sequence[Category], description: Description) -> Floats:
+    """Categories by the description's items: the chance that the name is true of the item."""
+    vocabulary, stem = description.vocabulary, description.language.stem
     columns = {stem(name): column for column, name in enumerate(vocabulary.names)}
-    holds = np.zeros((len(categories), len(evidence.texts)), np.float32)
+    holds = np.zeros((len(categories), len(description.names)), np.float32)
     for row, category in enumerate(categories):
         parts = [category.name, *re.split(r",|&|/| and ", category.name)]
         if found := [columns[stem(part)] for part in parts if stem(part) in columns]:
-            holds[row] = vocabulary.held_by(found).max(axis=0)
-    if space := evidence.space:
+            holds[row] = vocabulary.holds[:, found].max(axis=1)
+    if space := description.space:
         texts = [described(category.name, category.definition) for category in categories]
         vectors = space.embed(texts)
-        cosines = vectors @ evidence.points.T
-        # A name that means much the same as a heading is true of what the heading is.
-        synonyms = expit(25 * (vectors @ space.headings.T - _SYNONYM))
+        cosines = vectors @ description.points.T
+        # A name that means much the same as another is true of what that is.
+        synonyms = expit(25 * (vectors @ space.embed(vocabulary.names).T - _SYNONYM))
         # Cosines only stand in where nothing else tells: "carrot" is near "fruit", and none.
         unknown = holds.max(axis=1, keepdims=True) < _BAR
-        holds = np.maximum(holds, np.minimum(synonyms @ evidence.topics.best.T, 1))
+        for row in np.flatnonzero(unknown).tolist() if vocabulary.names else ():
+            holds[row] = np.maximum(holds[row], (vocabulary.holds * synonyms[row]).max(axis=1))
         holds = np.maximum(holds, 0.8 * unknown * expit(20 * (cosines - 0.4))) + 0.2 * cosines
-    smoothed: Floats = 0.7 * holds + 0.3 * (evidence.neighbours @ holds.T).T
+    smoothed: Floats = 0.7 * holds + 0.3 * (description.neighbours @ holds.T).T
     return smoothed
 
 

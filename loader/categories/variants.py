@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arborvec.loader.categories.evidence import are_sentences
+from arborvec.loader.categories.phrases import are_sentences
 from arborvec.loader.core.arrays import Floats, unit
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.text.language import Language

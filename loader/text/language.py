@@ -6,6 +6,7 @@ import unicodedata
 from functools import cache, cached_property, lru_cache
 from typing import Literal
 
+from arborvec.loader.core.keys import OTHER
 from arborvec.loader.core.languages import ENGLISH, language_code, language_tag
 
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*[+#]*")
@@ -45,6 +46,17 @@ _ENDINGS = {
     "spa": (("s", ""), ("es", "")),
     "por": (("s", ""), ("es", "")),
 }
+# By tag: what a menu calls the entry for all that fits nowhere else.
+_OTHER = {
+    "ar": "أخرى", "bg": "Други", "ca": "Altres", "cs": "Ostatní", "da": "Andet",
+    "de": "Sonstiges", "el": "Άλλα", "es": "Otros", "et": "Muu", "eu": "Bestelakoak",
+    "fa": "سایر", "fi": "Muut", "fr": "Autres", "gl": "Outros", "he": "אחר", "hi": "अन्य",
+    "hr": "Ostalo", "hu": "Egyéb", "id": "Lainnya", "is": "Annað", "it": "Altro", "ja": "その他",
+    "ko": "기타", "lt": "Kita", "lv": "Citi", "ms": "Lain-lain", "nb": "Annet", "nl": "Overig",
+    "nn": "Anna", "no": "Annet", "pl": "Inne", "pt": "Outros", "ro": "Altele", "ru": "Прочее",
+    "sk": "Ostatné", "sl": "Drugo", "sq": "Të tjera", "sv": "Övrigt", "th": "อื่น ๆ", "tr": "Diğer",
+    "uk": "Інше", "vi": "Khác", "zh": "其他",
+}  # fmt: skip
 _FUNCTION_WORDS = """a about after again all already also am an and another any anything are aren't
 as at be because been before being but by came can can't cannot come could did didn't do does
 doesn't doing don't each else even ever except few for from get gets getting go going gone got had
@@ -76,6 +88,7 @@ class Language:
         )
         self.prepositions = frozenset(_HEAD_LAST.get(self.tag, "").split())
         self.joiner = "" if self.tag in _UNSPACED else " "
+        self.other = _OTHER.get(self.tag, OTHER)
         self.singular = lru_cache(2**18)(self._singular)
 
     @staticmethod
@@ -135,7 +148,7 @@ class Language:
         return start + space + best if used else name
 
     def clauses(self, text: str) -> list[str]:
-        return re.split(r"[,;:.!?()&/\n]", text)
+        return re.split(r"[,;:.!?()&/|\n]|\s[-–]\s", text)
 
     def head_phrase(self, name: str) -> list[str]:
         """The words of the part that says what a thing is: "Cooks" of "Cooks, Fast Food"."""
