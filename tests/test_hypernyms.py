@@ -98,17 +98,26 @@ def test_a_retrained_model_is_not_taken_for_the_old_one(trained):
         open_guide("m", DATA, "eng", identity=noted)
 
 
-def test_a_split_by_synset_scores_no_word_with_a_synonym_in_training(db):
+@pytest.mark.parametrize(
+    ("options", "fair"),
+    [
+        ({}, True),
+        ({"split": "term"}, False),
+        ({"pairs": PAIRS}, False),
+        ({"pairs": PAIRS, "split": "synset"}, True),
+    ],
+)
+def test_a_split_by_synset_scores_no_word_with_a_synonym_in_training(db, options, fair):
     # Members come in twos that share a synset.
     synsets = {name: name for name in DATA.names} | {
         f"m{group}x{n + 1}": f"m{group}x{n}" for group in range(12) for n in range(0, 14, 2)
     }
     write_wordnet(db, lexicon_of({"top": None} | dict(PAIRS), synsets), partial=False)
     arborvec.load(DATA, "t", db=db)
-    arborvec.train("m", split="synset", networks=1, epochs=2, db=db)
+    arborvec.train("m", networks=1, epochs=1, db=db, **options)
     graph, held = load_model("m").model.graph, splits.hold_out(DATA.names, 0.2, 0)
     in_training = {synsets[graph.terms.names[row]] for row in graph.children}
-    assert not in_training & {synsets[name] for name in held}
+    assert in_training.isdisjoint(synsets[name] for name in held) == fair
     arborvec.predict("m", top=1, db=db)
     assert arborvec.evaluate_hypernyms(db=db).one_hop.entities == len(held - {"top"})
 

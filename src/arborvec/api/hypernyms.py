@@ -42,7 +42,7 @@ def train(
     *,
     pairs: Pairs = WORDNET,
     holdout: float = 0.2,
-    split: SplitBy = "term",
+    split: SplitBy | None = None,
     exclude: TermList | None = None,
     background: PathLike | None = None,
     networks: int = FOLDS,
@@ -58,7 +58,8 @@ def train(
         tree: The tree's name, unless the database has only one.
         pairs: "wordnet", a file of pairs or a taxonomy, or (hyponym, hypernym) tuples.
         holdout: The share of the entities that are kept from being a hyponym, for scoring.
-        split: "term" holds out just those. "synset" holds out their WordNet synonyms too.
+        split: "term" holds out just those. "synset" holds out their WordNet synonyms too,
+            and is the default for WordNet's pairs.
         exclude: Terms, or a file of them, to keep off both sides of every pair.
         background: A model, or "wordnet", to start from and to consult.
         networks: How many LSTMs to train, from 1 to 5.
@@ -68,7 +69,7 @@ def train(
         db: A connection from `connect`, in place of the default one.
 
     Example:
-        >>> arborvec.train("is-a", "words", split="synset")["held_out"]
+        >>> arborvec.train("is-a", "words")["held_out"]
         2000
     """
     path, banned = model_path(model), terms_from(exclude)
@@ -79,10 +80,11 @@ def train(
             f"holdout goes from 0 to under 1, networks from 1 to {FOLDS}, "
             "epochs from 1 up and seed from 0 up."
         )
-    if split not in get_args(SplitBy):
+    if split not in (None, *get_args(SplitBy)):
         raise InputError(f"split is {split!r}. Choose from: {', '.join(get_args(SplitBy))}.")
-    from_wordnet, by_synset = isinstance(pairs, str) and pairs == WORDNET, split == "synset"
-    refuse_idle({"split": by_synset}, no_holdout=not holdout)
+    refuse_idle({"split": split == "synset"}, no_holdout=not holdout)
+    from_wordnet = isinstance(pairs, str) and pairs == WORDNET
+    by_synset = split == "synset" if split else from_wordnet
     with opened(db) as db, access.reading(db, tree) as record:
         terms, lang = _entities(db, record), record.lang
         lexicon = _lexicon(db, lang, terms) if from_wordnet or by_synset else None

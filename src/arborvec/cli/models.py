@@ -16,8 +16,8 @@ from arborvec.cli import options, printing
 @click.option(
     "--split",
     type=click.Choice(["term", "synset"]),
-    default="term",
-    help="With synset, the held-out entities' synonyms are kept back too.",
+    help="With synset, the held-out entities' synonyms are kept back too.  "
+    "[default: synset for WordNet's pairs, else term]",
 )
 @options.exclude
 @click.option("--background", metavar="MODEL", help="A model to build on, or `wordnet`.")
