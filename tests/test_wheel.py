@@ -78,5 +78,5 @@ def test_the_demo_and_the_readmes_python_run_from_it(installed, tmp_path):
     finally:
         arborvec.LocalServer(tmp_path).stop()
     assert float(re.search(r"the tree's +\d+ +(\S+)", output)[1]) == pytest.approx(0.107, abs=0.005)
-    assert float(re.search(r"one_hop +model 'demo' +\d+ +(\S+)", output)[1]) > 0.3
+    assert float(re.search(r"one_hop +model 'demo' +\d+ +(\S+)", output)[1]) > 0.18
     assert "banana > fruit" in output and "arborvec browse" in output

@@ -8,6 +8,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.evaluation.truth import WORDNET
 from arborvec.loader.core.encoder import Encoder
+from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.pairs import Pair, folded
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.pairs.splits import Split, balanced, random_split, split_by_term
@@ -55,7 +56,11 @@ class PairSet:
 
 
 def read_pair_set(
-    source: PathLike, vectors: Terms | None, encoder: Encoder | None, seed: int
+    source: PathLike,
+    vectors: Terms | None,
+    encoder: Encoder | None,
+    seed: int,
+    columns: ColumnChoice = ANY_COLUMNS,
 ) -> PairSet:
     """Read a set of pairs, with vectors for its terms.
 
@@ -65,7 +70,7 @@ def read_pair_set(
     if vectors and source == WORDNET:
         parts = [list(read_wordnet().pairs(vectors.names))]
     else:
-        parts = [_sample(file, seed) for file in _files(Path(source))]
+        parts = [_sample(file, seed, columns) for file in _files(Path(source))]
     if vectors:
         covered = [[p for p in part if min(map(vectors.row, p[:2])) >= 0] for part in parts]
         missing = 1 - sum(map(len, covered)) / max(1, sum(map(len, parts)))
@@ -86,12 +91,12 @@ def _files(source: Path) -> list[Path]:
     return [files[0] for files in found]
 
 
-def _sample(path: Path, seed: int) -> list[Pair]:
+def _sample(path: Path, seed: int, columns: ColumnChoice) -> list[Pair]:
     """An even sample of a stream of pairs."""
     random, kept = np.random.default_rng(seed), []
-    for count, pair in enumerate(pairs_from(path), 1):
+    for count, pair in enumerate(pairs_from(path, columns=columns), 1):
         if count <= _MAX_READ_PAIRS:
             kept.append(pair)
         elif (place := int(random.integers(count))) < _MAX_READ_PAIRS:
             kept[place] = pair
-    return list(dict.fromkeys(kept))
+    return list(dict.fromkeys(pair._replace(concepts=None) for pair in kept))

@@ -40,7 +40,7 @@ def on_device(name: str | None) -> Iterator[None]:
     finally:
         _choice.reset(token)
     if choice and choice.name != "cpu" and not choice.used:
-        log.warning("Nothing ran on %s. It serves new texts, LSTMs and --search exact.", name)
+        log.warning("Nothing ran on %s. It serves models, and --search exact.", name)
 
 
 def takes_device(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

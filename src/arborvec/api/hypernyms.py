@@ -1,7 +1,7 @@
 """Training hypernym models, writing their predictions, and scoring those."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, Unpack, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from arborvec.evaluation.hypernyms import TOP, HypernymScores, score_hypernyms
 from arborvec.evaluation.truth import WORDNET, choose_truth
 from arborvec.loader.core.arrays import NOBODY
 from arborvec.loader.core.devices import takes_device
+from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.pairs import without
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.guides import find_model
@@ -50,6 +51,7 @@ def train(
     seed: int = 0,
     device: str | None = None,
     db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
 ) -> dict[str, Any]:
     """Train a hypernym model on a stored tree's vectors, and save it.
 
@@ -67,12 +69,15 @@ def train(
         seed: Decides the held-out entities and the first weights.
         device: "cpu" or "cuda". By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
+        columns: How files are read, as for `load`: `encoding`, `parent_column` and the like.
 
     Example:
         >>> arborvec.train("is-a", "words")["held_out"]
         2000
     """
-    path, banned = model_path(model), terms_from(exclude)
+    choice = ColumnChoice.checked(columns)
+    choice = choice if exclude is None else choice.among_files()
+    path, banned = model_path(model), terms_from(exclude, choice.without_columns().among_files())
     if path.suffix == PROMPTS_SUFFIX:
         raise InputError(f"{path} would be read as prompts. Name the model without {path.suffix}.")
     if not (0 <= holdout < 1 and 1 <= networks <= FOLDS and epochs >= 1 and seed >= 0):
@@ -82,6 +87,7 @@ def train(
         )
     if split not in (None, *get_args(SplitBy)):
         raise InputError(f"split is {split!r}. Choose from: {', '.join(get_args(SplitBy))}.")
+    refuse_idle(columns, no_source=from_wordnet and exclude is None)
     refuse_idle({"split": split == "synset"}, no_holdout=not holdout)
     from_wordnet = isinstance(pairs, str) and pairs == WORDNET
     by_synset = split == "synset" if split else from_wordnet
@@ -89,7 +95,11 @@ def train(
         terms, lang = _entities(db, record), record.lang
         lexicon = _lexicon(db, lang, terms) if from_wordnet or by_synset else None
     held = Holdout.drawn(terms.names, holdout, seed, lexicon if by_synset else None)
-    given = lexicon.pairs(terms.names) if lexicon and from_wordnet else pairs_from(pairs, lang=lang)
+    given = (
+        lexicon.pairs(terms.names)
+        if lexicon and from_wordnet
+        else pairs_from(pairs, columns=choice, lang=lang)
+    )
     usable = held.training_pairs(without(with_vectors(given, terms), banned))
     consulted = None
     if background:
@@ -185,6 +195,7 @@ def evaluate_hypernyms(
     gold: Pairs | None = None,
     device: str | None = None,
     db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
 ) -> HypernymScores:
     """Score a model's stored predictions on held-out entities, beside two baselines.
 
@@ -194,12 +205,15 @@ def evaluate_hypernyms(
         gold: A file of true pairs, or (hyponym, hypernym) tuples, in place of WordNet.
         device: "cpu" or "cuda". By default, a GPU if one works.
         db: A connection from `connect`, in place of the default one.
+        columns: How files are read, as for `load`: `encoding`, `parent_column` and the like.
 
     Example:
         >>> scores = arborvec.evaluate_hypernyms("is-a", "words")
         >>> scores.one_hop.p_at_1 > scores.baselines["vote"]["one_hop"].p_at_1
         True
     """
+    refuse_idle(columns, no_gold=gold is None)
+    choice = ColumnChoice.checked(columns)
     with opened(db) as db, access.reading(db, tree) as record:
         name = model_path(model).stem if model else _only_prediction(db, record)
         prediction = records.require(db, PredictionRecord, name, record.name)
@@ -211,7 +225,7 @@ def evaluate_hypernyms(
             prediction.identity, "it predicted", f"Run `arborvec predict --model {name}` again."
         )
         terms = file.in_own_space(_entities(db, record))
-        pairs = None if gold is None else pairs_from(gold, lang=record.lang)
+        pairs = None if gold is None else pairs_from(gold, columns=choice, lang=record.lang)
         scores = score_hypernyms(db, record.name, name, file.model, terms, pairs)
         access.check_unchanged(db, prediction)
         return scores

@@ -1,6 +1,5 @@
 """The samples that the package ships, and the demo that runs on one."""
 
-import json
 import lzma
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +14,7 @@ from arborvec.evaluation.edges import EdgeScores
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.store import access, records, switch, wordnet
 from arborvec.loader.store.records import PredictionRecord
-from arborvec.loader.text.lexicon import Hypernym, Lexicon, Sense, Synset
+from arborvec.loader.text.lexicon import Lexicon
 from arborvec.output import log, replacing
 from arborvec.settings import PathLike
 
@@ -95,13 +94,7 @@ def copy_samples(folder: PathLike = ".") -> list[Path]:
 
 def sample_lexicon() -> Lexicon:
     """The part of WordNet above the sample's words."""
-    stored = json.loads(lzma.decompress((FOLDER / "wordnet.json.xz").read_bytes()))
-    return Lexicon(
-        stored["lang"],
-        [Synset(*row) for row in stored["synsets"]],
-        [Hypernym(*row) for row in stored["hypernyms"]],
-        {word: [Sense(*row) for row in senses] for word, senses in stored["words"].items()},
-    )
+    return Lexicon.of_json(lzma.decompress((FOLDER / "wordnet.json.xz").read_bytes()))
 
 
 @takes_device

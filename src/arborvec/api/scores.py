@@ -56,7 +56,8 @@ def evaluate_edges(
     if gold is None:
         assert not isinstance(tree, Hierarchy)
         with opened(db) as db, access.reading(db, tree) as record:
-            if record.guide:
+            # The cloze guide is trained on no pairs.
+            if record.guide and not (record.guide_identity or "").startswith("cloze "):
                 log.warning(
                     "These scores include what the guide was trained on. See `evaluate paths`."
                 )

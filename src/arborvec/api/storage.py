@@ -14,6 +14,7 @@ from arborvec.loader.core.decisions import NO_DECISIONS
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.languages import language_code
+from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Nodes, Recipe
 from arborvec.loader.curation import loads
 from arborvec.loader.curation.sources import read_pages, read_terms, source_state
@@ -114,10 +115,12 @@ def import_links(
     names: PathLike | None = None,
     replace: bool = False,
     db: Database | None = None,
+    **columns: Unpack[ColumnOptions],
 ) -> dict[str, Any]:
     """Store an edge list as the link graph `graph`. `names` has a name for each id.
 
     `replace` goes on although relationships of your own to its pages would be lost.
+    `input_format`, `encoding` and `sheet` say how the files are opened.
 
         arborvec.import_links("links.tsv", "people", names="people.csv")
     """
@@ -127,7 +130,7 @@ def import_links(
     records.check_name("link graph", graph)
     if graph == "wordnet":
         raise InputError("--against wordnet means WordNet, so give the graph another name.")
-    links = read_links(path, names)
+    links = read_links(path, names, ColumnChoice.checked(columns))
     with opened(db) as db:
         record = write_graph(db, graph, links, replace=replace)
     return {"graph": graph, "pages": record.pages, "links": record.links}

@@ -87,6 +87,7 @@ def lca(as_json: bool, **given: Any) -> None:
 @options.tree
 @click.option("--model", metavar="NAME", help="[default: the only one]")
 @_gold
+@options.columns
 @options.device
 @options.as_json
 def hypernyms(as_json: bool, **given: Any) -> None:

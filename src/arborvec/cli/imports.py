@@ -25,6 +25,7 @@ def wordnet(lang: str, as_json: bool) -> None:
 @click.argument("path", metavar="FILE")
 @click.option("--graph", metavar="NAME", required=True, help="The name to store it under.")
 @click.option("--names", metavar="FILE", help="Ids with their names.")
+@options.opening
 @options.replace
 @options.as_json
 def links(as_json: bool, **given: Any) -> None:

@@ -25,6 +25,7 @@ from arborvec.cli import options, printing
 @click.option("--epochs", default=40, help="The most; training stops early on validation.")
 @options.seed
 @options.device
+@options.columns
 @options.as_json
 def train(as_json: bool, **given: Any) -> None:
     """Train a hypernym model on a stored tree's vectors."""
@@ -51,6 +52,7 @@ def predict(as_json: bool, **given: Any) -> None:
 @click.option("--epochs", type=click.IntRange(1), default=12, help="The most for each LSTM.")
 @options.seed
 @options.device
+@options.columns
 @options.as_json
 def poster(as_json: bool, **given: Any) -> None:
     """Print the table of Rodriguez's poster, for files of pairs or `wordnet`."""
