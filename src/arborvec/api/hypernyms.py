@@ -87,9 +87,9 @@ def train(
         )
     if split not in (None, *get_args(SplitBy)):
         raise InputError(f"split is {split!r}. Choose from: {', '.join(get_args(SplitBy))}.")
+    from_wordnet = isinstance(pairs, str) and pairs == WORDNET
     refuse_idle(columns, no_source=from_wordnet and exclude is None)
     refuse_idle({"split": split == "synset"}, no_holdout=not holdout)
-    from_wordnet = isinstance(pairs, str) and pairs == WORDNET
     by_synset = split == "synset" if split else from_wordnet
     with opened(db) as db, access.reading(db, tree) as record:
         terms, lang = _entities(db, record), record.lang
