@@ -204,3 +204,19 @@ def test_a_newcomer_shows_its_kind_and_can_switch_it(shop, review, page):
     parents = [each["parent"] for each in now["suggestions"]]
     expect(page.locator(".choice .path strong")).to_have_text(parents)
     check_whole(shop, "shop")
+
+
+def test_doubtful_names_wait_in_a_queue_until_they_are_renamed(db, review, page):
+    words = ["apple", "pear", "plum", "cherry", "hammer", "saw", "drill", "chisel"]
+    arborvec.load(words, "list", categories=True, db=db)
+    arborvec.category("Saw, drill, …", members=["saw", "drill"], db=db)
+    review(db, "names")
+    expect(in_hand(page)).to_have_text("Saw, drill, …")
+    press(page, "Enter")
+    expect(page.get_by_role("textbox", name="Name")).to_be_focused()
+    page.keyboard.type("Cutting tools")
+    press(page, "Enter")
+    expect(page.locator(".empty:visible")).to_contain_text("No doubtful name is left")
+    assert parent_of(db, "saw") == "Cutting tools"
+    press(page, "t")
+    expect(page.get_by_role("link", name="Names")).to_be_hidden()

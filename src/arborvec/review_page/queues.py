@@ -1,4 +1,4 @@
-"""The three queues. An item is a `node` to decide on, with its `choices`.
+"""The queues. An item is a `node` to decide on, with its `choices`.
 
 The ranker's findings may be older than the tree, so each is checked against the tree as it is.
 What is settled thereby leaves its queue, and comes back if that is undone.
@@ -7,6 +7,7 @@ What is settled thereby leaves its queue, and comes back if that is undone.
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from arborvec.loader.categories.doubtful import is_doubtful
 from arborvec.loader.placement.learnt import Duplicate, Misplaced
 from arborvec.loader.store.nodes import Link, Node
 from arborvec.review_page.outline import ROOT, Outline
@@ -124,3 +125,13 @@ def misplaced(outline: Outline, found: Iterable[Misplaced]) -> list[Item]:
         Item(d.key, d.key, [(d.suggested, d.score), (d.parent, d.parent_score)], d.reason)
         for d in filter(is_open, found)
     ]
+
+
+def doubtful_names(outline: Outline) -> list[Item]:
+    """The categories that are named by examples, the largest first."""
+    keys = [
+        key
+        for key, node in outline.entities.items()
+        if node.label == "Category" and is_doubtful(node.name or "")
+    ]
+    return [Item(key, key, []) for key in sorted(keys, key=lambda key: (-outline.below[key], key))]

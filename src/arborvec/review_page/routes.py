@@ -29,7 +29,7 @@ from arborvec.review_page.views import Json
 _MOST_BYTES = 16_000_000
 _MOST_ROWS = 5_000
 _MATCHES = 30
-_QUEUES = ("newcomers", "duplicates", "misplaced")
+_QUEUES = ("newcomers", "duplicates", "misplaced", "names")
 
 
 def create_app(
@@ -140,6 +140,8 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
             return queues.newcomers(outline, apart)
         if kind == "duplicates":
             return queues.duplicates(outline, found, apart)
+        if kind == "names":
+            return queues.doubtful_names(outline) if mirror.record.categories else []
         return queues.misplaced(outline, found)
 
     @routes.get("/state")
@@ -152,7 +154,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
                 "revision": record.revision,
                 "entities": len(mirror.outline.entities),
                 "counts": {"newcomers": len(mirror.outline.waiting)}
-                | {kind: len(items(kind)) for kind in done},
+                | {kind: len(items(kind)) for kind in [*done, "names"]},
                 "looking": [kind for kind in findings if kind not in done],
                 "latest": mirror.latest,
                 "warm": placers.is_warm,
@@ -164,7 +166,8 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
 
     @routes.get(f"/queue/<any{_QUEUES}:kind>")
     def queue(kind: str) -> Json:
-        if kind != "newcomers" and (kind not in placers.findings or "again" in request.args):
+        is_searched_for = kind in ("duplicates", "misplaced")
+        if is_searched_for and (kind not in placers.findings or "again" in request.args):
             placers.look_for(kind)
         findings = placers.findings.get(kind)
         running = bool(findings and findings.running)

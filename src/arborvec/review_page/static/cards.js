@@ -115,4 +115,14 @@ function misplaced(item, queue) {
   };
 }
 
-export const CARDS = { newcomers: newcomer, duplicates: duplicate, misplaced };
+function doubtfulName({ node }) {
+  const rename = () => edits.rename(node);
+  return {
+    top: [h("h2", node.name), h("p.faint", "No name was true of all that it holds, so examples stand in.")],
+    question: "What should it be called?",
+    choices: [{ name: node.name, lines: [h("div", path(node, link)), h("div.faint", `Holds ${someChildren(node)}`)], verb: "Rename…", accept: rename }],
+    commands: [{ keys: ["r"], run: rename }],
+  };
+}
+
+export const CARDS = { newcomers: newcomer, duplicates: duplicate, misplaced, names: doubtfulName };

@@ -9,7 +9,7 @@ import { Queue } from "./queue.js";
 import { onChange, state, watch } from "./server.js";
 import { TreePane } from "./tree.js";
 
-const QUEUES = { newcomers: "Newcomers", duplicates: "Duplicates", misplaced: "Misplaced" };
+const QUEUES = { newcomers: "Newcomers", duplicates: "Duplicates", misplaced: "Misplaced", names: "Names" };
 const views = new Map([
   ...Object.entries(QUEUES).map(([kind, label]) => [kind, new Queue(kind, label)]),
   ["tree", new TreePane()],
@@ -19,7 +19,7 @@ const tabs = new Map([...views].map(([name, view]) => [name, h("a", { href: `#${
 let current = null;
 
 function nextQueue() {
-  const kinds = Object.keys(QUEUES);
+  const kinds = Object.keys(QUEUES).filter((kind) => !tabs.get(kind).hidden);
   location.hash = kinds[(kinds.indexOf(current) + 1) % kinds.length];
 }
 
@@ -43,6 +43,7 @@ function showAddress() {
     view.element.hidden = each !== current;
     tabs.get(each).ariaCurrent = each === current ? "page" : null;
   }
+  showState();
   views.get(current).open(new URLSearchParams(`key=${key ?? ""}`).get("key"));
 }
 
@@ -54,6 +55,7 @@ function showState() {
     const count = state.counts[kind];
     tabs.get(kind).lastChild.textContent = count ? number(count) : "";
   }
+  tabs.get("names").hidden = !state.counts.names && current !== "names";
 }
 
 function nameOf({ key, ctrlKey, metaKey, shiftKey }) {

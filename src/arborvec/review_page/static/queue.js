@@ -12,7 +12,9 @@ const EMPTY = {
   newcomers: ["No newcomer is waiting", "Paste new terms here, or run `arborvec add FILE --confidence 0.8`. Each gets five suggested parents."],
   duplicates: ["No likely duplicate is left", "To merge two nodes yourself, select one in the tree and press G."],
   misplaced: ["Nothing looks misplaced", "To move a node yourself, drag it in the tree, or select it and press M."],
+  names: ["No doubtful name is left", "To rename a node yourself, select it in the tree and press R."],
 };
+const ENTER_DOES = { duplicates: "merge", names: "rename" };
 
 export class Queue {
   #answer = null;
@@ -168,7 +170,7 @@ export class Queue {
       return h("li.choice", { onfocus: () => this.#setHighlight(at) }, content);
     });
     const labelled = commands.filter((command) => command?.label);
-    const hints = [["↑↓", "choose"], ["Enter", this.kind === "duplicates" ? "merge" : "accept"], choices[0]?.reject && ["R", "reject"], ["←", "back"]];
+    const hints = [choices.length > 1 && ["↑↓", "choose"], ["Enter", ENTER_DOES[this.kind] ?? "accept"], choices[0]?.reject && ["R", "reject"], ["←", "back"]];
     return h("article.card", { ariaLabel: item.node.name },
       h("div.bar", h("span.faint", place), this.kind === "newcomers" && button("Accept all above…", "B", acceptInBulk)),
       h("div.subject", { ariaLive: "polite" }, top),
@@ -183,7 +185,7 @@ export class Queue {
     if (total) return emptyState("Loading…", "");
     if (this.#answer.looking) return emptyState("Looking through the tree…", "A large tree takes a minute. The other views work meanwhile.");
     const again = () => this.refresh("again", { again: 1 });
-    const first = this.kind === "newcomers" ? button("Add terms…", "P", addTerms, ".primary") : button("Look again", "", again);
+    const first = this.kind === "newcomers" ? button("Add terms…", "P", addTerms, ".primary") : this.kind !== "names" && button("Look again", "", again);
     const words = this.#answer.error ? ["This queue could not be made", this.#answer.error] : EMPTY[this.kind];
     return emptyState(...words, first, button("Go to the tree", "T", () => (location.hash = "#tree")));
   }
