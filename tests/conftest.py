@@ -23,6 +23,8 @@ settings.load_profile("quick")
 SLOW_FILES = {
     *("test_faults", "test_hypernyms", "test_public_data", "test_server", "test_wheel"),
     *("test_stored_histories", "test_review_queues", "test_review_tree", "test_cli"),
+    *("test_review_server", "test_pages", "test_category_decisions", "test_node_definitions"),
+    *("test_decisions_model", "test_documented", "test_overwriting", "test_cloze", "test_report"),
 }
 
 

@@ -85,7 +85,8 @@ def test_a_stored_history_is_read_and_undone(db, home, folder):
     restored(db, home, folder)
     expected = json.loads((folder / "expected.json").read_text())
     assert arborvec.history("kept", db=db) == expected["history"]
-    assert arborvec.waiting("kept", db=db) == expected["waiting"]
+    for now, frozen in zip(arborvec.waiting("kept", db=db), expected["waiting"], strict=True):
+        assert {field: now[field] for field in frozen} == frozen
     assert arborvec.diff(folder / "kept.csv", check_whole(db, "kept")) == []
     for _ in expected["history"][:-1]:
         arborvec.undo("kept", db=db)

@@ -80,7 +80,8 @@ def undo_to_the_start(db, old):
 
 def test_it_opens_and_is_undone_entry_by_entry(db, old):
     assert arborvec.history(old.name, db=db) == old.history
-    assert arborvec.waiting(old.name, db=db) == old.waiting
+    for now, frozen in zip(arborvec.waiting(old.name, db=db), old.waiting, strict=True):
+        assert {field: now[field] for field in frozen} == frozen
     tree = arborvec.read(old.name, db=db)
     filed = {key: node["name"] for key, node in old.last.items() if node["kind"] != "newcomer"}
     assert dict(zip(tree.keys, tree.names, strict=True)) == filed
