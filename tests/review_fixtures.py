@@ -14,7 +14,8 @@ SHOP = {
 }
 NEWCOMERS = ["Mint tea", "Band saws", "Corn bread"]
 
-expect.set_options(timeout=20_000)
+# The first short item waits while WordNet is read.
+expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="session")
