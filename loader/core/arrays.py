@@ -82,3 +82,14 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resul
     )
     with _thread_pools().limit(limits=1, user_api="blas"), pool:
         return list(pool.map(work, jobs))
+
+
+def at(matrix: Floats, columns: Ints) -> Floats:
+    """Each row's values in its own columns."""
+    return np.take_along_axis(matrix, columns, axis=1)
+
+
+def softmax(values: Floats, temperature: float) -> Floats:
+    raised = np.exp((values - values.max(axis=1, keepdims=True)) / temperature)
+    shares: Floats = raised / raised.sum(axis=1, keepdims=True)
+    return shares

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.core.arrays import ROOT, Floats, Ints, smallest, unit
+from arborvec.loader.core.arrays import ROOT, Floats, Ints, at, smallest, softmax, unit
 from arborvec.loader.core.ranking import Sparse
 from arborvec.loader.models.taxonomy.child_groups import ChildGroups
 from arborvec.loader.models.taxonomy.descriptions import Descriptions
@@ -28,16 +28,6 @@ _PRIOR_WEIGHTS = {
 Named = Iterator[tuple[str, Floats]]
 
 
-def _at(matrix: Floats, columns: Ints) -> Floats:
-    return np.take_along_axis(matrix, columns, axis=1)
-
-
-def _softmax(values: Floats, temperature: float) -> Floats:
-    raised = np.exp((values - values.max(axis=1, keepdims=True)) / temperature)
-    shares: Floats = raised / raised.sum(axis=1, keepdims=True)
-    return shares
-
-
 def _with_gap(name: str, values: Floats) -> Named:
     """The feature, and how far it falls short of the best candidate's."""
     yield name, values
@@ -53,8 +43,8 @@ class Comparison:
         apart = -0.25 * (self._alike["letters"] + self._alike["words"]) - self._alike["sharpened"]
         apart += np.where(self._graph.present, np.float32(0), np.float32(np.inf))
         self._neighbours = smallest(apart, min(_NEIGHBOURS, int(self._graph.present.sum())))
-        self._nearness = -_at(apart, self._neighbours)
-        self._voters = self._by_neighbour(_softmax(self._nearness, 0.1))
+        self._nearness = -at(apart, self._neighbours)
+        self._voters = self._by_neighbour(softmax(self._nearness, 0.1))
         self._to_child_centres = self._to_centres(projections.child_centres[projections.inner])
         self._to_branches = self._to_centres(projections.branch_centres)
 
@@ -98,13 +88,13 @@ class Comparison:
         parents = self._graph.parents[candidates]
         for view in (*_RELATIVES_VIEWS, *_POINTING_VIEWS, *_OTHER_VIEWS):
             alike = self._alike[view]
-            own = _at(alike, candidates)
+            own = at(alike, candidates)
             yield from _with_gap(view, own)
             if view in _OTHER_VIEWS:
                 continue
             members = groups.members(alike)
             best = groups.best(members)
-            yield f"{view}.parent", np.where(parents == ROOT, 0, _at(alike, parents))
+            yield f"{view}.parent", np.where(parents == ROOT, 0, at(alike, parents))
             yield from _with_gap(f"{view}.nearest_child", best[groups.own])
             if view in _RELATIVES_VIEWS:
                 second, above = groups.second_best(members, best), best[groups.parent]
@@ -112,20 +102,20 @@ class Comparison:
                 yield f"{view}.second_child", second[groups.own]
                 yield f"{view}.sibling", np.where(above > own, above, second[groups.parent])
         above = np.where(parents == ROOT, candidates, parents)
-        yield from _with_gap("family_centre", _at(self._to_child_centres, candidates))
-        yield from _with_gap("branch_centre", _at(self._to_branches, candidates))
-        yield from _with_gap("branch_centre.parent", _at(self._to_branches, above))
+        yield from _with_gap("family_centre", at(self._to_child_centres, candidates))
+        yield from _with_gap("branch_centre", at(self._to_branches, candidates))
+        yield from _with_gap("branch_centre.parent", at(self._to_branches, above))
 
     def _votes(self, candidates: Ints) -> Named:
         """The votes of a newcomer's neighbours for themselves, their parents and ancestors."""
         graph, rows, near = self._graph, np.arange(len(candidates))[:, None], self._nearness
-        ballots = {"sharp": _softmax(near, 0.04), "broad": _softmax(near, 0.15)}
+        ballots = {"sharp": softmax(near, 0.04), "broad": softmax(near, 0.15)}
         for view in ("name", "text", "letters"):
-            ballots[view] = _softmax(_at(self._alike[view], self._neighbours), 0.06)
+            ballots[view] = softmax(at(self._alike[view], self._neighbours), 0.06)
         # The weights that best rebuild the newcomer from its neighbours: duplicates share one vote.
         vectors = self._projections.sharpened[self._neighbours]
         gram = vectors @ vectors.transpose(0, 2, 1) + np.eye(near.shape[1], dtype=np.float32) / 2
-        wanted = _at(self._alike["sharpened"], self._neighbours)[..., None]
+        wanted = at(self._alike["sharpened"], self._neighbours)[..., None]
         ballots["rebuilt"] = np.linalg.solve(gram, wanted)[..., 0]
         parents = graph.parents[candidates]
         for name, ballot in ballots.items():
@@ -170,7 +160,7 @@ class Comparison:
             yield f"{mark}.vote", count / (everywhere + 0.5)
             yield f"{mark}.everywhere", np.log1p(everywhere)
         for view in ("in_name", "in_definition"):
-            yield f"{view}.whole", (_at(self._alike[view], candidates) > 0.999) * 1.0
+            yield f"{view}.whole", (at(self._alike[view], candidates) > 0.999) * 1.0
         lengths = np.log1p(new.lengths)
         gaps = np.abs(lengths[groups.newcomers] - np.log1p(nodes.lengths)[groups.children])
         yield "length.children", groups.mean(gaps)[groups.own]

@@ -6,7 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from arborvec.loader.core.arrays import Flags, Floats, Ints, in_threads, smallest, spans, unit
+from arborvec.loader.core.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    at,
+    in_threads,
+    smallest,
+    softmax,
+    spans,
+    unit,
+)
 from arborvec.loader.core.ranking import Sparse
 from arborvec.loader.models.taxonomy.descriptions import Descriptions
 from arborvec.loader.models.taxonomy.item_index import ItemIndex, Wording, meanings
@@ -35,16 +45,6 @@ class _Shortlists(NamedTuple):
     nearness: Floats
 
 
-def _at(matrix: Floats, columns: Ints) -> Floats:
-    return np.take_along_axis(matrix, columns, axis=1)
-
-
-def _softmax(values: Floats, temperature: float) -> Floats:
-    raised = np.exp((values - values.max(axis=1, keepdims=True)) / temperature)
-    shares: Floats = raised / raised.sum(axis=1, keepdims=True)
-    return shares
-
-
 def spread(values: Floats, columns: Ints, width: int) -> Sparse:
     """A sparse matrix with each row's `values` in its `columns`."""
     starts = np.arange(len(values) + 1) * values.shape[1]
@@ -61,7 +61,7 @@ def _largest(values: Floats, count: int) -> Ints:
     columns = (best[:, None] + groups * np.arange(16)[:, None]).reshape(len(values), -1)
     rest = np.arange(16 * groups, values.shape[1])
     columns = np.hstack([columns, np.broadcast_to(rest, (len(values), len(rest)))])
-    return np.take_along_axis(columns, smallest(-_at(values, columns), count), axis=1)
+    return np.take_along_axis(columns, smallest(-at(values, columns), count), axis=1)
 
 
 class ItemComparison:
@@ -87,7 +87,7 @@ class ItemComparison:
         self.candidates = self._lists.candidates
         self.real: Flags = np.isfinite(self._lists.priors)
         self._priors = np.where(self.real, self._lists.priors, np.float32(-1))
-        self._chances = _softmax(self._priors, _TEMPERATURE)
+        self._chances = softmax(self._priors, _TEMPERATURE)
         self._votes = spread(self._chances, self.candidates, len(self._categories))
         self._demand: Floats = self._votes.sum(axis=0)
         self._family_demand: Floats = self._categories.lineage.T @ self._demand
@@ -100,7 +100,7 @@ class ItemComparison:
             # A repeat of an item is no second opinion.
             cosines[cosines > 0.995] = -1
             found = _largest(cosines, _PEERS)
-            return found, _at(cosines, found)
+            return found, at(cosines, found)
 
         peers, cosines = map(np.concatenate, zip(*in_threads(nearest, self.parts), strict=True))
         weights = np.maximum(cosines - 0.15, 0) ** 2
@@ -121,8 +121,8 @@ class ItemComparison:
             letters = weighted(self._wording.letters[span], index.letter_rarity, 2)
             cosines += 0.5 * (letters @ index.letters).toarray()
             examples = _largest(cosines, _EXAMPLES)
-            nearness = _at(cosines, examples)
-            votes = spread(_softmax(nearness, 0.15), index.homes[examples], len(categories))
+            nearness = at(cosines, examples)
+            votes = spread(softmax(nearness, 0.15), index.homes[examples], len(categories))
             bonuses.append(0.5 * votes.sqrt() * np.maximum(nearness.max(axis=1, keepdims=True), 0))
         for bonus in bonuses:
             cells = bonus.tocoo()
@@ -132,7 +132,7 @@ class ItemComparison:
         for row in self._barred.keys() & range(span.start, span.stop):
             priors[row - span.start, list(self._barred[row])] = -np.inf
         candidates = _largest(priors, SHORTLIST)
-        return _Shortlists(candidates, _at(priors, candidates), examples, nearness)
+        return _Shortlists(candidates, at(priors, candidates), examples, nearness)
 
     def nearest_examples(self) -> Ints:
         """For each item the rows of some examples, the nearest first."""
@@ -158,7 +158,7 @@ class ItemComparison:
         both = np.stack([centred, self._smoothed[span]], axis=-1)
         if len(nodes.label_vectors) > len(nodes):
             by_label = raw @ nodes.label_vectors.T
-            name = _at(np.maximum.reduceat(by_label, nodes.label_starts[:-1], 1), candidates)
+            name = at(np.maximum.reduceat(by_label, nodes.label_starts[:-1], 1), candidates)
         else:
             name = _cosines(nodes.name_vectors, candidates, raw)
         text = _cosines(nodes.text_vectors, candidates, raw) if nodes.defined.any() else name
@@ -181,13 +181,13 @@ class ItemComparison:
         categories, candidates = self._categories, self.candidates[span]
         letters = weighted(self._wording.letters[span], categories.letter_rarity, 2)
         in_name = (self._names[span] @ categories.by_name).toarray()
-        yield "words", _at((self._words[span] @ categories.by_word).toarray(), candidates)
-        yield "letters", _at((letters @ categories.by_letters).toarray(), candidates)
-        yield "in_name", _at(in_name, candidates)
-        yield "in_name.whole", (_at(in_name, candidates) > 0.999).astype(np.float32)
-        yield "in_name.parent", _at(in_name, categories.above[candidates])
+        yield "words", at((self._words[span] @ categories.by_word).toarray(), candidates)
+        yield "letters", at((letters @ categories.by_letters).toarray(), candidates)
+        yield "in_name", at(in_name, candidates)
+        yield "in_name.whole", (at(in_name, candidates) > 0.999).astype(np.float32)
+        yield "in_name.parent", at(in_name, categories.above[candidates])
         head = word_sets([(each,) for each in self._new.heads[span]]) @ categories.by_name
-        yield "head", np.sqrt(_at(head.toarray(), candidates))
+        yield "head", np.sqrt(at(head.toarray(), candidates))
 
     def _of_examples(self, span: slice, candidates: Ints) -> Named:
         index, categories, raw = self._index, self._categories, self._raw[span]
@@ -203,8 +203,8 @@ class ItemComparison:
         yield "projected", _cosines(categories.profiles, candidates, projected)
         words = weighted(self._wording.words[span], index.word_rarity, 2)
         letters = weighted(self._wording.letters[span], index.letter_rarity, 2)
-        yield "filed_words", _at((words @ index.by_word).toarray(), candidates)
-        yield "filed_letters", _at((letters @ index.by_letters).toarray(), candidates)
+        yield "filed_words", at((words @ index.by_word).toarray(), candidates)
+        yield "filed_letters", at((letters @ index.by_letters).toarray(), candidates)
         examples, nearness = self._lists.examples[span], self._lists.nearness[span]
         vectors, homes = index.examples[examples], index.homes[examples]
         cosines = (vectors @ own[..., None])[..., 0]
@@ -215,8 +215,8 @@ class ItemComparison:
         gram = vectors @ vectors.transpose(0, 2, 1) + np.eye(homes.shape[1], dtype=np.float32) / 2
         rebuilt = np.linalg.solve(gram, nearness[..., None])
         yield "vote.rebuilt", (inside @ rebuilt)[..., 0]
-        broad = _softmax(nearness, 0.2)[..., None]
-        yield "vote", np.sqrt(inside @ _softmax(nearness, 0.06)[..., None])[..., 0]
+        broad = softmax(nearness, 0.2)[..., None]
+        yield "vote", np.sqrt(inside @ softmax(nearness, 0.06)[..., None])[..., 0]
         yield "vote.broad", np.sqrt(inside @ broad)[..., 0]
         beside = categories.above[candidates][..., None] == categories.above[homes][:, None]
         yield "vote.family", np.sqrt(beside @ broad)[..., 0]
@@ -229,7 +229,7 @@ class ItemComparison:
         for name, groups in (("family", categories.above), ("top", categories.tops)):
             together = groups[candidates][..., None] == groups[candidates][:, None]
             yield f"chance.{name}", np.sqrt(together @ chances[..., None])[..., 0]
-        yield "peers.vote", np.sqrt(_at((self._peers[span] @ self._votes).toarray(), candidates))
+        yield "peers.vote", np.sqrt(at((self._peers[span] @ self._votes).toarray(), candidates))
         yield "peers.support", np.log1p(self._support[span])
         others, usual = np.maximum(self._demand[candidates] - chances, 0), size / len(categories)
         yield "demand", np.log((others + 0.3) / (usual + 0.3))
