@@ -1,4 +1,7 @@
-"""Texts to vectors, with sentence-transformers. Only a text that is not cached loads it."""
+"""Texts to vectors. Only a text that is not cached loads a model.
+
+A few texts go through the default models in NumPy, and all else through sentence-transformers.
+"""
 
 import hashlib
 import json
@@ -20,6 +23,7 @@ from arborvec.loader.core.arrays import Floats, spans
 from arborvec.loader.core.cpu_features import cpu_has_bfloat16
 from arborvec.loader.core.pairs import spaced
 from arborvec.loader.text.language import Language
+from arborvec.loader.text.numpy_bert import NumpyBert
 from arborvec.loader.text.vector_cache import TextCache
 from arborvec.output import log, progress
 from arborvec.settings import PathLike
@@ -40,6 +44,8 @@ _CONFIG_FILES = ("modules.json", "config.json")
 _FOLDER_HASH = "sha256:"
 _TEXTS_AT_ONCE = 8192
 _CHARACTERS_A_BATCH = 8192
+# NumPy encodes this much in less time than sentence-transformers takes to be imported.
+_CHARACTERS_FOR_NUMPY = 20_000
 
 
 @dataclass(frozen=True)
@@ -124,7 +130,7 @@ class SentenceEncoder:
                 batch = [spaced(text) for text in texts[span]]
                 found = dict(zip(batch, stored.read(batch), strict=True))
                 if new := [text for text, vector in found.items() if vector is None]:
-                    model = self._loaded()
+                    model = self._loaded(new)
                     fresh = _run(model, new, self.prefix)
                     cut += _too_long(model, new, self.prefix)
                     stored.write(new, fresh)
@@ -146,16 +152,36 @@ class SentenceEncoder:
 
     def load(self) -> None:
         """Load the model now, so that the first new text does not wait for it."""
-        _run(self._loaded(), ["ready"], self.prefix)
+        _run(self._loaded(["ready"]), ["ready"], self.prefix)
 
-    def _loaded(self) -> Any:
+    def is_quick_with(self, texts: Sequence[str]) -> bool:
+        """Whether encoding these needs neither a download nor torch."""
+        if self.name not in (ENGLISH, MULTILINGUAL) or not _fetched_commit(self.name):
+            return False
+        found = zip(texts, self._cache.read([spaced(text) for text in texts]), strict=True)
+        return bool(self._in_numpy([text for text, vector in found if vector is None]))
+
+    def _loaded(self, texts: list[str]) -> Any:
+        """The form of the model that is done soonest with these texts."""
+        if model := self._in_numpy(texts):
+            return model
         return _model(self.name, self.revision, devices.chosen(or_mps=True))
+
+    def _in_numpy(self, texts: list[str]) -> NumpyBert | None:
+        if (
+            self.name in (ENGLISH, MULTILINGUAL)
+            and sum(map(len, texts)) <= _CHARACTERS_FOR_NUMPY
+            and devices.named() in (None, "cpu")
+            and (folder := _snapshot(self.name, self.revision)[1])
+        ):
+            return _numpy_model(folder)
+        return None
 
     @cached_property
     def _revision_at_hand(self) -> str:
         if Path(self.name).is_absolute() or self.name.startswith("."):
             return _folder_hash(Path(self.name))
-        return _hub_commit(self.name)
+        return _fetched_commit(self.name) or _hub_commit(self.name)
 
     @cached_property
     def _cache(self) -> TextCache:
@@ -199,38 +225,47 @@ def _repositories(name: str) -> list[str]:
     return [name] if "/" in name else [f"sentence-transformers/{name}", name]
 
 
-def _hub_commit(name: str) -> str:
+def _fetched_commit(name: str) -> str | None:
     """The commit that this machine has fetched. Only a model that it lacks needs the network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    for repository in _repositories(name):
+        with suppress(OSError, ValueError):
+            commit = (_downloads(repository) / "refs" / "main").read_text("ascii").strip()
+            if _snapshot(repository, commit)[1]:
+                return commit
+    return None
+
+
+def _hub_commit(name: str) -> str:
+    from huggingface_hub import hf_hub_download
 
     folder, failure = os.environ.get("SENTENCE_TRANSFORMERS_HOME"), None
-    for find in (try_to_load_from_cache, hf_hub_download):
-        for repository in _repositories(name):
-            for file in _CONFIG_FILES:
-                try:
-                    if isinstance(path := find(repository, file, cache_dir=folder), str):
-                        return Path(path).parent.name
-                except Exception as error:  # The hub's client has no base for its errors.
-                    failure = error
+    for repository in _repositories(name):
+        for file in _CONFIG_FILES:
+            try:
+                return Path(hf_hub_download(repository, file, cache_dir=folder)).parent.name
+            except Exception as error:  # The hub's client has no base for its errors.
+                failure = error
     raise _unloadable(name, failure) from failure
+
+
+def _downloads(repository: str) -> Path:
+    """A repository's folder in the hub's documented cache, whose client is slow to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    home = os.environ.get("SENTENCE_TRANSFORMERS_HOME") or HF_HUB_CACHE
+    return Path(home, "--".join(["models", *repository.split("/")]))
 
 
 def _snapshot(name: str, revision: str) -> tuple[str, Path | None]:
     """A hub model's repository, and the folder with what this machine has fetched of it."""
-    from huggingface_hub import try_to_load_from_cache
-
-    folder = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
     for repository in _repositories(name):
-        for file in _CONFIG_FILES:
-            if isinstance(path := try_to_load_from_cache(repository, file, folder, revision), str):
-                return repository, Path(path).parent
+        folder = _downloads(repository) / "snapshots" / revision
+        if any((folder / file).is_file() for file in _CONFIG_FILES):
+            return repository, folder
     return _repositories(name)[0], None
 
 
 def _prompts_file(name: str, revision: str) -> Path | None:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
-
     is_folder = revision.startswith(_FOLDER_HASH)
     repository, folder = (name, Path(name)) if is_folder else _snapshot(name, revision)
     if folder and (folder / _PROMPTS_FILE).is_file():
@@ -238,6 +273,10 @@ def _prompts_file(name: str, revision: str) -> Path | None:
     # The weights are fetched after this file, so a model that has them has no such file.
     if is_folder or (folder and any(f.suffix in _WEIGHT_SUFFIXES for f in folder.rglob("*"))):
         return None
+
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
     home = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
     try:
         return Path(hf_hub_download(repository, _PROMPTS_FILE, revision=revision, cache_dir=home))
@@ -272,6 +311,17 @@ class _NoVocabularyError(Exception):
 
     transformers builds an empty tokenizer if its files are missing, and raises nothing.
     """
+
+
+@cache
+def _numpy_model(folder: Path) -> NumpyBert | None:
+    """None if the files are not whole. `_model` then fetches the rest, or says what is wrong."""
+    try:
+        return NumpyBert(folder)
+    except MemoryError:
+        raise
+    except Exception:  # tokenizers raises plain exceptions.
+        return None
 
 
 @cache
@@ -349,6 +399,8 @@ def _needs_own_code(error: Exception) -> bool:
 
 def _too_long(model: Any, texts: list[str], prefix: str) -> list[str]:
     """The texts whose end the model does not read."""
+    if isinstance(model, NumpyBert):
+        return [text for text in texts if model.cuts(prefix + text)]
     if (tokenizer := _tokenizer(model)) is None or not (limit := model.max_seq_length):
         return []
     prompt = prefix or model.prompts.get(model.default_prompt_name) or ""
@@ -362,6 +414,9 @@ def _too_long(model: Any, texts: list[str], prefix: str) -> list[str]:
 
 
 def _run(model: Any, texts: list[str], prefix: str) -> Floats:
+    if isinstance(model, NumpyBert):
+        return model.encode([prefix + text for text in texts])
+
     import torch
 
     # Long definitions in batches as large as those of names would take gigabytes.
