@@ -10,10 +10,12 @@ from urllib.parse import quote, urlsplit
 from arborvec import settings
 from arborvec.api.connection import opened
 from arborvec.cypher import statements
-from arborvec.cypher.database import Database
+from arborvec.cypher.database import Database, Row
+from arborvec.errors import InputError
 from arborvec.loader.core.keys import Reference
 from arborvec.loader.store import access
 from arborvec.loader.store.lookup import find_entity
+from arborvec.loader.store.records import TreeRecord
 from arborvec.output import printable, replacing
 from arborvec.server.local import LocalServer
 
@@ -38,7 +40,7 @@ def show(
     print(arborvec.show("banana", "demo"))
     """
     with opened(db) as db, access.reading(db, tree) as record:
-        found = find_entity(db, record, entity)
+        found = _find_or_offer(db, record, entity)
         asked = {"tree": record.name, "name": found["key"]}
         above = [row["name"] for row in db.read("queries/ancestors", **asked)]
         children = db.read("queries/children", **asked, limit=max(0, limit) + 1)
@@ -55,6 +57,20 @@ def show(
     for place, label in enumerate(labels, 1):
         lines.append("   " * len(above) + ("└─ " if place == len(labels) else "├─ ") + label)
     return "\n".join(map(printable, lines))
+
+
+def _find_or_offer(db: Database, tree: TreeRecord, entity: Reference) -> Row:
+    """The entity. If no entity has that name, the error offers those nearest in meaning."""
+    try:
+        return find_entity(db, tree, entity)
+    except InputError as error:
+        # Only this needs the search, which takes a while to import.
+        from arborvec.loader.curation.searching import names_by_meaning
+
+        is_unknown = isinstance(entity, str) and str(error).startswith("The tree has no entity")
+        if not is_unknown or not (near := names_by_meaning(db, tree, str(entity))):
+            raise
+        raise InputError(f"{error} Nearest in meaning: {', '.join(map(repr, near))}.") from None
 
 
 def browse(

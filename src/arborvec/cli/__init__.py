@@ -23,6 +23,7 @@ from arborvec.cli import (
     models,
     placement,
     review,
+    searching,
     server,
     trees,
 )
@@ -33,14 +34,14 @@ _SECTIONS = {
     "Make a tree": ("demo", "sample", "inspect", "build", "load", "import", "update"),
     "Place newcomers": ("suggest", "add", "waiting", "accept", "review"),
     "Correct it": ("move", "rename", "merge", "remove", "reject", "category", "history", "undo"),
-    "Look at it": ("trees", "show", "query", "browse", "diff", "clusters", "export"),
+    "Look at it": ("trees", "show", "search", "query", "browse", "diff", "clusters", "export"),
     "Score it": ("evaluate", "report"),
     "Learn hypernyms": ("train", "predict", "poster"),
     "Manage": ("backup", "restore", "drop", "db"),
 }
 
 # These take so little time that starting Python and the driver is much of it.
-_QUICK = {"trees", "show", "query", "evaluate", "waiting", *_SECTIONS["Correct it"]}
+_QUICK = {"trees", "show", "search", "query", "evaluate", "waiting", *_SECTIONS["Correct it"]}
 
 
 def _start_quickly() -> None:
@@ -80,7 +81,7 @@ def arborvec(quiet: bool) -> None:
 
 
 _MODULES = demo, trees, edits, changes, placement, review, imports, evaluate, models, looking
-for _module in (*_MODULES, inspection, server):
+for _module in (*_MODULES, inspection, searching, server):
     for _command in _module.COMMANDS:
         arborvec.add_command(_command)
 
