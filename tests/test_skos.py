@@ -1,5 +1,5 @@
 import pytest
-from rdflib import RDF, SKOS, BNode, Dataset, Graph, Literal, URIRef
+from rdflib import SKOS, BNode, Dataset, Graph, Literal, URIRef
 
 from arborvec import InputError
 from arborvec.exporters.writers import Export, write
@@ -63,10 +63,9 @@ def test_a_file_in_one_other_language_says_so(write):
     assert read_taxonomy(path).tree.settings.lang in ("fra", "ita")
 
 
-def test_out_again_nothing_is_lost_but_what_is_deprecated(write, tmp_path):
+def test_out_again_nothing_is_lost(write, tmp_path):
     found = exported(read_taxonomy(write("t.ttl", TOOLS)).tree, tmp_path / "out.ttl")
-    lost = Graph().parse(data=TOOLS) - found
-    assert all(URIRef("http://example.org/old") in triple for triple in lost) and len(lost) == 4
+    assert not Graph().parse(data=TOOLS) - found
 
 
 def test_an_edit_changes_only_its_own_language(write, tmp_path):
@@ -95,14 +94,12 @@ def test_the_astronomy_thesaurus_goes_in_and_out(data, tmp_path):
     assert (len(tree), len(tree.edges()) + sum(map(len, tree.also_under))) == (2275, 2645)
     assert sum(map(bool, tree.definitions)) == 894
     before, after = Graph("SimpleMemory").parse(path), exported(tree, tmp_path / "uat.ttl")
-    concepts = set(map(URIRef, tree.keys))
-    assert set(after.subjects(RDF.type, SKOS.Concept)) == concepts
 
     def triples(graph):
         return {
-            (concept, relation, frozenset(graph[value]) if isinstance(value, BNode) else value)
-            for concept in concepts
-            for relation, value in graph[concept]
+            (subject, relation, frozenset(graph[value]) if isinstance(value, BNode) else value)
+            for subject, relation, value in graph
+            if not isinstance(subject, BNode)
         }
 
     assert triples(before) == triples(after)

@@ -31,6 +31,12 @@ class Decision:
     removed: bool = False
     # Digests of the sheets' cells that have been taken over, so that none is taken twice.
     cells: tuple[str, ...] = ()
+    # Its preferred labels by language tag. An empty one says that it has none.
+    labels: tuple[tuple[str, str], ...] = ()
+    # Its cells in the other columns of its table, by heading.
+    columns: tuple[tuple[str, str], ...] = ()
+    # What was said of each concept that was merged into it, as JSON by key.
+    inherited: tuple[tuple[str, str], ...] = ()
 
     def __bool__(self) -> bool:
         return self is not UNDECIDED and self != UNDECIDED
@@ -38,7 +44,9 @@ class Decision:
     def but(self, **changes: Any) -> "Decision":
         """It with these fields changed. Lists lose their repeats."""
         for name, value in changes.items():
-            if isinstance(value, list | tuple):
+            if name in ("labels", "columns", "inherited"):
+                changes[name] = tuple(dict(value).items())
+            elif isinstance(value, list | tuple):
                 distinct = dict.fromkeys(value)
                 changes[name] = tuple(sorted(distinct) if name == "rejected" else distinct)
         return replace(self, **changes)

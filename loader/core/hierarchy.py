@@ -1,6 +1,6 @@
 """A tree in memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from arborvec.errors import InputError
-from arborvec.loader.core import shape, views
+from arborvec.loader.core import details, shape, views
 from arborvec.loader.core.arrays import ROOT, Flags, Floats, Ints, group_by
 from arborvec.loader.core.geometry import Geometry
 from arborvec.loader.core.keys import Key, Reference
@@ -79,7 +79,7 @@ class Hierarchy:
     categories: Flags = field(default=_LEFT_OUT, repr=False)
     # The keys of each entity's further parents.
     also_under: list[tuple[str, ...]] = field(default=_LEFT_OUT, repr=False)
-    # What else its file said of each entity, as JSON that only readers and exporters open.
+    # What else its file said of each entity, as the JSON of `details.py`.
     details: list[str | None] = field(default=_LEFT_OUT, repr=False)
     made_by: list[Maker | None] = field(default=_LEFT_OUT, repr=False)
     runner_ups: RunnerUps | None = field(default=None, repr=False)
@@ -93,6 +93,8 @@ class Hierarchy:
     # How to find the model that guided it, and how to tell that it is the same.
     guide: str | None = field(default=None, repr=False)
     guide_identity: str | None = field(default=None, repr=False)
+    # What a thesaurus said of other things than these entities, such as its collections. JSON.
+    vocabulary: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         for name, blank in _BLANKS.items():
@@ -107,6 +109,21 @@ class Hierarchy:
     def with_terms(self, **columns: Any) -> "Hierarchy":
         """The same edges, between terms that have these fields changed."""
         return replace(self, terms=replace(self.terms, **columns))
+
+    def with_own_columns(self, columns: Mapping[str, Sequence[str]]) -> "Hierarchy":
+        """The tree with the other columns of its table, each a text a row, by heading."""
+        if not columns:
+            return self
+        headings = views.own_headings(columns)
+        cells = (
+            dict(zip(headings, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        )
+        return replace(self, details=list(map(details.with_columns, self.details, cells)))
+
+    @cached_property
+    def own_cells(self) -> list[dict[str, str]]:
+        """Each entity's cells in the other columns of its table, by heading."""
+        return list(map(details.columns_of, self.details))
 
     @property
     def keys(self) -> list[str]:
@@ -291,7 +308,8 @@ class Hierarchy:
         """A DataFrame with one row an entity, and the columns of an exported table."""
         import pandas
 
-        return pandas.DataFrame(views.columns(self)).astype({"distance": float, "score": float})
+        columns = views.columns(self) | views.own_columns(self)
+        return pandas.DataFrame(columns).astype({"distance": float, "score": float})
 
     def to_networkx(self, *, also_under: bool = False) -> Any:
         """A DiGraph of keys, with edges from child to parent, and to further parents if asked."""

@@ -1,6 +1,8 @@
 """A tree in the forms that tables, graph libraries and notebooks take."""
 
+import re
 from collections import deque
+from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,13 @@ if TYPE_CHECKING:
 
 # The paths of a long chain would grow with the square of its length.
 MAX_LEVELS = 100
+
+# The headings of an exported table, beside those of runner-ups and the user's own.
+EXPORTED = frozenset(
+    {"name", "parent", "key", "parent_key", "distance", "score", "power", "rank", "depth"}
+    | {"pinned", "cluster", "format", "path", "kind", "aliases", "definition", "also_under"}
+    | {"merged_keys", "origin"}
+)
 
 _SHOWN_ENTITIES = 1500
 _SHOWN_CHILDREN = 50
@@ -68,6 +77,24 @@ def columns(tree: "Hierarchy") -> dict[str, list[Any]]:
     if any(tree.merged_keys):
         found["merged_keys"] = list(map(list, tree.merged_keys))
     return found
+
+
+def own_headings(headings: Iterable[str]) -> list[str]:
+    """A table's other headings, each distinct from the rest and from an export's."""
+    found: list[str] = []
+    for heading in headings:
+        while re.sub(r"(?<=^parent_key)_\d+$", "", heading.lower()) in EXPORTED or heading in found:
+            heading = f"own {heading}"
+        found.append(heading)
+    return found
+
+
+def own_columns(tree: "Hierarchy") -> dict[str, list[str | None]]:
+    """The other columns of the table that the tree came from."""
+    if not any(tree.details):
+        return {}
+    headings = dict.fromkeys(heading for cells in tree.own_cells for heading in cells)
+    return {name: [cells.get(name) or None for cells in tree.own_cells] for name in headings}
 
 
 def graph(tree: "Hierarchy", also_under: bool) -> Any:

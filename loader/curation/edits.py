@@ -6,9 +6,12 @@ from dataclasses import replace
 from itertools import count
 
 from arborvec.errors import InputError
+from arborvec.loader.core.concepts import Concept, without_meaning
 from arborvec.loader.core.decisions import UNDECIDED
+from arborvec.loader.core.details import closed, columns_of, opened
 from arborvec.loader.core.invariants import top_down
 from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.languages import language_tag
 from arborvec.loader.core.terms import check_names
 from arborvec.loader.placement.placer import CATEGORY
 from arborvec.loader.readers.files import check_text
@@ -22,19 +25,25 @@ def pin(draft: Draft, key: str, parent: str) -> None:
     node, said = draft[key], draft.decision(key)
     # With several parents, the source cannot tell which of them the pin has replaced.
     left = node.above[:1] if len(node.above) > 1 else ()
-
-    def others(keys: Collection[str]) -> list[str]:
-        return [each for each in keys if parent not in (each, _merged_into(draft, each))]
-
     draft.decide(
         key,
         said.but(
             parent=parent,
-            rejected=others(said.rejected),
-            also_under=others(said.also_under),
-            not_under=others([*said.not_under, *left]),
+            rejected=without(draft, said.rejected, parent),
+            also_under=without(draft, said.also_under, parent),
+            not_under=without(draft, [*said.not_under, *left], parent),
         ),
     )
+
+
+def without(draft: Draft, keys: Collection[str], key: str) -> list[str]:
+    """The `keys` other than `key`, and than those that were merged into it."""
+    return [each for each in keys if key not in (each, _merged_into(draft, each))]
+
+
+def concept_of(draft: Draft, key: str) -> Concept:
+    node, tag = draft[key], language_tag(draft.record.lang)
+    return Concept.of(node.details, node.name or key, node.aliases, node.definition, tag)
 
 
 def _merged_into(draft: Draft, key: str) -> str | None:
@@ -48,8 +57,21 @@ def _check_name(name: str) -> None:
     check_names("The command", [name])
 
 
+def _refuse_sibling(draft: Draft, name: str, parents: Collection[str], but: str = "") -> None:
+    namesakes = [r["key"] for r in draft.db.read("tree/named", tree=draft.record.name, name=name)]
+    draft.load([*namesakes, *parents])
+    for parent in parents:
+        if any(parent in draft[key].above for key in namesakes if key != but):
+            raise InputError(
+                f"{draft[parent].name!r} has a child called {name!r} already. Choose another name, "
+                "or use that one."
+            )
+
+
 def rename(draft: Draft, key: str, name: str) -> None:
     _check_name(name)
+    if name != draft[key].name:
+        _refuse_sibling(draft, name, draft[key].above, but=key)
     draft.decide(key, draft.decision(key).but(name=name))
 
 
@@ -62,10 +84,7 @@ def make_category(draft: Draft, name: str, parent: str, definition: str | None) 
     """Make a category, and give its key. That is its name, if no node has ever had that key."""
     _check_name(name)
     check_text("The command", [definition])
-    namesakes = [r["key"] for r in draft.db.read("tree/named", tree=draft.record.name, name=name)]
-    draft.load([*namesakes, name, parent])
-    if any(draft[key].parent == parent for key in namesakes):
-        raise InputError(f"{draft[parent].name!r} has a child called {name!r} already.")
+    _refuse_sibling(draft, name, [parent])
     keys = _keys_for(name, draft[parent].name or "")
     key = next(key for key in keys if draft[key].label is None and not draft.survivor(key))
     draft.put(key, Node("Category", name=name, made_by="hand"))
@@ -84,18 +103,36 @@ def remove(draft: Draft, keys: Collection[str]) -> int:
     """Keep entities or newcomers out, whatever their source says. Gives how many children go up."""
     gone = set(keys)
     draft.load(keys)
-    children = [
-        k for k in draft.pointing_at(list(keys)) if draft[k].parent in gone and k not in gone
-    ]
+    below = [k for k in draft.pointing_at(list(keys)) if not gone.isdisjoint(draft[k].above)]
+    children = [key for key in below if key not in gone]
+    draft.load_ancestry(children)
     for child in children:
-        said, parent = draft.decision(child), draft[child].parent or ""
-        if (edge := draft[child].edge) and edge.pinned:
-            while parent in gone or (parent and parent in said.rejected):
-                parent = draft[parent].parent or ""
-            draft.decide(child, said.but(parent=parent))
+        _lift(draft, child, gone)
     for key in keys:
         draft.decide(key, draft.decision(key).but(removed=True))
     return len(children)
+
+
+def _lift(draft: Draft, child: str, gone: Collection[str]) -> None:
+    """Give a child the parents of those of its own that go, unless its other parents imply them."""
+    node, said = draft[child], draft.decision(child)
+    assert node.edge
+    first = node.edge.parent
+    while first in gone or (first and first in said.rejected):
+        first = draft.above(first)[0]
+    kept = [up for up in node.above if up not in gone]
+    reached = top_down(node.above, lambda key: draft.above(key) if key in gone else ())
+    barred = {"", *gone, *said.rejected, *said.not_under}
+    lifted = [up for up in reached if up not in barred and up not in kept]
+    implied = set(top_down((up for key in kept + lifted for up in draft.above(key)), draft.above))
+    lifted = [up for up in lifted if up not in implied]
+    if node.parent in gone and (others := kept + lifted) and first not in others:
+        first = others[0]
+        draft.set(child, edge=Edge(first, known=True))
+    further = [up for up in (*said.also_under, *lifted) if up not in gone and up != first]
+    wanted = said.but(parent=first if node.edge.pinned else said.parent, also_under=further)
+    if wanted != said:
+        draft.decide(child, wanted)
 
 
 def readmit(draft: Draft, key: str) -> None:
@@ -110,11 +147,12 @@ def readmit(draft: Draft, key: str) -> None:
             merged_keys=tuple(each for each in node.merged_keys if each != key),
             aliases=tuple(each for each in node.aliases if each != name),
         )
+        inherited = [each for each in said.inherited if each[0] != key]
         merged, aliases = (
             [k for k in said.merged if k != key],
             [a for a in said.aliases if a != name],
         )
-        draft.decide(into, said.but(merged=merged, aliases=aliases))
+        draft.decide(into, said.but(merged=merged, aliases=aliases, inherited=inherited))
 
 
 def merge(draft: Draft, key: str, into: str) -> int:
@@ -124,7 +162,7 @@ def merge(draft: Draft, key: str, into: str) -> int:
     draft.load([key, into])
     node, theirs, target, said = draft[key], draft.decision(key), draft[into], draft.decision(into)
     aliases = [*theirs.aliases, node.name, *node.aliases]
-    further = [up for up in (*node.above[1:], *theirs.also_under) if up not in said.rejected]
+    further = [up for up in _parents_to_hand_over(draft, key, into) if up not in said.rejected]
     said = said.but(
         merged=[*said.merged, key, *node.merged_keys],
         aliases=[*said.aliases, *(alias for alias in aliases if alias != target.name)],
@@ -137,8 +175,9 @@ def merge(draft: Draft, key: str, into: str) -> int:
         ],
         not_under=[up for up in said.not_under if up not in further],
         cells=[*said.cells, *theirs.cells],
+        columns=[*said.columns, *_cells_to_hand_over(node, target)],
+        inherited=[*said.inherited, *_bequests(draft, key, target)],
     )
-    draft.load_ancestry([into])
     if node.edge and key in top_down([into], lambda each: draft.above(each)[:1]):
         # It takes the place of its ancestor.
         draft.set(into, edge=Edge(node.edge.parent, known=node.edge.known))
@@ -158,7 +197,46 @@ def merge(draft: Draft, key: str, into: str) -> int:
         frozenset(into if each == key else each for each in pair) for pair in draft.record.apart
     )
     _note_apart(draft, {pair for pair in pairs if len(pair) == 2})
-    return sum(draft[other].parent == key for other in others)
+    return sum(key in draft[other].above for other in others)
+
+
+def _parents_to_hand_over(draft: Draft, key: str, into: str) -> list[str]:
+    """The parents of `key` that `into` gains. In a plain tree, it keeps to one parent."""
+    node = draft[key]
+    draft.load_ancestry([key, into])
+    is_thesaurus = len(node.above) > 1 or "iri" in opened(node.details)
+    implied = set(top_down([into], draft.above))
+    if key in top_down([into], lambda each: draft.above(each)[:1]):
+        implied = {node.parent or ""}
+    parents = node.above if is_thesaurus else ()
+    waiting = [up for up in draft.decision(key).also_under if not draft.has(up)]
+    return waiting + [
+        up
+        for up in parents
+        if up and (up not in implied or key in implied) and into not in top_down([up], draft.above)
+    ]
+
+
+def _cells_to_hand_over(node: Node, target: Node) -> list[tuple[str, str]]:
+    """The cells of a merged entity's other columns, where its survivor's are empty."""
+    own, theirs = columns_of(target.details), columns_of(node.details)
+    for heading, text in theirs.items():
+        if text and own.get(heading) not in (None, "", text):
+            log.warning("%r keeps its own %s, and not %r.", target.name, heading, text[:200])
+    return [(heading, text) for heading, text in theirs.items() if text and not own.get(heading)]
+
+
+def _bequests(draft: Draft, key: str, target: Node) -> list[tuple[str, str]]:
+    """What a survivor's own fields cannot hold of `key`, and of those merged into that."""
+    node = draft[key]
+    has_second_definition = target.definition and node.definition not in (None, target.definition)
+    if not has_second_definition and not opened(node.details).keys() - {"columns"}:
+        return []
+    earlier = [
+        (each, closed(without_meaning(opened(text))) or "{}")
+        for each, text in draft.decision(key).inherited
+    ]
+    return [*earlier, (key, concept_of(draft, key).bequest())]
 
 
 def _follow_merge(draft: Draft, other: str, key: str, into: str) -> None:
@@ -206,13 +284,12 @@ def reject(draft: Draft, key: str, parent: str) -> None:
         raise InputError("Reject another entity as the parent, not the root or the entity itself.")
     said = draft.decision(key)
     is_pin = said.parent is not None and parent in (said.parent, _merged_into(draft, said.parent))
-    further = [up for up in said.also_under if parent not in (up, _merged_into(draft, up))]
     draft.decide(
         key,
         said.but(
             parent=None if is_pin else said.parent,
             rejected=[*said.rejected, parent],
-            also_under=further,
+            also_under=without(draft, said.also_under, parent),
         ),
     )
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.decisions import UNDECIDED, Decision
+from arborvec.loader.core.details import opened, with_decided
 from arborvec.loader.core.hierarchy import Place
 from arborvec.loader.core.invariants import cycle_above
 from arborvec.loader.core.terms import SourceNode
@@ -129,7 +130,9 @@ class _Join:
         self.former_parents[key] = (node.parent or old.parent or "") if pin is None else pin
         if into is not None and old.label != "Removed":
             draft.decide(key, UNDECIDED)
-        draft.nodes[key] = _remains(old if old.label else node, draft.decision(key))
+        # The IRI of a concept that leaves its source is exported as deprecated. A load starts anew.
+        is_retired = into is None and draft.all_vectors is None and "iri" in opened(old.details)
+        draft.nodes[key] = _remains(old if old.label else node, draft.decision(key), is_retired)
 
     def _standing_for(self, key: str) -> str | None:
         """The entity that has this key, or into which that was merged. None if there is none."""
@@ -147,7 +150,7 @@ class _Join:
     def _settle(self, key: str) -> None:
         draft, node, old = self.draft, self.proposed[key], self.before[key]
         said = draft.decision(key)
-        if said or node.named or node.merged:
+        if said or node.named or node.merged or node.decision:
             told = _with_fields(node, said)
             if draft.record.encoder and (told.name, told.definition) != (
                 node.name,
@@ -186,7 +189,10 @@ class _Join:
             edge = edge._replace(pinned=True)
         else:
             offers = self._offers(key)
-            allowed = (e for e in offers if e.parent not in rejected and e.parent not in avoided)
+            # While a pin waits for its parent, the entity may go back to the one that it left.
+            left = map(self._standing_for, said.not_under if said.parent is None else ())
+            barred = {*rejected, *avoided, *filter(None, left)}
+            allowed = (e for e in offers if e.parent not in barred)
             edge = next((e for e in allowed if e.parent != key), Edge(""))
             edge = edge._replace(pinned=False) if edge.pinned else edge
         if old.edge and old.edge.own and old.parent == edge.parent:
@@ -326,14 +332,15 @@ class _Join:
             )
 
 
-def _remains(node: Node, said: Decision) -> Node:
+def _remains(node: Node, said: Decision, is_retired: bool) -> Node:
     """What stays of a node that is not in the tree: its decisions, for the day that it is back."""
-    if not said:
+    if not said and not is_retired:
         return ABSENT
     return Node(
         "Removed",
         name=node.name,
-        made_by="hand" if said.removed else None,
+        details=node.details if said.removed or is_retired else None,
+        made_by="hand" if said.removed else "arborvec" if is_retired else None,
         merged_keys=node.merged_keys if said.removed else said.merged,
         decision=node.decision,
         listed_as=node.listed_as,
@@ -341,7 +348,7 @@ def _remains(node: Node, said: Decision) -> Node:
 
 
 def _with_fields(node: Node, said: Decision) -> Node:
-    """A node with the name, kind, definition, aliases and merges that were decided."""
+    """A node with the name, kind, definition, aliases, labels and merges that were decided."""
     name, label = said.name or node.name, node.label
     if node.in_tree and said.is_category is not None:
         label = "Category" if said.is_category else "Entity"
@@ -352,6 +359,7 @@ def _with_fields(node: Node, said: Decision) -> Node:
         definition=node.definition if said.definition is None else said.definition or None,
         aliases=tuple(a for a in dict.fromkeys(node.aliases + said.aliases) if a not in barred),
         merged_keys=tuple(dict.fromkeys(node.merged_keys + said.merged)),
+        details=with_decided(node.details, said),
         named=said.name is not None,
         merged=bool(said.merged),
     )

@@ -131,7 +131,7 @@ def refuse_losses(draft: Draft) -> None:
         "the merges into {} entities": sum(bool(each.merged) for each in said),
         "{} removals": sum(each.removed for each in said),
         "{} rejected parents": sum(len(each.rejected) for each in said),
-        "what you edited in sheets on {} entities": sum(map(_has_other_edits, said)),
+        "your other edits of {} entities": sum(map(_has_other_edits, said)),
         "{} pairs that you kept apart": len(decisions.apart),
         "{} waiting newcomers": tree.waiting,
     }

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ _PATH_END = 1000
 
 
 class Cells(NamedTuple):
-    """The cells of a row that a person may edit. An origin has their digests in this order."""
+    """The cells of a row that a person may edit. An origin has a digest of each."""
 
     parent: str
     name: str
@@ -25,6 +25,8 @@ class Cells(NamedTuple):
     definitions: str | None
     aliases: tuple[str, ...]
     also_under: tuple[str, ...]
+    # Those of the user's own columns that are filled, by heading.
+    columns: tuple[tuple[str, str], ...] = ()
 
 
 class Export(NamedTuple):
@@ -42,7 +44,7 @@ class Export(NamedTuple):
 
 class Origin(NamedTuple):
     export: Export
-    # One for each of `Cells`, and then the path's. Format 2 lacked the last two.
+    # In the order of `_PLACES`. A tree with no own columns lacks the last, and format 2 had six.
     digests: list[str]
 
     def of(self, field: str) -> str | None:
@@ -51,13 +53,18 @@ class Origin(NamedTuple):
         return self.digests[place] if place < len(self.digests) else None
 
 
-_PLACES = {field: place for place, field in enumerate((*Cells._fields, "path"))}
+_PLACES = {field: place for place, field in enumerate((*Cells._fields[:-1], "path", "columns"))}
 
 
 def _columns_of(tree: Hierarchy) -> tuple[list[Any], ...]:
     flags = tree.pinned.tolist(), tree.categories.tolist()
     further = [tuple(sorted(keys)) if keys else () for keys in tree.also_under]
-    return tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further
+    own = list(map(filled, tree.own_cells)) if any(tree.details) else [()] * len(tree)
+    return tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further, own
+
+
+def filled(cells: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted(cell for cell in cells.items() if cell[1]))
 
 
 def cells_of(tree: Hierarchy) -> Iterator[Cells]:
@@ -85,11 +92,12 @@ def origins_of(
     parents = map([*keys, ""].__getitem__, part.parents.tolist())
     names = keys if part.names == part.keys else map(digest, part.names)
     # Most of these columns are blank in most rows.
-    others = (
+    *others, own = (
         [digest(value) if value else "" for value in column] for column in _columns_of(part)[2:]
     )
     paths = map(path_digest, views.paths(part))
-    return list(map(".".join, zip(repeat(start), keys, parents, names, *others, paths)))
+    columns = (repeat(start), keys, parents, names, *others, paths, *[own] * any(own))
+    return list(map(".".join, zip(*columns, strict=False)))
 
 
 def parse(cell: str, tree: str, key: str) -> Origin | None:
@@ -108,6 +116,6 @@ def _export(owner: str, text: str, digests: int, tree: str) -> Export | None:
     if (version, digests) == ("o", 6) and re.fullmatch("[0-9]+", text):
         return Export(last_rank=int(text))
     found = re.fullmatch("([0-9a-f]+)-([0-9a-f]+)-([0-9a-f]*)-([0-9a-f]+)", text)
-    if (version, digests) == ("p", 8) and found:
+    if version == "p" and digests in (8, 9) and found:
         return Export(int(found[1], 16), int(found[2], 16), found[3], int(found[4], 16))
     return None

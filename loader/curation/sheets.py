@@ -6,6 +6,7 @@ from typing import Any
 from arborvec.errors import StateError
 from arborvec.loader.core import views
 from arborvec.loader.core.decisions import Decision
+from arborvec.loader.core.details import columns_of
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.curation import deleted_rows, edits, origins
 from arborvec.loader.curation.join import join
@@ -66,6 +67,11 @@ class _Sheet:
         tree = draft.stored_tree()
         self.now = dict(zip(tree.keys, cells_of(tree), strict=True))
         rows = self._with_paths(dict(zip(file.tree.keys, cells_of(file.tree), strict=True)))
+        # A column that the file lacks stays as it is.
+        headings = views.own_columns(file.tree).keys()
+        for key in rows.keys() & self.now.keys() if "columns" in file.given else ():
+            unshown = [cell for cell in self.now[key].columns if cell[0] not in headings]
+            rows[key] = rows[key]._replace(columns=tuple(sorted([*rows[key].columns, *unshown])))
         differing = {key: cells for key, cells in rows.items() if cells != self.now.get(key)}
         draft.load(differing)
         for key, cells in differing.items():
@@ -158,6 +164,8 @@ class _Sheet:
         if field == "parent":
             is_out = self.draft.decision(value).removed or self.draft.survivor(value)
             return bool(said.parent is not None or value in said.rejected or is_out)
+        if field == "columns":
+            return any(name in dict(said.columns) for name, _ in set(value) ^ set(stored))
         against = {
             "name": said.name,
             "pinned": said.parent,
@@ -235,6 +243,12 @@ def _decided(said: Decision, node: Node, cells: Mapping[str, Any], further: set[
             aliases=[a for a in wanted if a in said.aliases or a not in node.aliases],
             dropped_aliases=[a for a in (*said.dropped_aliases, *node.aliases) if a not in wanted],
         )
+    if "columns" in cells:
+        old, new = columns_of(node.details), dict(cells["columns"])
+        edited = {
+            name: new.get(name, "") for name in old | new if old.get(name, "") != new.get(name, "")
+        }
+        said = said.but(columns=dict(said.columns) | edited)
     if "also_under" in cells:
         added, dropped = set(cells["also_under"]) - further, further - set(cells["also_under"])
         said = said.but(

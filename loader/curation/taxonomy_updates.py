@@ -8,13 +8,16 @@ import numpy as np
 
 from arborvec.loader.build import tree_vectors
 from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.details import columns_of, opened, with_columns
 from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.invariants import cycle_in
+from arborvec.loader.core.statements import PREFERRED, texts
 from arborvec.loader.curation import edits
 from arborvec.loader.curation.join import join
 from arborvec.loader.curation.origins import Cells, cells_of
 from arborvec.loader.readers.taxonomy import TaxonomyFile
+from arborvec.loader.store import vocabulary
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node
 from arborvec.output import log, some
@@ -73,38 +76,49 @@ def follow(
             strict=True,
         )
     )
-    decided, has_details = set(draft.decided_keys()), "details" in file.given
+    decided = set(draft.decided_keys())
     rows: dict[str, tuple[int, Cells]] = {}
     for row, (key, cells) in enumerate(zip(new.keys, cells_of(new), strict=True)):
         if key in now:
             old, details, is_known = now[key]
             cells = _given(file, cells, old)
-            same_details = not has_details or new.details[row] == details
+            same_details = _details(file, new.details[row], details) == details
             if cells == old and is_known and same_details and key not in decided:
                 continue
         rows[key] = row, cells
     draft.load([*rows, *gone])
     for key, (row, cells) in rows.items():
         if overrule:
-            _overrule(draft, key, cells)
-        draft.put(
-            key,
-            _proposed(draft[key], cells, new.details[row] if has_details else draft[key].details),
-        )
+            _overrule(draft, key, cells, new.details[row])
+        details = _details(file, new.details[row], draft[key].details)
+        draft.put(key, _proposed(draft[key], cells, details))
         if key not in now:
             take_vector(draft, new, row)
     for key in gone:
         draft.put(key, ABSENT)
+    if new.vocabulary:
+        vocabulary.propose(draft, new.vocabulary)
     join(draft, {key: (cells.parent, cells.name) for key, (_, cells) in rows.items()})
     _list_disagreements(draft, {key: cells for key, (_, cells) in rows.items()}, level)
 
 
 def _given(file: TaxonomyFile, cells: Cells, old: Cells) -> Cells:
     """A row with the tree's own value for each column that the file lacks. A source has no pins."""
-    lacking = {"pinned", "categories", "definitions", "aliases"} - (file.given - {"pinned"})
+    lacking = {"pinned", "categories", "definitions", "aliases", "columns"} - (
+        file.given - {"pinned"}
+    )
     if file.is_export and "also_under" not in file.given:
         lacking.add("also_under")
     return cells._replace(**{field: getattr(old, field) for field in lacking})
+
+
+def _details(file: TaxonomyFile, new: str | None, old: str | None) -> str | None:
+    """A row's details, with the tree's own for the parts that the file lacks."""
+    if "details" in file.given and "columns" in file.given:
+        return new
+    if "details" in file.given:
+        return with_columns(new, opened(old).get("columns", {})) if columns_of(old) else new
+    return with_columns(old, columns_of(new)) if "columns" in file.given else old
 
 
 def _proposed(node: Node, cells: Cells, details: str | None) -> Node:
@@ -132,10 +146,11 @@ def take_vector(draft: Draft, file: Hierarchy, row: int) -> None:
         draft.embed([file.keys[row]], vector)
 
 
-def _overrule(draft: Draft, key: str, cells: Cells) -> None:
+def _overrule(draft: Draft, key: str, cells: Cells, details: str | None) -> None:
     """Withdraw the decisions that a row contradicts."""
     edits.readmit(draft, key)
     said, above = draft.decision(key), (cells.parent, *cells.also_under)
+    labelled = {each.language for each in texts(opened(details).get("statements", {}), PREFERRED)}
     agreeing = said.but(
         parent=said.parent if said.parent == cells.parent else None,
         rejected=[up for up in said.rejected if up not in above],
@@ -146,6 +161,8 @@ def _overrule(draft: Draft, key: str, cells: Cells) -> None:
         definition=said.definition if said.definition == (cells.definitions or "") else None,
         aliases=[alias for alias in said.aliases if alias in cells.aliases],
         dropped_aliases=[alias for alias in said.dropped_aliases if alias not in cells.aliases],
+        labels=[each for each in said.labels if each[0] not in labelled],
+        columns=[each for each in said.columns if each[0] not in columns_of(details)],
     )
     if agreeing != said:
         draft.decide(key, agreeing)

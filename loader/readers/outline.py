@@ -62,6 +62,7 @@ class Outline:
     # The format, if arborvec wrote the file. Each node's first parent is then its own.
     format: int | None = None
     lang: str | None = None
+    vocabulary: str | None = None
     # What keeps the file from being a tree, though its pairs can still be used.
     faults: list[InputError] = field(default_factory=list)
     # In a list of edges, a node with no parent is not thereby at the top.

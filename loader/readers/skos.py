@@ -1,22 +1,34 @@
 """SKOS in any RDF syntax, through rdflib.
 
 All that a file says of a concept, but for its place, is kept in the entity's `details`: its IRI,
-and its statements in the shape of expanded JSON-LD.
+and its statements. What it says of other things is kept in the tree's `vocabulary`.
 """
 
 import json
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from typing import Any
 
 from rdflib import OWL, RDF, RDFS, SKOS, Dataset, Graph, Literal, URIRef
 
 from arborvec.errors import InputError
+from arborvec.loader.core.concepts import key_of
+from arborvec.loader.core.details import closed
 from arborvec.loader.core.languages import known_code, language_tag
+from arborvec.loader.core.statements import (
+    ALTERNATIVE,
+    HIDDEN,
+    NAMES,
+    XL,
+    Statements,
+    Value,
+    primary,
+    texts,
+    wording,
+)
 from arborvec.loader.readers.account import undefined_parents
 from arborvec.loader.readers.files import File, encoding_of, read_whole, suffix
 from arborvec.loader.readers.outline import Node, Outline
@@ -27,76 +39,32 @@ from arborvec.settings import PathLike, check_format
 
 MAX_RDF_BYTES = 200_000_000
 
-XL = "http://www.w3.org/2008/05/skos-xl#"
-NAME_PROPERTIES = (str(SKOS.prefLabel), f"{XL}prefLabel", str(RDFS.label))
-ALIAS_PROPERTIES = (str(SKOS.altLabel), f"{XL}altLabel")
-DEFINITION_PROPERTIES = (str(SKOS.definition), str(SKOS.scopeNote))
-_HIDDEN = (str(SKOS.hiddenLabel), f"{XL}hiddenLabel")
-_TEXT_OF_NODE = (f"{XL}literalForm", str(RDF.value))
+# Stands in for the file's own address while it is parsed, so that a relative IRI stays relative.
+_BASE = "http://relative.invalid/"
+_MAX_NESTING = 50
 _STRUCTURE = {
     *(SKOS.broader, SKOS.narrower, SKOS.broaderTransitive, SKOS.narrowerTransitive),
     *(SKOS.hasTopConcept, RDFS.subClassOf),
 }
 _CLASSES = {OWL.Class, RDFS.Class}
-_LABELS = set(map(URIRef, NAME_PROPERTIES))
+_LABELS = set(map(URIRef, NAMES))
+_HOLDS_TEXT = re.compile("(Label|Note|#note|#definition|#example)$")
 _SYNTAXES = {".n3": "n3", ".nq": "nquads", ".trig": "trig", ".trix": "trix"}
 
-# Objects by the IRI of their property.
-Statements = dict[str, list[dict[str, Any]]]
 
+def read_skos(
+    path: PathLike, lang: str, encoding: str | None = None, stored: Collection[str] = ()
+) -> Outline:
+    """Read concepts by `broader` and `narrower`, or with none, classes by `subClassOf`.
 
-class Wording(NamedTuple):
-    name: str | None
-    # The name's language tag, or "".
-    language: str
-    aliases: tuple[str, ...]
-    definition: str | None
-
-
-def text_of(value: dict[str, Any]) -> tuple[str, str] | None:
-    """The text and language of a literal, or of the SKOS-XL label or note that holds one."""
-    value = next((value[name][0] for name in _TEXT_OF_NODE if name in value), value)
-    return (value["@value"], value.get("@language", "")) if value.get("@value") else None
-
-
-def _texts(statements: Statements, properties: tuple[str, ...]) -> list[tuple[str, str]]:
-    values = (value for name in properties for value in statements.get(name, ()))
-    return list(filter(None, map(text_of, values)))
-
-
-def wording(statements: Statements, tag: str) -> Wording:
-    """The labels and the definition in one language, or in the nearest that the concept has."""
-
-    def best(texts: list[tuple[str, str]], wanted: str) -> tuple[str | None, str]:
-        order = (wanted.lower(), _primary(wanted), "", "en")
-
-        def rank(text: tuple[str, str]) -> tuple[bool, int, int]:
-            primary = _primary(text[1])
-            place = order.index(primary) if primary in order else len(order)
-            return text[1].lower() != order[0], place, len(text[1])
-
-        return min(texts, key=rank, default=(None, wanted))
-
-    preferred = _texts(statements, NAME_PROPERTIES[:2]) or _texts(statements, NAME_PROPERTIES[2:])
-    name, language = best(preferred, tag)
-    aliases = (
-        text
-        for text, each in preferred + _texts(statements, ALIAS_PROPERTIES)
-        if text != name and _primary(each) in ("", _primary(language or tag))
-    )
-    definition, _ = best(_texts(statements, DEFINITION_PROPERTIES), language or tag)
-    return Wording(name, language, tuple(dict.fromkeys(aliases)), definition)
-
-
-def _primary(tag: str) -> str:
-    return tag.lower().partition("-")[0]
-
-
-def read_skos(path: PathLike, lang: str, encoding: str | None = None) -> Outline:
-    """Read concepts by `broader` and `narrower`, or with none, classes by `subClassOf`."""
+    `stored` has the keys of the tree that the file is to change.
+    """
+    # Format 2 made keys of the file's own address, and a key stays for ever.
+    address = Path(path).absolute().as_uri()
+    is_older = any(key.startswith(address.rpartition("/")[0]) for key in stored)
     about: dict[Any, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for subject, relation, value in _triples(path, encoding):
-        about[subject][relation].append(value)
+    for subject, relation, value in _triples(path, encoding, address if is_older else _BASE):
+        about[_relative(subject)][_relative(relation)].append(_relative(value))
     about = dict(about)
     schemes = _schemes(path, about)
     above = _edges(about, schemes)
@@ -113,21 +81,28 @@ def read_skos(path: PathLike, lang: str, encoding: str | None = None) -> Outline
         each for each in above if any(str(f).lower() in ("true", "1") for f in flags[each])
     }
     if deprecated:
-        log.warning("%s: left out %d deprecated concepts.", path, len(deprecated))
+        log.warning(
+            "%s: %d deprecated concepts stay out of the tree, but in its SKOS export.",
+            path,
+            len(deprecated),
+        )
     tag, found, languages = language_tag(lang), {}, Counter[str]()
+    describe, related_from = _Describer(about, above, schemes), _related_from(about)
     for concept in above.keys() - deprecated:
-        statements = _statements(about, concept, above)
+        statements = describe(concept)
         words = wording(statements, tag)
-        languages[_primary(words.language)] += 1
+        languages[primary(words.language)] += 1
         details = {"format": 1, "language": tag, "statements": statements}
         details |= {"iri": str(concept)} if isinstance(concept, URIRef) else {}
+        if concept in related_from:
+            details["related_from"] = sorted(related_from[concept])
         if not above[concept]:
             homes = [s for s in schemes if s in _homes(about, concept)] or schemes[:1]
-            details["schemes"] = {str(s): _statements(about, s, above) for s in homes}
-        labels = _texts(statements, NAME_PROPERTIES + ALIAS_PROPERTIES + _HIDDEN)
+            details["schemes"] = {str(s): describe(s) for s in homes}
+        labels = texts(statements, NAMES + ALTERNATIVE + HIDDEN)
         found[concept] = Node(
             name=words.name or term_of(concept) or str(concept),
-            key=_key(concept),
+            key=key_of(concept) if isinstance(concept, URIRef) else "",
             definition=words.definition,
             aliases=words.aliases,
             labels=tuple(text for text, _ in labels),
@@ -136,17 +111,18 @@ def read_skos(path: PathLike, lang: str, encoding: str | None = None) -> Outline
     order = sorted(found, key=lambda concept: (found[concept].name, found[concept].key))
     rows = {concept: row for row, concept in enumerate(order)}
     outline = Outline(str(path), given={"definitions", "aliases", "details", "also_under"})
+    outline.vocabulary = _vocabulary(describe, above, deprecated)
     for concept in order:
         found[concept].parents = sorted(rows[up] for up in _living(concept, above, deprecated))
         outline.add(found[concept])
-    if languages and not languages.keys() & {"", _primary(tag)}:
+    if languages and not languages.keys() & {"", primary(tag)}:
         [(commonest, _)] = languages.most_common(1)
         log.warning("%s has no labels in %r, so those in %r are used.", path, lang, commonest)
         outline.lang = known_code(commonest)
     return outline
 
 
-def _triples(path: PathLike, encoding: str | None) -> Iterator[tuple[Any, Any, Any]]:
+def _triples(path: PathLike, encoding: str | None, base: str) -> Iterator[tuple[Any, Any, Any]]:
     content = read_whole(path, MAX_RDF_BYTES, "RDF")
     if (encoding := encoding_of(content, encoding)) != "utf-8":
         text = File(path, "RDF", encoding).text(MAX_RDF_BYTES)
@@ -160,7 +136,7 @@ def _triples(path: PathLike, encoding: str | None) -> Iterator[tuple[Any, Any, A
     try:
         if syntax == "json-ld":
             json.loads(content, object_hook=_refuse_remote_context)
-        options: dict[str, Any] = {"data": content, "publicID": Path(path).absolute().as_uri()}
+        options: dict[str, Any] = {"data": content, "publicID": base}
         # rdflib's own parsers call what it has deprecated.
         with warnings.catch_warnings(action="ignore"):
             if syntax in ("turtle", "xml"):
@@ -259,34 +235,89 @@ def _living(concept: Any, above: dict[Any, set[Any]], deprecated: set[Any]) -> s
     return found - deprecated - {concept}
 
 
-def _statements(about: dict[Any, Any], subject: Any, concepts: Any, depth: int = 2) -> Statements:
+class _Describer:
     """All that is said of a subject, but for its place in the hierarchy.
 
-    Labels and notes may be nodes with statements of their own, which are kept within.
+    Blank nodes, lists, and the nodes that hold a label or a note are kept within.
     """
-    statements: Statements = {}
-    for relation, values in about.get(subject, {}).items():
-        if relation in _STRUCTURE:
-            continue
-        holds_text = bool(re.search("(Label|Note|#note|#definition|#example)$", relation))
-        listed = []
-        for value in values:
-            if isinstance(value, Literal):
-                marks = {"@value": value, "@language": value.language, "@type": value.datatype}
-                listed.append({mark: str(each) for mark, each in marks.items() if each is not None})
-                continue
-            node: dict[str, Any] = {"@id": str(value)} if isinstance(value, URIRef) else {}
-            if depth and value not in concepts and (holds_text or not node):
-                node |= _statements(about, value, concepts, depth - 1)
-            listed.append(node)
-        statements[str(relation)] = sorted(
-            listed, key=lambda each: json.dumps(each, sort_keys=True)
-        )
-    return statements
+
+    def __init__(
+        self, about: dict[Any, Any], concepts: Collection[Any], schemes: list[Any]
+    ) -> None:
+        self.about, self.concepts, self.schemes = about, concepts, schemes
+        # The nodes that some description has within it.
+        self.within: set[Any] = set()
+
+    def __call__(self, subject: Any) -> Statements:
+        return self._statements(subject, {subject}, 0)
+
+    def _statements(self, subject: Any, seen: set[Any], depth: int) -> Statements:
+        statements: Statements = {}
+        has_place = subject in self.concepts or subject in self.schemes
+        for relation, values in sorted(self.about.get(subject, {}).items()):
+            if not (has_place and relation in _STRUCTURE):
+                holds_text = bool(_HOLDS_TEXT.search(relation))
+                listed = [self._value(each, seen, depth, holds_text) for each in values]
+                if len(listed) > 1:
+                    listed.sort(key=lambda each: json.dumps(each, sort_keys=True))
+                statements[str(relation)] = listed
+        return statements
+
+    def _value(self, value: Any, seen: set[Any], depth: int, holds_text: bool) -> Value:
+        if isinstance(value, Literal):
+            marks = {"@value": value, "@language": value.language, "@type": value.datatype}
+            return {mark: str(each) for mark, each in marks.items() if each is not None}
+        node: Value = {"@id": str(value)} if isinstance(value, URIRef) else {}
+        is_elsewhere = value in self.concepts or (node and not holds_text)
+        if is_elsewhere or value in seen or depth > _MAX_NESTING:
+            return node
+        members = []
+        while not node and value not in seen and RDF.first in self.about.get(value, {}):
+            seen.add(value)
+            members.append(self._value(self.about[value][RDF.first][0], seen, depth + 1, False))
+            value = self.about[value].get(RDF.rest, [RDF.nil])[0]
+        if members:
+            return {"@list": members}
+        seen.add(value)
+        self.within.add(value)
+        return node | self._statements(value, seen, depth + 1)
 
 
-def _key(concept: Any) -> str:
-    """The IRI, or the key that arborvec made one of. A blank node has none."""
-    if own := re.fullmatch(r"urn:arborvec:[^:]*:(.+)", concept):
-        return unquote(own[1])
-    return str(concept) if isinstance(concept, URIRef) else ""
+def _vocabulary(describe: _Describer, above: dict[Any, set[Any]], deprecated: set[Any]) -> str:
+    """What the file says beside its living concepts. Of an ontology, only what is deprecated."""
+    about = describe.about
+    is_thesaurus = any(
+        relation.startswith(str(SKOS)) for c in above for relation in about.get(c, ())
+    )
+    others = deprecated | (about.keys() - above.keys() if is_thesaurus else set())
+    named = {each: describe(each) for each in sorted(others) if isinstance(each, URIRef)}
+    values = {value for said in about.values() for values in said.values() for value in values}
+    unnamed = [describe(each) for each in others - values if not isinstance(each, URIRef)]
+    edges = [
+        (low, high)
+        for low, highs in above.items()
+        for high in highs
+        if deprecated & {low, high} and isinstance(low, URIRef) and isinstance(high, URIRef)
+    ]
+    parts = {
+        "subjects": {each: said for each, said in named.items() if each not in describe.within},
+        "schemes": describe.schemes,
+        "unnamed": sorted(unnamed, key=json.dumps),
+        "edges": sorted(edges),
+    }
+    return closed({name: part for name, part in parts.items() if part}) or "{}"
+
+
+def _related_from(about: dict[Any, Any]) -> dict[Any, list[str]]:
+    """For each concept, those that call it related where it does not say so of them."""
+    found = defaultdict(list)
+    for subject, said in about.items():
+        for other in said.get(SKOS.related, ()) if isinstance(subject, URIRef) else ():
+            if subject not in about.get(other, {}).get(SKOS.related, ()):
+                found[other].append(str(subject))
+    return found
+
+
+def _relative(term: Any) -> Any:
+    is_relative = isinstance(term, URIRef) and str.startswith(term, _BASE)
+    return URIRef(term.removeprefix(_BASE)) if is_relative else term

@@ -45,7 +45,7 @@ def read_structure(
     if not is_path(source) and not is_frame(source):
         return _of_objects(source, choice, lang, stored)
     file = identify(source, choice) if is_path(source) else source
-    if isinstance(file, File) and (found := _without_table(file, choice, lang)) is not None:
+    if isinstance(file, File) and (found := _without_table(file, choice, lang, stored)) is not None:
         return found
     opened = _opened(file, choice, lang)
     if not isinstance(opened, Grid) or opened.header or not opened.sample:
@@ -76,7 +76,7 @@ def read_structure(
     return _of_table(opened, choice, lang, stored, as_tree, layout)
 
 
-def _without_table(file: File, choice: ColumnChoice, lang: str) -> Structure | None:
+def _without_table(file: File, choice: ColumnChoice, lang: str, stored: Stored) -> Structure | None:
     source = str(file.path)
     has_classes = "rdf-schema#label" in file.start and "#subClassOf" in file.start
     if (
@@ -92,7 +92,7 @@ def _without_table(file: File, choice: ColumnChoice, lang: str) -> Structure | N
         from arborvec.loader.readers.skos import read_skos
 
         without_columns(source, "rdf", "concepts or classes", choice)
-        return read_skos(source, lang, file.encoding)
+        return read_skos(source, lang, file.encoding, stored)
     if pair_lists.SEMEVAL.search(source):
         without_columns(source, "text", "SemEval's terms and hypernyms", choice)
         terms = pair_lists.read_semeval(source, file.encoding).items()

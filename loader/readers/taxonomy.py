@@ -23,7 +23,7 @@ from arborvec.loader.readers.vector_cells import table_vectors
 from arborvec.output import log, some
 
 _ALL_FIELDS = frozenset(
-    {"pinned", "categories", "definitions", "aliases", "details", "also_under", "counts"}
+    {"pinned", "categories", "definitions", "aliases", "details", "also_under", "counts", "columns"}
 )
 _OF_TERMS = {"definitions", "aliases", "counts", "vectors"}
 _PREF_LABEL = "http://www.w3.org/2004/02/skos/core#prefLabel"
@@ -119,6 +119,7 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
             for node, nearest in zip(nodes, parents, strict=True)
         ],
         details=[node.details for node in nodes],
+        vocabulary=outline.vocabulary,
     )
 
 

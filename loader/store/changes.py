@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from arborvec.loader.core.details import columns_of, decided_in, opened
 from arborvec.loader.core.differences import KINDS, Difference, difference, differences
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Node
@@ -43,6 +44,13 @@ def counts(draft: Draft) -> dict[str, int]:
     return found
 
 
+def fields_of(draft: Draft, key: str) -> list[str]:
+    """The fields of one entity or newcomer that change."""
+    before, after = draft.stored(key), draft[key]
+    own = [field for field in ("name", "parent") if getattr(before, field) != getattr(after, field)]
+    return own + [field for field, _ in _other_changes(draft, key, before, after)]
+
+
 def _place(node: Node) -> tuple[str, str]:
     return node.parent or "", node.name or ""
 
@@ -51,10 +59,11 @@ def _other_changes(
     draft: Draft, key: str, before: Node, after: Node
 ) -> Iterator[tuple[str, tuple[Any, Any]]]:
     """The fields that differ, less those that follow from other changes, such as the depth."""
-    for field in ("definition", "aliases", "merged_keys", "details", "power"):
+    for field in ("definition", "aliases", "merged_keys", "power"):
         if (old := getattr(before, field)) != (new := getattr(after, field)):
-            is_text = field != "details"
-            yield field, (_plain(old), _plain(new)) if is_text else (None, None)
+            yield field, (_plain(old), _plain(new))
+    if before.details != after.details:
+        yield _detail_that_differs(before.details, after.details), (None, None)
     if before.label != after.label:
         kinds = {"Category": "category"}
         yield "kind", (kinds.get(before.label or "", "item"), kinds.get(after.label or "", "item"))
@@ -73,6 +82,12 @@ def _other_changes(
         for field in ("pinned", "known"):
             if (old := getattr(before.edge, field)) != (new := getattr(after.edge, field)):
                 yield field, (old, new)
+
+
+def _detail_that_differs(before: str | None, after: str | None) -> str:
+    if decided_in(opened(before), "labels") != decided_in(opened(after), "labels"):
+        return "labels"
+    return "columns" if columns_of(before) != columns_of(after) else "details"
 
 
 def _plain(value: Any) -> Any:

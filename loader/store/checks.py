@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from arborvec.errors import InputError, StateError
 from arborvec.loader.core.decisions import Decision
+from arborvec.loader.core.details import with_decided
 from arborvec.loader.core.invariants import cycle_above
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Node
@@ -70,6 +71,7 @@ def _broken(draft: Draft, node: Node, said: Decision) -> list[str]:
         "definition": said.definition in (None, node.definition or ""),
         "aliases": set(said.aliases) <= {*node.aliases, node.name}
         and set(said.dropped_aliases).isdisjoint(node.aliases),
+        "labels or cells": with_decided(node.details, said) == node.details,
         "merge": set(said.merged) <= set(node.merged_keys),
     }
     return [what for what, held in holds.items() if not held]

@@ -1,6 +1,7 @@
 """A tree's history: numbered entries, each with what it changed.
 
-The tree's record has the number of the latest. One above that was cut off or undone.
+The tree's record has the number of the latest. One above that was cut off, or it is marked as
+undone, and waits for `redo` until the next change.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from arborvec.errors import StateError
 from arborvec.loader.core.arrays import spans
 from arborvec.loader.store import vectors
 from arborvec.loader.store.batches import BATCH, write_rows
-from arborvec.loader.store.packing import pack, unpack
+from arborvec.loader.store.packing import mentions, pack, unpack
 from arborvec.loader.store.records import STAGED, TreeRecord
 
 ENTRIES_KEPT = 1000
@@ -51,7 +52,28 @@ def rows_of(db: Runner, tree: TreeRecord, entry: Row) -> Iterator[Any]:
             f"Change {entry['number']} of {tree.name!r} is no longer whole, and cannot be undone."
         )
     for part in parts:
-        yield from unpack(db.read("history/part", id=part)[0]["data"])
+        yield from unpack(db.read("history/parts", ids=[part])[0]["data"])
+
+
+def rows_about(db: Runner, tree: TreeRecord, key: str) -> dict[int, Any]:
+    """The row that each entry has for one key, by the entry's number."""
+    parts = _listed(db, tree.name, 0, tree.last_change)["parts"]
+    found: dict[int, Any] = {}
+    for span in spans(len(parts), 50):
+        for part in db.read("history/parts", ids=parts[span]):
+            rows = unpack(part["data"]) if mentions(part["data"], key) else ()
+            found.update((part["number"], row) for row in rows if row[0] == key)
+    return found
+
+
+def undone(db: Runner, tree: TreeRecord) -> Row | None:
+    """The entry that was last taken back, if nothing has been changed since."""
+    found = entries(db, tree, 1, last=tree.last_change + 1)
+    return (
+        found[0]
+        if found and found[0].get("undone") and found[0]["number"] > tree.last_change
+        else None
+    )
 
 
 def _listed(db: Runner, tree: str, first: int, last: int) -> Row:

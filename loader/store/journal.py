@@ -1,4 +1,4 @@
-"""Applying an entry of a tree's history, and taking it back.
+"""Applying an entry of a tree's history, taking it back, and applying it again.
 
 A small change is one transaction. A large one is first written down whole. The record's state then
 says that it is under way, so whoever finds it cut off can finish it.
@@ -141,6 +141,29 @@ def undo(db: Database, tree: TreeRecord) -> Row:
     return entry
 
 
+def redo(db: Database, tree: TreeRecord) -> Row:
+    """Apply the entry that was last taken back again, and give it."""
+    if (entry := history.undone(db, tree)) is None:
+        raise StateError(
+            f"The tree {tree.name!r} has no change to redo. That works only right after `undo`."
+        )
+    _refuse_later_predictions(db, tree, entry)
+    deltas, large = list(history.rows_of(db, tree, entry)), _is_large(tree, entry)
+    ids = find_ids(db, tree, {key: fields for key, _, fields in deltas})
+    with _runner(db, large) as runner:
+        _forward(runner, tree.save(db, State.CHANGING) if large else tree, entry, deltas, ids)
+    return entry
+
+
+def _refuse_later_predictions(db: Database, tree: TreeRecord, entry: Row) -> None:
+    """A load takes away only the predictions that it noted."""
+    noted = {each["run"] for each in unpack(entry["models"])} if "models" in entry else set()
+    if entry.get("whole") and any(
+        r.run not in noted for r in records.predictions_of(db, tree.name)
+    ):
+        raise StateError("The tree has gained predictions since that load. Run the load again.")
+
+
 def finish(db: Database, tree: TreeRecord) -> None:
     """Finish a large change, or its undoing, that was cut off."""
     if tree.state == State.CHANGING:
@@ -162,7 +185,8 @@ def _back(db: Database, tree: TreeRecord, entry: Row) -> None:
     lost = _restorable_predictions(db, tree, entry, nodes)
     large = _is_large(tree, entry) or tree.state == State.UNDOING
     ids = find_ids(db, tree, nodes)
-    history.delete_unfinished(db, tree)
+    if not history.undone(db, tree):
+        history.delete_unfinished(db, tree)
     if large:
         tree = tree.save(db, State.UNDOING)
         _write(db, _with(tree, earlier), entry, nodes, ids)
@@ -174,8 +198,12 @@ def _back(db: Database, tree: TreeRecord, entry: Row) -> None:
             _swap_vectors(transaction, tree, entry)
         for record in lost:
             record.create(transaction).save(transaction, State.READY)
+        # Format 2 noted too little of a change to apply it again.
+        if "format" in entry:
+            transaction.write("history/mark_undone", tree=tree.name, number=entry["number"])
         tree = tree.save(transaction, State.READY)
-    history.delete_unfinished(db, tree)
+    if "format" not in entry:
+        history.delete_unfinished(db, tree)
 
 
 def _restorable_predictions(

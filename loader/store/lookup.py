@@ -1,6 +1,7 @@
 """Finding the entity that a user means."""
 
 from arborvec.cypher.database import Database, Row
+from arborvec.errors import InputError
 from arborvec.loader.core.hierarchy import no_single_entity
 from arborvec.loader.core.keys import PATH_MARK, Key, Reference
 from arborvec.loader.readers.files import check_text
@@ -41,6 +42,18 @@ def find_key(db: Database, tree: TreeRecord, wanted: Reference) -> str:
         if found:
             raise no_single_entity(text, sorted(row["key"] for row in found))
     return str(find_entity(db, tree, wanted)["key"])
+
+
+def find_past_key(db: Database, tree: TreeRecord, wanted: Reference) -> str:
+    """As `find_key`, but it also finds an entity that was removed."""
+    try:
+        return find_key(db, tree, wanted)
+    except InputError:
+        text = wanted.text if isinstance(wanted, Key) else wanted
+        check_text("The command", [text])
+        if len(found := db.read("tree/find_gone", tree=tree.name, name=text)) != 1:
+            raise
+        return str(found[0]["key"])
 
 
 def _meant(found: list[Row], text: str) -> list[Row]:

@@ -64,6 +64,11 @@ def unpack(data: bytes) -> Any:
     return msgpack.unpackb(zlib.decompress(data), use_list=False)
 
 
+def mentions(data: bytes, text: str) -> bool:
+    """Whether packed values may hold `text`. It is much quicker than unpacking them."""
+    return bytes(msgpack.packb(text)) in zlib.decompress(data)
+
+
 def pack_stored(value: Any) -> bytes:
     """Values as Neo4j gave them, dates and points too."""
     return bytes(msgpack.packb(value, default=_plain, strict_types=True))

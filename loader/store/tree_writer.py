@@ -16,8 +16,10 @@ from arborvec.loader.store import (
     history,
     matches,
     vectors,
+    vocabulary,
 )
 from arborvec.loader.store.batches import BATCH, in_batches, write_rows
+from arborvec.loader.store.node_writer import write_nodes
 from arborvec.loader.store.records import State, TreeRecord
 from arborvec.loader.text.lexicon import has_no_capitals
 
@@ -53,6 +55,8 @@ def write_tree(db: Database, record: TreeRecord, tree: Hierarchy, entry: Row) ->
     with access.discarding_on_failure(db, record):
         ids = write_entities(db, record.name, tree)
         _write_rare(db, tree, ids)
+        if tree.vocabulary and (rest := vocabulary.node_for(tree.vocabulary)).label:
+            write_nodes(db, record, {vocabulary.KEY: rest._asdict()}, {})
         if tree.geometry:
             blocks = vectors.blocks(tree.keys, tree.power, 1, tree.terms.vectors)
             vectors.write_blocks(db, record.name, blocks)

@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from arborvec.api.browser import show as show
     from arborvec.api.changes import diff as diff
     from arborvec.api.changes import history as history
+    from arborvec.api.changes import redo as redo
     from arborvec.api.changes import undo as undo
     from arborvec.api.changes import update as update
+    from arborvec.api.concepts import concept as concept
     from arborvec.api.connection import connect as connect
     from arborvec.api.edits import category as category
     from arborvec.api.edits import clusters as clusters
+    from arborvec.api.edits import edit as edit
     from arborvec.api.edits import keep_apart as keep_apart
     from arborvec.api.edits import merge as merge
     from arborvec.api.edits import move as move
@@ -72,6 +75,7 @@ _EXPORTS = {
     "api.edits": [
         "category",
         "clusters",
+        "edit",
         "keep_apart",
         "merge",
         "move",
@@ -79,7 +83,8 @@ _EXPORTS = {
         "remove",
         "rename",
     ],
-    "api.changes": ["diff", "history", "undo", "update"],
+    "api.changes": ["diff", "history", "redo", "undo", "update"],
+    "api.concepts": ["concept"],
     "api.suggestions": ["evaluate_placement", "suggest"],
     "api.exchange": ["export", "import_tree", "read", "read_csv"],
     "api.hypernyms": ["evaluate_hypernyms", "predict", "train"],

@@ -13,6 +13,7 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.core import differences
 from arborvec.loader.core.devices import takes_device
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import Reference
 from arborvec.loader.core.options import ColumnChoice, ColumnOptions
 from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.curation import recipes
@@ -25,8 +26,12 @@ from arborvec.loader.store import changes as draft_changes
 from arborvec.loader.store import commit as store
 from arborvec.loader.store import history as entries
 from arborvec.loader.store.draft import editing, previewing
+from arborvec.loader.store.entity_history import entries_of
+from arborvec.loader.store.lookup import find_past_key
 from arborvec.rows import Rows
 from arborvec.settings import PathLike
+
+_OF_ONE_ENTITY = ("number", "time", "action", "summary", "changes")
 
 
 @takes_device
@@ -137,19 +142,28 @@ def _side(side: Any, choice: ColumnChoice, lang: str, db: Database | None) -> Hi
 def history(
     tree: str | None = None,
     *,
+    entity: Reference | None = None,
     limit: int | None = None,
     clear: bool = False,
     db: Database | None = None,
 ) -> Rows:
     """The changes to `tree`, the latest first, at most `limit` of them.
 
-    With `clear`, they are listed one last time and then forgotten, and cannot be undone.
+    With `entity`, only those that changed it, each with its `changes`: a `field`, and what that
+    was `before` and `after`. With `clear`, they are listed one last time and then
+    forgotten, and cannot be undone.
 
         arborvec.history("shop", limit=5)
     """
     if limit is not None and limit < 1:
         raise InputError(f"limit is {limit}, and must be at least 1.")
+    if entity is not None and clear:
+        raise InputError("--clear forgets the history of the whole tree. Name no entity.")
     with opened(db) as db:
+        if entity is not None:
+            with previewing(db, tree) as draft:
+                found = entries_of(draft, find_past_key(db, draft.record, entity))
+            return Rows({name: each[name] for name in _OF_ONE_ENTITY} for each in found[:limit])
         with access.reading(db, tree) as record:
             found = entries.entries(db, record, limit or entries.ENTRIES_KEPT)
         if clear:
@@ -168,12 +182,30 @@ def undo(
         arborvec.undo("shop")
     """
     with opened(db) as db, editing(db, tree, "undoing a change") as draft:
-        if expect not in (None, draft.record.last_change):
-            raise StateError(
-                "The tree was changed elsewhere meanwhile, so nothing was undone. Look at its "
-                "history again."
-            )
+        _check_latest(draft.record.last_change, expect)
         return _shown(journal.undo(draft.db, draft.record))
+
+
+def redo(
+    tree: str | None = None, *, expect: int | None = None, db: Database | None = None
+) -> dict[str, Any]:
+    """Apply again the change that `undo` last took back, and give its entry. It can be repeated.
+
+    Any other change to `tree` ends that. `expect` is as for `undo`.
+
+        arborvec.redo("shop")
+    """
+    with opened(db) as db, editing(db, tree, "redoing a change") as draft:
+        _check_latest(draft.record.last_change, expect)
+        return _shown(journal.redo(draft.db, draft.record))
+
+
+def _check_latest(number: int, expected: int | None) -> None:
+    if expected not in (None, number):
+        raise StateError(
+            "The tree was changed elsewhere meanwhile, so nothing was undone or redone. Look at "
+            "its history again."
+        )
 
 
 def _shown(entry: dict[str, Any]) -> dict[str, Any]:

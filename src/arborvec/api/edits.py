@@ -11,10 +11,11 @@ from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
 from arborvec.errors import InputError, StateError
 from arborvec.loader.core.keys import Reference
-from arborvec.loader.curation import cluster_labels, edits, rejections
+from arborvec.loader.curation import cluster_labels, concept_edits, edits, rejections
 from arborvec.loader.curation.join import commit, join
 from arborvec.loader.placement.kinds import check_kind
 from arborvec.loader.placement.placer import Placer
+from arborvec.loader.store import changes
 from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.lookup import find_entity, find_key
 from arborvec.output import some
@@ -42,6 +43,10 @@ def _edit(
         yield draft
 
 
+def _several(given: Reference | Sequence[Reference]) -> list[Any]:
+    return [given] if isinstance(given, Reference) else list(given)
+
+
 def _subject(draft: Draft, entity: Reference) -> str:
     if not (key := find_key(draft.db, draft.record, entity)):
         raise InputError("The root cannot be changed. Name an entity.")
@@ -49,12 +54,7 @@ def _subject(draft: Draft, entity: Reference) -> str:
 
 
 def _subjects(draft: Draft, entity: Reference | Sequence[Reference]) -> tuple[list[str], list[str]]:
-    keys = list(
-        dict.fromkeys(
-            _subject(draft, each)
-            for each in ([entity] if isinstance(entity, Reference) else entity)
-        )
-    )
+    keys = list(dict.fromkeys(_subject(draft, each) for each in _several(entity)))
     draft.load(keys)
     return keys, [draft[key].name or key for key in keys]
 
@@ -93,18 +93,97 @@ def rename(
     name: str,
     tree: str | None = None,
     *,
+    keep_alias: bool = False,
     expect: Expected | None = None,
     db: Database | None = None,
 ) -> dict[str, Any]:
-    """Give `entity` another `name`. Its key stays.
+    """Give `entity` another `name`, which no sibling has. Its key stays.
 
-    arborvec.rename("Misc", "Garden tools", "shop")
+    With `keep_alias`, its old name becomes an alias.
+
+        arborvec.rename("Misc", "Garden tools", "shop")
     """
     with _edit(db, tree, "renaming an entity", expect) as draft:
         before = draft[key := _subject(draft, entity)].name
         edits.rename(draft, key, name)
+        if keep_alias and before not in (None, name):
+            concept_edits.add_alias(draft, key, before or "")
         commit(draft, "rename", f"{before!r} to {name!r}")
     return {"key": key, "before": before, "name": name}
+
+
+def edit(
+    entity: Reference,
+    tree: str | None = None,
+    *,
+    definition: str | None = None,
+    alias: str | Sequence[str] = (),
+    drop_alias: str | Sequence[str] = (),
+    label: Mapping[str, str] | str | Sequence[str] = (),
+    also_under: Reference | Sequence[Reference] = (),
+    not_under: Reference | Sequence[Reference] = (),
+    kind: str | None = None,
+    unpin: bool = False,
+    unreject: Reference | Sequence[Reference] = (),
+    placer: Placer | None = None,
+    expect: Expected | None = None,
+    db: Database | None = None,
+) -> dict[str, Any]:
+    """Change the texts, further parents or kind of `entity`. Gives the fields that `changed`.
+
+        arborvec.edit("Tomato", "shop", alias="Love apple", label={"de": "Tomate"})
+
+    Arguments:
+        definition: Its definition. An empty one takes it away.
+        alias, drop_alias: Other names that it gains, and that it loses.
+        label: Its name in other languages, by language or as "de=Tomate". An empty one is dropped.
+        also_under, not_under: Further parents that it gains, and parents that it leaves.
+        kind: "item" or "category".
+        unpin: Leave its parent to its source, or to the next rebuild, again.
+        unreject: Parents whose rejection is taken back.
+    """
+    labels, aliases, dropped = _labels(label), _several(alias), _several(drop_alias)
+    parents = [_several(each) for each in (also_under, not_under, unreject)]
+    if definition is None and not any((labels, aliases, dropped, *parents, kind, unpin)):
+        raise InputError("Say what to change, for example with --definition, --alias or --label.")
+    if kind is not None:
+        check_kind(kind)
+    with _edit(db, tree, "editing an entity", expect) as draft:
+        key = _subject(draft, entity)
+        gained, left, allowed = ([_target(draft, up)[0] for up in each] for each in parents)
+        if set(aliases) & set(dropped) or set(gained) & set(left):
+            raise InputError("One alias or parent is both added and dropped. Choose one.")
+        if definition is not None:
+            concept_edits.define(draft, key, definition)
+        for language, text in labels.items():
+            concept_edits.set_label(draft, key, language, text)
+        if kind:
+            edits.set_kind(draft, key, kind)
+        if unpin:
+            concept_edits.unpin(draft, key)
+        steps = (
+            *((concept_edits.drop_alias, dropped), (concept_edits.add_alias, aliases)),
+            *((concept_edits.unreject, allowed), (concept_edits.add_parent, gained)),
+            (concept_edits.drop_parent, left),
+        )
+        for step, values in steps:
+            for value in values:
+                step(draft, key, value)
+                join(draft, strict=True)
+        join(draft, strict=True)
+        if draft[key].vector and (kind or allowed):
+            rejections.suggest_again(draft, [key], placer)
+        name, changed = draft[key].name, changes.fields_of(draft, key)
+        commit(draft, "edit", f"{name!r}: {', '.join(changed) or 'confirmed as it is'}")
+    return {"key": key, "name": name, "changed": changed}
+
+
+def _labels(given: Mapping[str, str] | str | Sequence[str]) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    if wrong := [each for each in _several(given) if "=" not in each]:
+        raise InputError(f"The label {wrong[0]!r} has no language. Write it as de=TEXT.")
+    return dict(each.split("=", 1) for each in _several(given))
 
 
 def set_kind(
@@ -185,9 +264,7 @@ def reject(
     """
     with _edit(db, tree, "rejecting a parent", expect) as draft:
         key = _subject(draft, entity)
-        parents = dict(
-            _target(draft, each) for each in ([under] if isinstance(under, Reference) else under)
-        )
+        parents = dict(_target(draft, each) for each in _several(under))
         for parent in parents:
             edits.reject(draft, key, parent)
         rejections.place_again(draft, key, placer)

@@ -1,5 +1,6 @@
 """Trees out to files, and files in."""
 
+import dataclasses
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ from arborvec.loader.curation import additions, loads, origins, recipes, taxonom
 from arborvec.loader.curation.join import commit
 from arborvec.loader.curation.sources import source_state
 from arborvec.loader.readers.taxonomy import read_taxonomy
-from arborvec.loader.store import access, history, records
+from arborvec.loader.store import access, history, records, vocabulary
 from arborvec.loader.store.draft import Draft, editing
 from arborvec.loader.store.lookup import find_entity
 from arborvec.loader.store.records import TreeRecord
@@ -55,18 +56,30 @@ def export(
 
     arborvec.export("shop.xlsx", "shop")
     """
-    kind, confirmed = exporters.format_for(out, format), None
+    kind = exporters.format_for(out, format)
     with opened(db) as db, access.reading(db, tree) as record:
-        hierarchy = read_tree(db, record)
         top = find_entity(db, record, under)["key"] or None if under else None
+        exported = Export(record.name, read_tree(db, record), under=top, depth=depth)
         if kind == "html":
             # A tree with no ground truth simply has no edge marked.
             with suppress(StateError):
                 confirmed = {v.child for v in choose_truth(db, record).verdicts() if v.directed}
+                exported = dataclasses.replace(exported, confirmed=confirmed)
+        if kind == "skos":
+            exported = _as_thesaurus(exported, Draft(db, record))
         latest = next(iter(history.entries(db, record, 1)), {"millis": 0})
-    exported = Export(record.name, hierarchy, confirmed, under=top, depth=depth)
     write(exported, out, kind, partial(origins.origins_of, record.name, latest["millis"]))
     return Path(out)
+
+
+def _as_thesaurus(exported: Export, draft: Draft) -> Export:
+    """The export with what only SKOS has room for."""
+    return dataclasses.replace(
+        exported,
+        tree=dataclasses.replace(exported.tree, vocabulary=vocabulary.stored(draft)),
+        retired=vocabulary.retired(draft),
+        is_edited=bool(draft.record.added or draft.decisions().by_key),
+    )
 
 
 @takes_device

@@ -33,15 +33,22 @@ from arborvec.output import log, printable
 _SECTIONS = {
     "Make a tree": ("demo", "sample", "inspect", "build", "load", "import", "update"),
     "Place newcomers": ("suggest", "add", "waiting", "accept", "review"),
-    "Correct it": ("move", "rename", "merge", "remove", "reject", "category", "history", "undo"),
-    "Look at it": ("trees", "show", "search", "query", "browse", "diff", "clusters", "export"),
+    "Correct it": (
+        *("move", "rename", "edit", "merge", "remove", "reject", "category"),
+        *("history", "undo", "redo"),
+    ),
+    "Look at it": (
+        *("trees", "show", "concept", "search", "query", "browse"),
+        *("diff", "clusters", "export"),
+    ),
     "Score it": ("evaluate", "report"),
     "Learn hypernyms": ("train", "predict", "poster"),
     "Manage": ("backup", "restore", "drop", "db"),
 }
 
 # These take so little time that starting Python and the driver is much of it.
-_QUICK = {"trees", "show", "search", "query", "evaluate", "waiting", *_SECTIONS["Correct it"]}
+_QUICK = {"trees", "show", "concept", "search", "query", "evaluate", "waiting"}
+_QUICK.update(_SECTIONS["Correct it"])
 
 
 def _start_quickly() -> None:

@@ -1,4 +1,4 @@
-"""Commands for a tree over time: update, diff, history and undo."""
+"""Commands for a tree over time: update, diff, history, undo and redo."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -85,14 +85,24 @@ def diff(limit: int, as_json: bool, **given: Any) -> None:
 
 
 @click.command()
+@click.argument("entity", required=False)
 @options.tree
 @click.option("--limit", type=int, metavar="N", help="List only the latest N.")
 @click.option("--clear", is_flag=True, help="Forget them all. They can then not be undone.")
 @options.as_json
 def history(as_json: bool, **given: Any) -> None:
-    """List a tree's changes, the latest first."""
+    """List a tree's changes, or one entity's, the latest first."""
 
     def text(entries: list[dict[str, Any]]) -> str:
+        if given["entity"] is not None:
+            blank = [dict.fromkeys(("field", "before", "after"))]
+            return printing.table(
+                [
+                    {name: entry[name] for name in ("number", "time", "action")} | change
+                    for entry in entries
+                    for change in entry["changes"] or blank
+                ]
+            )
         return "The history is cleared." if given["clear"] else printing.table(entries)
 
     refuse_idle(given, clear=given["clear"])
@@ -109,4 +119,14 @@ def undo(as_json: bool, **given: Any) -> None:
     )
 
 
-COMMANDS = (update, diff, history, undo)
+@click.command()
+@options.tree
+@options.as_json
+def redo(as_json: bool, **given: Any) -> None:
+    """Apply again the change that was last taken back."""
+    printing.emit(
+        arborvec.redo(**given), as_json, lambda entry: f"Did again:\n\n{printing.table(entry)}"
+    )
+
+
+COMMANDS = (update, diff, history, undo, redo)

@@ -72,11 +72,32 @@ def move(as_json: bool, **given: Any) -> None:
 @click.command()
 @_entity
 @click.argument("name")
+@click.option("--keep-alias", is_flag=True, help="Keep the old name as an alias.")
 @options.tree
 @options.as_json
 def rename(as_json: bool, **given: Any) -> None:
     """Give an entity another name. Its key stays."""
     printing.emit(arborvec.rename(**given), as_json)
+
+
+@click.command()
+@_entity
+@click.option("--definition", metavar="TEXT", help="Its definition; '' takes it away.")
+@click.option("--alias", metavar="TEXT", multiple=True, help="Another name for it.")
+@click.option("--drop-alias", metavar="TEXT", multiple=True, help="An alias that it loses.")
+@click.option(
+    "--label", metavar="LANG=TEXT", multiple=True, help="Its name in a language; LANG= drops it."
+)
+@click.option("--also-under", metavar="PARENT", multiple=True, help="A further parent.")
+@click.option("--not-under", metavar="PARENT", multiple=True, help="A parent that it leaves.")
+@click.option("--kind", type=click.Choice(["item", "category"]), help="What it is.")
+@click.option("--unpin", is_flag=True, help="Leave its parent to the source or a rebuild again.")
+@click.option("--unreject", metavar="PARENT", multiple=True, help="Take back this rejection.")
+@options.tree
+@options.as_json
+def edit(as_json: bool, **given: Any) -> None:
+    """Change an entity's texts, further parents or kind."""
+    printing.emit(arborvec.edit(**given), as_json)
 
 
 @click.command()
@@ -120,4 +141,4 @@ def category(as_json: bool, **given: Any) -> None:
     printing.emit(arborvec.category(**given), as_json)
 
 
-COMMANDS = (add, waiting, accept, move, rename, merge, remove, reject, category)
+COMMANDS = (add, waiting, accept, move, rename, edit, merge, remove, reject, category)

@@ -1,4 +1,4 @@
-"""Commands that read a stored tree: query, show, browse and export."""
+"""Commands that read a stored tree: query, show, concept, browse and export."""
 
 import json
 from typing import Any
@@ -10,6 +10,7 @@ from arborvec.api.idle_options import refuse_idle
 from arborvec.cli import options, printing
 from arborvec.cypher.statements import stored_queries
 from arborvec.exporters import FORMATS
+from arborvec.output import printable
 
 
 def _parameter(text: str) -> tuple[str, Any]:
@@ -54,6 +55,34 @@ def show(**given: Any) -> None:
 
 
 @click.command()
+@click.argument("entity")
+@options.tree
+@options.as_json
+def concept(as_json: bool, **given: Any) -> None:
+    """List all that is stored of an entity: labels, notes, parents and links."""
+    printing.emit(arborvec.concept(**given), as_json, _concept_text)
+
+
+def _concept_text(found: dict[str, Any]) -> str:
+    rows = [(field, found[field]) for field in ("name", "key", "kind", "definition")]
+    rows += [("parent", each["name"]) for each in found["parents"]]
+    rows += [("pinned", "yes" * found["pinned"]), *(("alias", each) for each in found["aliases"])]
+    rows += [(f"label {tag}", text) for tag, text in found["labels"].items()]
+    rows += [
+        (f"other label {tag}", text)
+        for tag, texts in found["other_labels"].items()
+        for text in texts
+        if text not in found["aliases"]
+    ]
+    rows += [("notation", each) for each in found["notations"]]
+    rows += [(f"{each['kind']} {each['language']}", each["text"]) for each in found["notes"]]
+    rows += [(field, each["name"]) for field in ("related", "rejected") for each in found[field]]
+    rows += [*((each["kind"], each["iri"]) for each in found["matches"]), *found["columns"].items()]
+    width = max(len(field) for field, _ in rows)
+    return "\n".join(printable(f"{field:{width}}  {value}") for field, value in rows if value)
+
+
+@click.command()
 @click.argument("entity", required=False)
 @options.tree
 @click.option("--open/--no-open", "launch", default=True, help="Open the link, or only print it.")
@@ -90,4 +119,4 @@ def export(out: str | None, **given: Any) -> None:
     printing.emit(f"Wrote {path}.", False, str, out)
 
 
-COMMANDS = (query, show, browse, export)
+COMMANDS = (query, show, concept, browse, export)

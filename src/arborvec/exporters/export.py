@@ -1,8 +1,9 @@
 """What a writer is given."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from arborvec.loader.core.concepts import Retired
 from arborvec.loader.core.hierarchy import Hierarchy
 
 
@@ -18,3 +19,8 @@ class Export:
     under: str | None = None
     # How many levels are written, or for synonyms, how many a search reaches down.
     depth: int | None = None
+    # The tree of which `tree` is a part, once it has been cut to `under` and `depth`.
+    whole: Hierarchy | None = None
+    retired: Sequence[Retired] = ()
+    # Whether a person has decided anything of the tree.
+    is_edited: bool = False

@@ -88,7 +88,8 @@ def _fitted(cells: Sequence[Any], kind: str) -> Sequence[Any]:
 
 
 def write_csv(export: Export, path: Path) -> None:
-    _csv(_columns(export, stamped=True), path, ",")
+    columns = _columns(export, stamped=True)
+    _csv(columns, path, ",", columns.keys() - views.EXPORTED)
 
 
 def write_xlsx(export: Export, path: Path) -> None:
@@ -114,7 +115,8 @@ def _columns(export: Export, *, stamped: bool) -> dict[str, list[Any]]:
     if stamped:
         place = [name for name, _ in columns].index("path")
         columns.insert(place, ("format", [EXPORT_FORMAT] * len(export.tree)))
-    return dict(columns) | ({} if export.origins is None else {"origin": export.origins})
+    origins = {} if export.origins is None else {"origin": export.origins}
+    return dict(columns) | origins | views.own_columns(export.tree)
 
 
 def _dumps(content: Any) -> str:

@@ -52,7 +52,7 @@ def write(export: Export, path: PathLike, kind: str, origins: Origins | None = N
     depth = None if kind in ("synonyms", "svg", "png") else export.depth
     if export.under or depth:
         top = Key(export.under) if export.under else None
-        export = replace(export, tree=export.tree.subtree(top, depth))
+        export = replace(export, tree=export.tree.subtree(top, depth), whole=export.tree)
     if origins and kind in tables.TABLE_FORMATS:
         export = replace(export, origins=origins(export.tree, export.under, depth))
     with replacing(path) as scratch:

@@ -1,4 +1,0 @@
-// One part of an entry.
-// $id: its element id
-MATCH (part) WHERE elementId(part) = $id
-RETURN part.data AS data
