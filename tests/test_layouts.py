@@ -67,6 +67,14 @@ SHAPES = {
     "esco.csv": "conceptType,conceptUri,conceptLabel,broaderType,broaderUri,broaderLabel\n"
     "G,urn:2,Canoes,G,urn:1,Boats\nL,urn:3,Open canoes,G,urn:2,Canoes\n"
     "L,urn:5,Ropes,G,urn:4,Rigging\n",
+    "wikidata.csv": "item,itemLabel,superclass,superclassLabel\nurn:2,Canoes,urn:1,Boats\n"
+    "urn:3,Open canoes,urn:2,Canoes\nurn:5,Ropes,urn:4,Rigging\n",
+    "ends.csv": "parentLabel,parent,childLabel,child\nBoats,Q1,Canoes,Q2\n"
+    "Canoes,Q2,Open canoes,Q3\nRigging,Q4,Ropes,Q5\n",
+    "shopify-types.csv": "Handle,Title,Product Category,Type\nb,Open canoes,,Boats > Canoes\n"
+    "r,Ropes,,Rigging\n",
+    "parts.yaml": "- title: Boats\n  parts:\n  - {title: Canoes, parts: [Open canoes]}\n"
+    "- {title: Rigging, parts: [Ropes]}\n",
     "slugs.csv": "name,slug,parent_slug\nBoats,b,\nCanoes,c,b\nOpen canoes,o,c\nRigging,r,\n"
     "Ropes,p,r\n",
     "dashes.txt": "Boats\n— Canoes\n— — Open canoes\nRigging\n— Ropes\n",
@@ -226,6 +234,10 @@ def test_a_shops_export_is_categories_with_items_under_them(write, shop):
     ("name", "content"),
     [
         ("t.csv", "id,label_en,label_de,parent_id\n1,Boats,Boote,\n2,Canoes,,1\n"),
+        ("t.csv", "id,English,German,parent_id\n1,Boats,Boote,\n2,Canoes,,1\n"),
+        ("t.csv", "Level 1 EN,Level 1 DE,Level 2 EN,Level 2 DE\nBoats,Boote,Canoes,\n"),
+        ("t.csv", "L1,L2,L1 (German),L2 (German)\nBoats,,Boote,\n,Canoes,,\n"),
+        ("t.csv", "l1_id,l1_name_de,l1_name_en,l2_id,l2_name_en\n1,Boote,Boats,2,Canoes\n"),
         (
             "t.json",
             '{"1": {"name": {"en": "Boats", "de": "Boote"}}, "2": {"name": {"en": "Canoes"}, '
@@ -239,6 +251,33 @@ def test_lang_picks_the_name_and_the_others_are_kept(write, tmp_path, name, cont
     export(Export("t", arborvec.read_csv(path)), tmp_path / "t.ttl", "skos")
     assert paths(tmp_path / "t.ttl", lang="deu")[0] == "Boote"
     assert paths(tmp_path / "t.ttl")[0] == "Boats"
+
+
+def test_namesakes_in_level_columns_keep_their_own_labels(write, tmp_path):
+    rows = "L1 en,L1 de,L2 en,L2 de\nFood,Essen,Other,Anderes\nDrink,Getränke,Other,Sonstige\n"
+    german = ["Essen", "Essen > Anderes", "Getränke", "Getränke > Sonstige"]
+    export(Export("t", arborvec.read_csv(path := write("t.csv", rows))), tmp_path / "t.ttl", "skos")
+    assert paths(tmp_path / "t.ttl", lang="deu") == german
+    assert paths(path, level_column=["L1 de", "L2 de"]) == german
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("term_id,name,parent\n1,Kid&#039;s &amp; co,0\n2,b,1\n", "Kid's & co"),
+        ("SKU,Name,Categories\nx,b,Kid&#039;s &amp; co\n", "Kid's & co"),
+        ("id,name,parent\n1,&amp;,0\n2,b,1\n", "&amp;"),
+    ],
+)
+def test_only_wordpress_has_its_escapes_undone(write, content, name):
+    assert paths(write("t.csv", content)) == [name, f"{name} > b"]
+
+
+def test_a_path_of_records_says_where_its_steps_belong(write, caplog):
+    a, b, c, x = ({"id": name, "name": name} for name in "abcx")
+    records = [x | {"path": [x], "subCategories": [b]}, c | {"path": [a, b, c]}]
+    assert paths(write("t.json", json.dumps(records))) == ["a", "a > b", "a > b > c", "x"]
+    assert "1 nodes are also listed under others" in caplog.text
 
 
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"

@@ -147,11 +147,6 @@ def test_one_name_under_two_parents_is_two_nodes(write, content):
     assert {"Cats > Toys", "Dogs > Toys"} < set(tree.keys)
 
 
-def test_a_name_that_is_typed_in_two_ways_is_pointed_out(write, caplog):
-    assert len(read_taxonomy(write("t.txt", "Garden > Tools\nGARDEN > Seeds\n")).tree) == 4
-    assert "look like a sibling's" in caplog.text
-
-
 def test_terms_find_their_entity_by_key_or_by_path(write):
     table = "id,name,parent_id\n1,Dogs,\n2,Toys,1\n3,Cats,\n4,Toys,3\n5,wands,4\n6,Frisbees,2\n"
     tree = read_taxonomy(write("t.csv", table)).tree
@@ -265,6 +260,13 @@ def test_publishers_files(data, file, nodes, edges):
     assert (len(tree), len(tree.edges())) == (nodes, edges)
     names = dict(zip(tree.keys, tree.names, strict=True))
     assert {(names[low], names[high]) for low, high in tree.edges()} == {(r[1], r[3]) for r in rows}
+
+
+def test_best_buys_own_file_gives_every_edge_of_its_paths(data):
+    folder = data / "taxonomies" / "bestbuy-categories"
+    rows = [line.split("\t") for line in (folder / "edges.tsv").read_text("utf-8").splitlines()[1:]]
+    edges = read_taxonomy(folder / "raw" / "categories.json").tree.edges()
+    assert len(rows) == 4679 and {(row[0], row[2]) for row in rows} <= set(edges)
 
 
 @pytest.mark.parametrize(

@@ -128,11 +128,6 @@ def test_a_stale_header_and_a_repeated_key_are_warned_of(write, caplog):
     assert "says 9 rows, but there are 4" in caplog.text and "repeats 1 keys" in caplog.text
 
 
-def test_a_row_of_totals_is_pointed_out(write, caplog):
-    assert len(read_embeddings(write("v.csv", TABLE + "Total,2.25,1\n"))) == 4
-    assert "line 5 was read like any other" in caplog.text
-
-
 def test_a_binary_key_cut_inside_a_character(write, caplog):
     path = write("v.bin", binary([b"cat", "doé".encode()[:-1], b"owl"], b"\n"))
     assert read_embeddings(path).names == ["cat", "do\ufffd", "owl"]

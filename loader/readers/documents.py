@@ -115,7 +115,7 @@ def open_wordpress(file: File) -> Frame:
         said = {each.tag.rpartition("_")[2]: html.unescape(each.text or "") for each in element}
         key = said.get("slug") or said.get("nicename", "")
         record = {"id": key, "name": said.get("name"), "definition": said.get("description")}
-        nesting.state(nesting.add(record, key=key), [*filter(None, [said.get("parent")])])
+        nesting.state(nesting.add(record, key=key), said.get("parent", "").split())
     return nesting.frame()
 
 

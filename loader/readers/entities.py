@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from arborvec.errors import InputError
@@ -11,13 +11,13 @@ from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers import word2vec
 from arborvec.loader.readers.account import without_columns
-from arborvec.loader.readers.files import part_sizes
+from arborvec.loader.readers.files import in_parts
 from arborvec.loader.readers.grid import Grid, Row, find_header, has_numbers
 from arborvec.loader.readers.headings import header_score
 from arborvec.loader.readers.layout import (
     URI,
     Layout,
-    names_of,
+    names_in,
     tell,
     terms_layout,
     without_variants,
@@ -71,10 +71,8 @@ def read_entities(
     if isinstance(opened, Grid) and opened.lines and not opened.header:
         without_columns(opened.source, opened.format, "one term a line", choice)
         terms = (text.strip(" \t") for _, text in opened.lines)
-        for size in part_sizes(limit):
-            if not (part := list(islice(terms, size))):
-                return
-            yield Terms.without_vectors(part)
+        yield from map(Terms.without_vectors, in_parts(terms, limit))
+        return
     parts = opened.parts(limit)
     if (first := next(parts, None)) is None:
         return
@@ -198,7 +196,7 @@ def _entities(table: Table, columns: Layout, width: int | None, *, blanks: bool)
     def texts(column: int | None) -> list[str] | None:
         return None if column is None else table.texts(column)
 
-    names, keys = names_of(table, columns), texts(columns.key)
+    names, keys = names_in(table, columns, columns.name), texts(columns.key)
     for role, cells in () if blanks else (("name", names), ("key", keys or [])):
         if "" in cells:
             raise table.error(

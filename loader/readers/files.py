@@ -6,16 +6,20 @@ import gzip
 import io
 import lzma
 import os
+import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeGuard
+from typing import IO, Any, NamedTuple, TypeGuard, TypeVar
 
 from arborvec.errors import InputError
 from arborvec.output import protect
 from arborvec.settings import PathLike
+
+Item = TypeVar("Item")
 
 
 def _only_member(path: Path, _mode: str) -> IO[bytes]:
@@ -150,11 +154,9 @@ def check_text(source: str, *columns: Iterable[str | None] | None) -> None:
             ) from None
 
 
-def part_sizes(limit: int | None) -> Iterator[int]:
-    """How many rows to read at a time, so that reading can stop right at `limit`."""
-    left = limit or 0
-    while left > 0:
-        yield min(left, 4096)
-        left -= 4096
-    while True:
-        yield 64 if limit else 4096
+def in_parts(rows: Iterable[Item], limit: int | None) -> Iterator[list[Item]]:
+    """Runs of rows, cut so that reading can stop right at `limit`."""
+    rows, left = iter(rows), limit or sys.maxsize
+    while part := list(islice(rows, min(left, 4096) if left > 0 else 64)):
+        yield part
+        left -= len(part)

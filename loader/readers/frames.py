@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.terms import check_size
-from arborvec.loader.readers.files import open_bytes, part_sizes
+from arborvec.loader.readers.files import in_parts, open_bytes
 from arborvec.loader.readers.headings import parsed
 from arborvec.loader.readers.table import EXPORT_FORMAT, Table
 from arborvec.settings import PathLike, check_format
@@ -28,16 +29,13 @@ class Frame:
     nesting: list[list[int]] | None = None
 
     def parts(self, limit: int | None = None) -> Iterator[Table]:
-        sizes, done = part_sizes(limit), 0
+        done = 0
         for columns in self.batches:
-            start, total = 0, len(columns[0]) if columns else 0
-            while start < total:
-                end = min(total, start + next(sizes))
-                numbers = range(done + start + 1, done + end + 1)
-                part = [column[start:end] for column in columns]
+            for rows in in_parts(range(len(columns[0]) if columns else 0), limit):
+                part = [column[rows[0] : rows[-1] + 1] for column in columns]
+                numbers = range(done + 1, done + len(rows) + 1)
                 yield Table(self.source, self.header, part, numbers, "", self.format, self.nesting)
-                start = end
-            done += total
+                done += len(rows)
 
 
 def parquet_parts(folder: Path) -> list[Path]:
@@ -135,28 +133,34 @@ def open_records(
     source: str, records: Iterable[Any], format: str = "a table", stamp: int | None = None
 ) -> Frame:
     """One mapping a row. A row need not have every field."""
-    columns: dict[Any, list[Any]] = {}
+    columns: dict[str, list[Any]] = {}
     rows = 0
-    for record in records:
-        if not isinstance(record, Mapping):
-            raise InputError(f"{source}, row {rows + 1}: it is not an object with named fields.")
-        for name, cell in _fields(record) if dict in map(type, record.values()) else record.items():
+    for part in in_parts(records, None):
+        for number, record in enumerate(part, rows + 1):
+            if type(record) is not dict and not isinstance(record, Mapping):
+                raise InputError(f"{source}, row {number}: it is not an object with named fields.")
+        for name, cells in _fields(part):
             column = columns.setdefault(name, [])
-            column += [None] * (rows - len(column))
-            column.append(_compact(cell))
-        rows += 1
+            column[rows:] = [None] * (rows - len(column)) + cells
+        rows += len(part)
         check_size(source, rows, 0)
     padded = [column + [None] * (rows - len(column)) for column in columns.values()]
-    return Frame(source, list(map(str, columns)), [padded], format, stamp)
+    return Frame(source, list(columns), [padded], format, stamp)
 
 
-def _fields(record: Mapping[Any, Any]) -> Iterator[tuple[Any, Any]]:
-    """A record's fields. A map of texts by language, as `name` may be, gives one for each."""
-    for name, cell in record.items():
-        if type(cell) is dict and any(parsed(f"{name}_{tag}").language for tag in cell):
-            yield from ((f"{name}_{tag}", text) for tag, text in cell.items())
-        else:
-            yield name, cell
+def _fields(records: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """Each field's cells. A map of texts by language, as `name` may be, gives a field for each."""
+    for name in dict.fromkeys(chain.from_iterable(records)):
+        cells = [record.get(name) for record in records]
+        kinds = set(map(type, cells))
+        maps = [cell if type(cell) is dict else {} for cell in cells] if dict in kinds else []
+        tags = dict.fromkeys(chain.from_iterable(maps))
+        if any(parsed(f"{name}_{tag}").language for tag in tags):
+            yield from ((f"{name}_{tag}", [each.get(tag) for each in maps]) for tag in tags)
+            cells = [None if type(cell) is dict else cell for cell in cells]
+            if not any(cells):
+                continue
+        yield str(name), list(map(_compact, cells)) if list in kinds else cells
 
 
 def _compact(cell: Any) -> Any:

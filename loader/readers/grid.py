@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile, islice, zip_longest
+from itertools import dropwhile, zip_longest
 from typing import NamedTuple
 
 from arborvec.errors import InputError
-from arborvec.loader.readers.files import part_sizes
+from arborvec.loader.readers.files import in_parts
 from arborvec.loader.readers.headings import header_score
 from arborvec.loader.readers.table import Table, is_count
 from arborvec.loader.readers.vector_cells import is_vector_text
@@ -66,11 +66,7 @@ class Grid:
         if self.titles:
             say = log.info if self.header else log.warning
             say("%s, line %s: taken for a title, and skipped.", self.source, str(self.titles)[1:-1])
-        rows = self._checked()
-        for size in part_sizes(limit):
-            if not (part := list(islice(rows, size))):
-                return
-            yield self.table(part)
+        return map(self.table, in_parts(self._checked(), limit))
 
     def table(self, rows: list[Row]) -> Table:
         columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
@@ -84,7 +80,7 @@ class Grid:
         )
 
     def _checked(self) -> Iterator[Row]:
-        width, row = len(self.header), None
+        width = len(self.header)
         for row in self.rows:
             if self.separator and width and any(map(str.strip, row.cells[width:])):
                 raise InputError(
@@ -95,12 +91,6 @@ class Grid:
                 log.warning("%s, line %d repeats the header: skipped.", self.source, row.number)
             else:
                 yield row
-        if row and row.cells[0] in ("Total", "TOTAL", "Grand Total"):
-            log.warning(
-                "%s, line %d was read like any other. If it is a sum, delete it.",
-                self.source,
-                row.number,
-            )
 
 
 def header_place(sample: Sequence[Row], chosen: Sequence[str] = ()) -> tuple[int, int] | None:

@@ -49,7 +49,8 @@ def parsed(text: str) -> Heading:
     words = heading(text)
     if whole := _WHOLE.get(letters(text)):
         return Heading(*whole, words)
-    found = re.fullmatch(r"(?:(.+?)_)??([a-z]{2})(_(?!id)[a-z]{2})?", words)
+    tagged = re.sub(r"[^_]+$", lambda last: _DATA["languages"].get(last[0], last[0]), words)
+    found = re.fullmatch(r"(?:(.+?)_)??([a-z]{2})(_(?!id)[a-z]{2})?", tagged)
     if found and found[2] in WORDS["language"]:
         bare = parsed(found[1]) if found[1] else Heading("name", ENDING + 1)
         if bare.role in ("name", "definition", "aliases", "parent") or is_level(bare.subject):

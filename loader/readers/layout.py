@@ -8,7 +8,8 @@ from arborvec.errors import InputError
 from arborvec.loader.core.languages import language_tag
 from arborvec.loader.core.options import ColumnChoice
 from arborvec.loader.readers.account import Account, unfit
-from arborvec.loader.readers.headings import ENDING, column_named, columns_of, parsed
+from arborvec.loader.readers.codes import CODE
+from arborvec.loader.readers.headings import ENDING, column_named, columns_of, heading, parsed
 from arborvec.loader.readers.table import Table
 from arborvec.loader.readers.vector_columns import is_counts, kind_of, vector_columns
 from arborvec.output import log, some
@@ -17,6 +18,9 @@ Used = Collection[int | None]
 
 KINDS = ("item", "category")
 URI = re.compile(r"<?(\w+://|urn:)\S+")
+HTML_ESCAPE = re.compile(r"&(amp|quot|apos|lt|gt|nbsp|#\d{1,7});")
+# The rank from which a heading, such as `uri`, may be of something other than the key.
+_SURE_KEY = 4
 _ROLES = (
     *("name", "key", "parent", "parent_key", "path", "code", "levels", "level_keys", "labels"),
     *("definition", "aliases", "count", "kind", "truth", "vector", "others"),
@@ -40,7 +44,7 @@ class Layout:
     # From the top down. Levels that hold only codes are their own keys.
     levels: list[int] = field(default_factory=list)
     level_keys: list[int | None] = field(default_factory=list)
-    # The name in other languages.
+    # The name, and the names of the levels, in other languages.
     labels: list[int] = field(default_factory=list)
     definition: int | None = None
     aliases: int | None = None
@@ -136,14 +140,44 @@ def with_name(table: Table, layout: Layout, lang: str) -> Layout:
         found = [at for at in found if kind_of(table, at) == "text"] or found
         found = [at for at in found if not header[at].lower().endswith("_label")] or found
         found = in_language(table, found, lang)
+        found = [at for at in found if header[at] == "name"][:1] or found
         if len(found) > 1:
             raise toss_up(table, found, "name")
         name = found[0]
+        if layout.key is None and (pair := labelled(table, name)):
+            name, layout = pair[0], replace(layout, key=pair[1])
     if name is None:
         return layout
     own = parsed(header[name])
     others = [at for at in named if at != name and parsed(header[at])[:3] == own[:3]]
-    return replace(layout, name=name, labels=[at for at in others if parsed(header[at]).language])
+    return replace(layout, name=name, labels=layout.labels + translated(table, name, others))
+
+
+def translated(table: Table, column: int, others: list[int]) -> list[int]:
+    """Those of `others` that are in another language than `column`."""
+    language = parsed(table.header[column]).language
+    return [at for at in others if parsed(table.header[at]).language != language]
+
+
+def is_coded(table: Table, column: int) -> bool:
+    """Whether a column holds codes or URIs, and no words."""
+    cells = [cell for cell in map(str.strip, table.texts(column, 400)) if cell]
+    coded = sum(bool(CODE.fullmatch(cell) or URI.fullmatch(cell)) for cell in cells)
+    return coded > len(cells) * 0.9
+
+
+def has_paths(table: Table, column: int) -> bool:
+    cells = [cell for cell in table.texts(column, 200) if cell]
+    return sum(" > " in cell and "<" not in cell for cell in cells) * 3 > len(cells)
+
+
+def labelled(table: Table, column: int | None) -> tuple[int, int] | None:
+    """A column of labels and that of their codes or URIs, as `itemLabel` and `item`, by either."""
+    stem = re.sub(r"_(label|name|title)$", "", heading(table.heading(column)))
+    label = column_named(table.header, *(f"{stem}_{word}" for word in ("label", "name", "title")))
+    code = column_named(table.header, stem)
+    is_pair = stem and label is not None and code is not None and is_coded(table, code)
+    return (label, code) if is_pair else None  # type: ignore[return-value]
 
 
 def distinct_texts(table: Table, used: Used) -> list[int]:
@@ -156,13 +190,17 @@ def distinct_texts(table: Table, used: Used) -> list[int]:
     ]
 
 
-def filled_key(table: Table, columns: list[int], name: int | None) -> int | None:
-    """The first of these columns that has a cell for every named row."""
-    names = table.texts(name) if name is not None else ["-"] * len(table)
-    for at in columns:
-        if all(key or not name for key, name in zip(table.texts(at), names, strict=True)):
+def likeliest_key(table: Table, columns: list[int], name: int | None) -> int | None:
+    """Of `columns`, one that is headed as the key, or else one that tells all rows apart."""
+    header = table.header
+    sure = [at for at in columns_of(header, "key", below=_SURE_KEY) if at in columns]
+    handles = columns_of(header, "handle") if column_named(header, "title") is not None else []
+    named = [row for row, text in enumerate(table.texts(name)) if text or name is None]
+    for at in (*sure, *handles):
+        if all(map(table.texts(at).__getitem__, named)):
             return at
-    return None
+    distinct = (at for at in columns if len(set(table.texts(at)) - {""}) == len(table))
+    return sure[0] if sure else next(distinct, None)
 
 
 def with_details(table: Table, layout: Layout, lang: str) -> Layout:
@@ -202,11 +240,7 @@ def terms_layout(table: Table, choice: ColumnChoice, lang: str, *, vectors: bool
         layout = replace(layout, kind=None)
     if layout.key is None:
         keys = [at for at in columns_of(header, "key", below=ENDING) if at not in layout.columns]
-        sure = [at for at in keys if parsed(header[at]).rank < 3]
-        handles = columns_of(header, "handle") * bool(column_named(header, "title") is not None)
-        likely = [at for at in keys if len(set(table.texts(at))) == len(table)]
-        key = filled_key(table, [*sure, *likely, *handles], layout.name)
-        layout = replace(layout, key=next(iter(sure), None) if key is None else key)
+        layout = replace(layout, key=likeliest_key(table, keys, layout.name))
     if layout.name is None:
         layout = _with_any_name(table, layout)
     if vectors:
@@ -251,8 +285,7 @@ def tell(table: Table, layout: Layout, shape: str, choice: ColumnChoice) -> None
     roles = {role.replace("_", " "): [*map(called, at)] for role, at in layout.by_role().items()}
     Account(table.source, table.format, shape, roles, [*map(called, unused)]).tell()
     for at in unused if layout.parent_key is None and not table.nesting else ():
-        cells = [cell for cell in table.texts(at, 200) if cell]
-        if sum(" > " in cell and "<" not in cell for cell in cells) * 2 > len(cells):
+        if has_paths(table, at):
             log.warning(
                 "%s: the column %r holds paths, and is not used. `import tree` reads it with "
                 "--path-column.",
@@ -267,15 +300,30 @@ def tell(table: Table, layout: Layout, shape: str, choice: ColumnChoice) -> None
                 raise InputError(f"{where} are JSON text. {mend}")
         elif sum(bool(URI.fullmatch(name)) for name in names) * 2 > len(names):
             log.warning("%s are URIs, which say little to people or to an encoder. %s", where, mend)
-        elif escaped := [name for name in names if re.search(r"&(amp|quot|#\d+);", name)]:
-            log.warning("%s keep HTML's escapes, as in %s.", where, some(escaped, 1))
+        elif not escapes_names(table, layout) and (found := [*filter(HTML_ESCAPE.search, names)]):
+            log.warning("%s keep HTML's escapes, as in %r.", where, found[0][:60])
 
 
-def names_of(table: Table, layout: Layout) -> list[str]:
-    """The names. A row that has none in the chosen language takes one in another."""
-    names = table.texts(layout.name)
-    for at in layout.labels if not all(names) else ():
-        names = [name or other for name, other in zip(names, table.texts(at), strict=True)]
+def escapes_names(table: Table, layout: Layout) -> bool:
+    """Whether this is a taxonomy from WordPress or WooCommerce, which store `&` as `&amp;`."""
+    return layout.has_several_paths or heading(table.heading(layout.key)) == "term_id"
+
+
+def translations(table: Table, layout: Layout, column: int | None) -> dict[str, list[str]]:
+    """The cells of a column of names, and then those in other languages, by language tag."""
+    own = parsed(table.heading(column))
+    found = {own.language: table.texts(column)}
+    for at in layout.labels:
+        if (other := parsed(table.header[at])).subject == own.subject:
+            found.setdefault(other.language, table.texts(at))
+    return found
+
+
+def names_in(table: Table, layout: Layout, column: int | None) -> list[str]:
+    """The names in a column. A row that has none in this language takes one in another."""
+    names, *others = translations(table, layout, column).values()
+    for cells in others:
+        names = [name or other for name, other in zip(names, cells, strict=True)]
     return names
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.terms import Terms, check_size
-from arborvec.loader.readers.files import is_compressed, open_bytes, part_sizes
+from arborvec.loader.readers.files import in_parts, is_compressed, open_bytes
 from arborvec.loader.readers.headings import ENDING, columns_of, heading
 from arborvec.loader.readers.table import cell_text
 from arborvec.settings import PathLike
@@ -42,13 +42,10 @@ def read_array(
     for name, column in columns.items():
         if np.shape(column[:1]) != (1,) or len(column) != len(matrix):
             raise InputError(f"{source} has {len(matrix):,} vectors but {len(column):,} {name}.")
-    start = 0
-    for size in part_sizes(limit) if limit else [len(matrix)]:
-        if start >= len(matrix):
-            return
-        part: dict[str, Any] = {name: each[start : start + size] for name, each in columns.items()}
-        yield Terms(vectors=matrix[start : start + size], **part)
-        start += size
+    for rows in in_parts(range(len(matrix)), limit) if limit else [range(len(matrix))]:
+        span = slice(rows[0], rows[-1] + 1) if rows else slice(0)
+        part: dict[str, Any] = {name: each[span] for name, each in columns.items()}
+        yield Terms(vectors=matrix[span], **part)
 
 
 def _texts(cells: Any) -> list[str]:

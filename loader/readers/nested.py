@@ -20,6 +20,8 @@ MAX_JSON_LINE = 2**24
 MAX_YAML_BYTES = 50_000_000
 MAX_YAML_REPEATS = 1_000_000
 
+_LISTS_OF_NAMES = ("items", "nodes", "terms", "topics")
+
 
 def open_nested(file: File, choice: ColumnChoice, *, as_tree: bool) -> Frame:
     """A list of records, an object that holds one, or a tree of records or of names."""
@@ -138,6 +140,8 @@ class _Walk:
         self.nesting, self.choice, self.as_tree = Nesting(file), choice, as_tree
         # Children that are given as text, which may be an id or a name, with their holders.
         self.listed: list[tuple[str, int]] = []
+        # The fields that have held children so far.
+        self._holding: set[Any] = set()
 
     def _value(self, record: dict[Any, Any], chosen: str | None, *roles: str) -> Any:
         return record.get(_field(tuple(record), chosen, *roles))
@@ -202,7 +206,8 @@ class _Walk:
                 f"{self.nesting.file.path} has several lists that could be the children: "
                 f"{some(list(map(str, found)))}. Rename the right one to 'children'."
             )
-        texts = [name for name in inner if name in ("items", "nodes", "terms", "topics")]
+        self._holding.update(recurring or known or found)
+        texts = [name for name in inner if name in self._holding or name in _LISTS_OF_NAMES]
         return recurring or known or found or texts
 
     def frame(self, content: Any) -> Frame:
@@ -242,32 +247,39 @@ class _Walk:
             self.listed.append((text, holder))
 
     def _add(self, record: dict[Any, Any], holder: int) -> None:
-        branches, key = self._branches(record), self._key(record)
+        nesting, branches, key = self.nesting, self._branches(record), self._key(record)
         children = [record[name] for name in branches]
         first = children[0][0] if not key and children and self._is_table(children[0]) else {}
-        up = _field(tuple(record), self.choice.parent, "parent_key", "parent")
         # A mere heading, above records that say where they belong.
         if first and self._key(first) and _field(tuple(first), None, "parent_key"):
             self._walk(children, holder)
             return
-        cells = {name: cell for name, cell in record.items() if name not in (*branches, up)}
-        stated = record[up] if isinstance(record.get(up), list) else [record.get(up)]
-        has_path = bool(key) and self._is_table(record.get("path"))
-        steps = [*filter(self._is_record, cells.pop("path"))] if has_path else []
-        steps, above = [step for step in steps if self._key(step) != key], TOP
-        for step in steps:
-            known = self.nesting.rows.get(self._key(step))
-            above = self.nesting.add(step, above, self._key(step)) if known is None else known
-        row, stated = (
-            self.nesting.add(cells, holder, key, is_full=bool(branches)),
-            steps[-1:] or stated,
-        )
-        if has_path and not steps:
-            self.nesting.put_at_top(row)
-        for each in filter(None, stated):
-            parent = self._key(each) if isinstance(each, dict) else cell_text(each)
-            self.nesting.state(row, [parent] * (parent != "0"))
-        self._walk(children, row)
+        up = _field(tuple(record), self.choice.parent, "parent_key", "parent")
+        path = record["path"] if key and self._is_table(record.get("path")) else []
+        cells = record.copy()
+        for name in (*branches, up, "path" if path else up):
+            cells.pop(name, None)
+        above = self._add_path(path, key)
+        row = nesting.add(cells, holder, key, is_full=bool(branches))
+        if path:
+            nesting.stated[row] = above
+        elif stated := record.get(up):
+            listed = stated if isinstance(stated, list) else [stated]
+            keys = (
+                self._key(each) if isinstance(each, dict) else cell_text(each) for each in listed
+            )
+            nesting.state(row, [each for each in keys if each not in ("", "0")])
+        if children:
+            self._walk(children, row)
+
+    def _add_path(self, steps: list[Any], own_key: str) -> list[str]:
+        """Add the ancestors that a record lists from the top down. Gives the last one's key."""
+        above: list[str] = []
+        for step in filter(self._is_record, steps):
+            if (key := self._key(step)) and key != own_key:
+                self.nesting.stated.setdefault(self.nesting.add(step, key=key), above)
+                above = [key]
+        return above
 
 
 def _obo_graphs(file: File, graphs: list[Any]) -> Frame:

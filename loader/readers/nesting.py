@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from arborvec.errors import InputError
-from arborvec.loader.core.terms import check_size
 from arborvec.loader.core.views import MAX_LEVELS
 from arborvec.loader.readers.account import undefined_parents
 from arborvec.loader.readers.files import File
@@ -21,10 +20,9 @@ class Nesting:
         self.records: list[dict[str, Any]] = []
         self.rows: dict[str, int] = {}
         self._depths: list[int] = []
-        # Each row's holders, and the ids that it gives as its parents, which win over those.
         self._holders: list[list[int]] = []
-        self._stated: dict[int, list[str]] = {}
-        self._tops: set[int] = set()
+        # The ids that a row gives as its parents, which win over its holders. Empty is the top.
+        self.stated: dict[int, list[str]] = {}
 
     def add(
         self, record: dict[str, Any], holder: int = TOP, key: str = "", *, is_full: bool = False
@@ -34,32 +32,31 @@ class Nesting:
         if depth > MAX_LEVELS:
             raise too_deep(self.file)
         if row == len(self.records):
-            check_size(str(self.file.path), row, 0)
-            self.records.append({})
+            self.records.append(record)
             self._holders.append([])
             self._depths.append(depth)
-        # A record says more than a mention of it does.
-        before = self.records[row]
-        self.records[row] = before | record if is_full else record | before
+        else:
+            # A record says more than a mention of it does.
+            before = self.records[row]
+            self.records[row] = before | record if is_full else record | before
         self.hold(row, holder)
         return row
 
     def hold(self, row: int, holder: int) -> None:
-        self._holders[row] += [holder] * (holder != TOP)
-
-    def put_at_top(self, row: int) -> None:
-        self._tops.add(row)
+        if holder != TOP and holder not in self._holders[row]:
+            self._holders[row].append(holder)
 
     def state(self, row: int, parents: list[str]) -> None:
-        self._stated.setdefault(row, []).extend(parents)
+        if parents:
+            self.stated[row] = [*self.stated.get(row, ()), *parents]
 
     def frame(self) -> Frame:
-        source, parents, missing = str(self.file.path), [], []
-        for row, holders in enumerate(self._holders):
-            stated, holders = self._stated.get(row, []), [] if row in self._tops else holders
-            found = [self.rows[key] for key in stated if key in self.rows] or holders
-            missing += [key for key in stated if key not in self.rows and not holders]
-            parents.append(list(dict.fromkeys(found)))
+        source, parents, missing = str(self.file.path), self._holders, []
+        for row, keys in self.stated.items():
+            found = [self.rows[key] for key in keys if key in self.rows]
+            missing += [key for key in keys if key not in self.rows and not parents[row]]
+            if found or not keys:
+                parents[row] = found
         undefined_parents(source, missing, "Those edges are left out.")
         return replace(open_records(source, self.records, self.file.format), nesting=parents)
 

@@ -49,6 +49,8 @@ class Node:
     # Labels in other languages, and hidden ones.
     labels: tuple[str, ...] = ()
     details: str | None = None
+    # Its name by language tag, if a table has it in several. A column with no tag has "".
+    translations: dict[str, str] | None = None
 
 
 @dataclass
@@ -69,6 +71,7 @@ class Outline:
     is_edge_list: bool = False
     # Each node by its parent and its name.
     places: dict[tuple[int, str], int] = field(default_factory=dict)
+    _by_identity: dict[object, int] = field(default_factory=dict)
 
     @classmethod
     def of_pairs(cls, source: str, pairs: Iterable[Pair]) -> "Outline":
@@ -97,6 +100,18 @@ class Outline:
         check_size(self.source, len(self.nodes), 0)
         return len(self.nodes) - 1
 
+    def add_row(self, row: int, name: str, key: str, place: object) -> int:
+        """The node of the table's row. Rows of one key, or of one name and `place`, share it."""
+        assert self.table is not None
+        if not name:
+            raise self.table.error(row, "the name is empty. Fill it in, or delete its row.")
+        node = self._by_identity.get(identity := key or (name, place))
+        if node is None:
+            node = self._by_identity[identity] = self.add(Node(name, key, row=row))
+        elif key and (self.format or self.nodes[node].name != name):
+            raise self.table.error(row, f"the key {key!r} is there twice. Give each row its own.")
+        return node
+
     def link(self, child: int, parent: int) -> None:
         if parent != ROOT and parent not in self.nodes[child].parents:
             self.nodes[child].parents.append(parent)
@@ -119,7 +134,9 @@ class Outline:
         parents, order = self.nearest_parents({})
         keys = self.keys(parents, order)
         labels = [
-            Concept(node.name, key, (*node.aliases, *node.labels))
+            Concept(
+                node.name, key, (*node.aliases, *node.labels, *(node.translations or {}).values())
+            )
             for node, key in zip(self.nodes, keys, strict=True)
         ]
         for label, parent in zip(labels, parents, strict=True):

@@ -4,17 +4,18 @@ import re
 from collections import defaultdict
 from itertools import chain
 
+from arborvec.loader.core.arrays import NOBODY, ROOT
 from arborvec.loader.readers.account import undefined_parents
 from arborvec.loader.readers.headings import columns_of
-from arborvec.loader.readers.layout import Layout, names_of
-from arborvec.loader.readers.outline import Node, Outline
+from arborvec.loader.readers.layout import Layout, names_in, translations
+from arborvec.loader.readers.outline import Outline
 from arborvec.loader.readers.paths import Step, add_paths, split_cell, with_key
 from arborvec.loader.readers.table import Table
 from arborvec.output import log
 
 
 def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
-    names, keys = names_of(table, layout), table.texts(layout.key)
+    names, keys = names_in(table, layout, layout.name), table.texts(layout.key)
     further: list[list[list[Step]]] = []
     if layout.path is None:
         paths = _level_paths(table, layout)
@@ -34,9 +35,33 @@ def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
     if is_filed and len(steps.intersection(names)) * 2 <= len(steps):
         several = [[path, *(further[row] if further else ())] for row, path in enumerate(paths)]
         _add_items(outline, table, layout, several)
-        return
-    if is_filed:
-        paths = [[*p, (name, "")] if name else p for p, name in zip(paths, names, strict=True)]
+    else:
+        if is_filed:
+            paths = [[*p, (name, "")] if name else p for p, name in zip(paths, names, strict=True)]
+        _add_categories(outline, table, paths, names, keys)
+        for path in chain.from_iterable(further):
+            outline.node_at([name for name, _ in path])
+    for level in layout.levels if layout.labels else ():
+        _translate_level(outline, translations(table, layout, level), paths)
+
+
+def _translate_level(
+    outline: Outline, cells: dict[str, list[str]], paths: list[list[Step]]
+) -> None:
+    """Give each node of a level its names in all the languages that its `cells` have."""
+    for row, path in enumerate(paths):
+        names = {tag: text for tag, texts in cells.items() if (text := texts[row].strip())}
+        own, node = next(iter(names.values()), None), ROOT
+        for name, _ in path:
+            node = outline.places.get((node, name), NOBODY)
+            if name == own and node != NOBODY:
+                outline.nodes[node].translations = names | (outline.nodes[node].translations or {})
+
+
+def _add_categories(
+    outline: Outline, table: Table, paths: list[list[Step]], names: list[str], keys: list[str]
+) -> None:
+    """Each row is the node at the end of its path."""
     rows = [row for row, path in enumerate(paths) if path or names[row]]
     if nameless := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name.", table.source, nameless)
@@ -46,38 +71,32 @@ def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
         if node.row >= 0:
             node.row = rows[node.row]
             node.name = names[node.row] or node.name
-    for path in chain.from_iterable(further):
-        outline.node_at([name for name, _ in path])
 
 
 def _add_items(
     outline: Outline, table: Table, layout: Layout, paths: list[list[list[Step]]]
 ) -> None:
     """Each row goes under its categories, and a variation under its product."""
-    names, keys = names_of(table, layout), [key.strip() for key in table.texts(layout.key)]
+    names, keys = (
+        names_in(table, layout, layout.name),
+        [key.strip() for key in table.texts(layout.key)],
+    )
     filed = [(row, path) for row, several in enumerate(paths) for path in several if path]
     ends = add_paths(outline, (p for _, p in filed), lambda at, why: table.error(filed[at][0], why))
     homes = defaultdict(list)
     for (row, _), end in zip(filed, ends, strict=True):
         homes[row].append(end)
     nodes: dict[int, int] = {}
-    seen: dict[object, int] = {}
     for category in outline.nodes:
         category.row = -1
     for row, (name, key) in enumerate(zip(names, keys, strict=True)):
-        if not name:
-            if not homes[row] or key:
-                raise table.error(row, "the name is empty. Fill it in, or delete its row.")
+        if name or key or not homes[row]:
+            nodes[row] = outline.add_row(row, name, key, tuple(homes[row][:1]))
+            outline.nodes[nodes[row]].is_item = True
+        else:
             # Such a row describes its category.
             outline.nodes[homes[row][0]].row = row
-            continue
-        identity = key or (name, *homes[row][:1])
-        if identity not in seen:
-            seen[identity] = outline.add(Node(name, key, row=row, is_item=True))
-        elif outline.nodes[seen[identity]].name != name:
-            raise table.error(row, f"the key {key!r} is there twice, with different names.")
-        nodes[row] = seen[identity]
-    if repeats := len(nodes) - len(seen):
+    if repeats := len(nodes) - len(set(nodes.values())):
         log.warning("%s: %d rows repeat an earlier one.", table.source, repeats)
     # WooCommerce names a variation's product by its SKU, or as `id:12`.
     columns = [names, *map(table.texts, columns_of(table.header, "key")[::-1]), keys]
@@ -98,7 +117,7 @@ def _level_paths(table: Table, layout: Layout) -> list[list[Step]]:
     paths: list[list[Step]] = []
     above: list[Step] = []
     is_coded = layout.levels == layout.level_keys
-    names = zip(*map(table.texts, layout.levels), strict=True)
+    names = zip(*(names_in(table, layout, at) for at in layout.levels), strict=True)
     ids = zip(*map(table.texts, layout.level_keys or [None] * len(layout.levels)), strict=True)
     for row, cells in enumerate(zip(names, ids, strict=True)):
         steps = [(name.strip(), key.strip()) for name, key in zip(*cells, strict=True)]

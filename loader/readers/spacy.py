@@ -9,7 +9,7 @@ import msgpack
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.readers.files import open_bytes, open_text, part_sizes
+from arborvec.loader.readers.files import in_parts, open_bytes, open_text
 from arborvec.loader.readers.matrices import load_numpy
 from arborvec.output import log
 
@@ -43,12 +43,8 @@ def read_spacy(folder: Path, limit: int | None) -> Iterator[Terms]:
         log.info(
             "%s: %d vectors have no string, and are left out.", folder, len(matrix) - len(rows)
         )
-    start = 0
-    for size in part_sizes(limit):
-        if not (part := rows[start : start + size]):
-            return
+    for part in in_parts(rows, limit):
         yield Terms([first[row] for row in part], matrix[part], by_frequency=True)
-        start += size
 
 
 def _spacy_hash(text: str) -> int:

@@ -46,6 +46,9 @@ class Table:
         unit = "line" if self.separator else "row"
         return InputError(f"{self.source}, {unit} {self.numbers[row]}: {cause}")
 
+    def heading(self, column: int | None) -> str:
+        return "" if column is None or column >= len(self.header) else self.header[column]
+
     def take(self, rows: list[int]) -> "Table":
         columns = [[column[row] for row in rows] for column in self.columns]
         return replace(self, columns=columns, numbers=[self.numbers[row] for row in rows])

@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass, replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
@@ -62,7 +61,7 @@ def read_taxonomy(
         return TaxonomyFile(source, _ALL_FIELDS)
     found = read_structure(source, columns, lang, stored or {}, as_tree=True)
     outline = found if isinstance(found, Outline) else Outline.of_pairs(source_name(source), found)
-    if outline.table and outline.layout.name is not None:
+    if outline.table:
         _keep_labels(outline, outline.table, lang)
     tree = _tree(outline, lang, stored or {}, listed or {})
     given = outline.given | ({"also_under"} if any(tree.also_under) else set())
@@ -100,7 +99,6 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
     parents, order = outline.nearest_parents(stored)
     if NOBODY in parents:
         raise outline.cycle_error(parents)
-    _warn_of_look_alikes(outline, parents)
     earlier = (stored, listed) if outline.format else (listed, stored)
     keys = outline.keys(parents, order, *earlier)
     terms = replace(
@@ -123,44 +121,22 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
     )
 
 
-def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
-    """With no key, a name that is typed in two ways makes two nodes."""
-    first: dict[tuple[int, str], str] = {}
-    twins = [
-        node.name
-        for node, parent in zip(outline.nodes, parents, strict=True)
-        if not node.key
-        and first.setdefault(
-            (parent, normalize("NFKC", node.name).casefold().strip(" .")), node.name
-        )
-        != node.name
-    ]
-    if twins:
-        log.warning(
-            "%s: %d names look like a sibling's, and are kept apart from it: %s.",
-            *(outline.source, len(twins), some(twins)),
-        )
-
-
 def _keep_labels(outline: Outline, table: Table, lang: str) -> None:
     """Keep the names in every language, in the shape in which SKOS's reader keeps them."""
-    columns, tag = [outline.layout.name or 0, *outline.layout.labels], language_tag(lang)
-    tags = [parsed(table.header[at]).language or tag for at in columns]
-    if tags[0][:2] != tag[:2]:
-        log.warning("%s has no names in %r, so those in %r are used.", table.source, lang, tags[0])
-        outline.lang, tag = known_code(tags[0]), tags[0]
-    if len(columns) == 1:
-        return
-    outline.given.add("details")
-    cells = list(map(table.texts, columns))
-    for node in outline.nodes:
-        if node.row >= 0:
-            found = {
-                each: texts[node.row] for each, texts in [*zip(tags, cells, strict=True)][::-1]
-            }
-            labels = [{"@language": each, "@value": text} for each, text in found.items() if text]
+    layout, tag = outline.layout, language_tag(lang)
+    column = next(iter(layout.levels), None) if layout.name is None else layout.name
+    used = parsed(table.heading(column)).language or tag
+    if used[:2] != tag[:2]:
+        log.warning("%s has no names in %r, so those in %r are used.", table.source, lang, used)
+        outline.lang, tag = known_code(used), used
+    # Beside `name_de`, a column headed only `name` is taken for English.
+    plain = "en" if parsed(table.heading(column)).language else tag
+    for node in outline.nodes if layout.labels else ():
+        if names := {each or plain: text for each, text in (node.translations or {}).items()}:
+            labels = [{"@language": each, "@value": text} for each, text in names.items()]
             details = {"format": 1, "language": tag, "statements": {_PREF_LABEL: labels}}
             node.details = json.dumps(details, ensure_ascii=False, separators=(",", ":"))
+            outline.given.add("details")
 
 
 def _fields(outline: Outline, table: Table) -> dict[str, Any]:

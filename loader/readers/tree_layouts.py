@@ -23,15 +23,18 @@ from arborvec.loader.readers.headings import (
     parsed,
 )
 from arborvec.loader.readers.layout import (
-    URI,
     Layout,
     distinct_texts,
-    filled_key,
     first_of,
     flagged,
     flagged_layout,
+    has_paths,
     in_language,
+    is_coded,
+    labelled,
+    likeliest_key,
     toss_up,
+    translated,
     with_details,
     with_name,
 )
@@ -69,14 +72,14 @@ def find_tree_header(grid: Grid, chosen: Sequence[str]) -> None:
         )
         is_named = bool(score and chosen) or score > 2
         is_sound = score > 1 and (not recurs or bool(columns_of(cells, "parent", "parent_key")))
-        has_paths = bool(columns_of(cells, "path", "categories", "parent_key"))
+        is_sound |= bool(columns_of(cells, "path", "categories", "parent_key"))
         is_plain = not (recurs or has_codes[0] or cells[-1].lower() in TRUTH)
         is_sound |= is_plain and (
             letters(cells[0]) in ("id", "code", "name") or (score > 0 and len(cells) > 2)
         )
         # Under `Ware, Parent`, some row is at the top. Under `dog, parent`, none is.
         has_tops = bool(columns_of(cells, "parent")) and any(r.filled < len(cells) for r in below)
-        is_header = is_named or is_sound or has_paths or has_tops
+        is_header = is_named or is_sound or has_tops
         is_header |= is_above_codes and grid.separator != " " and all(cells[:2])
     if is_header:
         grid.start_at(place, is_header=True)
@@ -95,7 +98,9 @@ def tree_layout(table: Table, choice: ColumnChoice, lang: str) -> Layout:
             "Give one of --parent-column, --path-column, --level-column and --code-column."
         )
     if layout.levels:
-        layout = _with_levels(table, layout, lang, _chosen_levels(table, layout.levels))
+        beside = _about(table, {*levels})
+        groups = [[at, *beside.get(parsed(table.header[at]).subject, [])] for at in levels]
+        layout = _with_levels(table, layout, lang, groups)
     elif code is None and not has_parents and path is None:
         layout = _by_headings(table, layout, lang)
     elif (
@@ -144,11 +149,12 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
     # `parent_name` and its like only spell out what another column says.
     rivals = [at for at in parents if parsed(header[at]).rank in (0, 2) and any(table.texts(at))]
     subjects = {parsed(header[at]).subject for at in rivals}
-    if len(subjects) > 1 and len({tuple(table.texts(at)) for at in rivals}) > 1:
+    parent_key = first_of(table, used, "parent_key", below=ENDING + 1)
+    differ = len(subjects) > 1 and len({tuple(table.texts(at)) for at in rivals}) > 1
+    if differ and parent_key is None:
         raise toss_up(table, rivals, "parent")
     parents = [at for at in parents if parsed(header[at])[:3] == parsed(header[parents[0]])[:3]]
     parent = next(iter(in_language(table, parents, lang)), None)
-    parent_key = first_of(table, used, "parent_key", below=ENDING + 1)
     if parent is None and parent_key is None and len(ends) + len(columns_of(header, "child")) > 1:
         parent = ends[-1] if ends else None
     paths = [at for at in columns_of(header, "path") if at not in used]
@@ -157,6 +163,9 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
     paths = [at for at in paths if not is_address(table.texts(at, 1)[0])]
     categories = [at for at in columns_of(header, "categories") if at not in used]
     categories += [at for at in columns_of(header, "category") if at not in used]
+    # In Shopify's export, `Type` is the shop's own category.
+    if columns_of(header, "handle") and (own := column_named(header, "type")) is not None:
+        categories.append(own)
     categories.sort(key=lambda at: not any(table.texts(at)))
     category = next(iter(categories), None)
     if parent is not None or parent_key is not None:
@@ -167,7 +176,7 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
     paths = [at for at in paths if any(table.texts(at)) or not levels]
     if paths or not levels:
         others = (at for at in range(len(header)) if at not in used)
-        marked = [at for at in others if _has_paths(table, at)]
+        marked = [at for at in others if has_paths(table, at)]
         # Google's categories stand in many exports beside the shop's own.
         rivals = [at for at in marked if at in (*paths[:1], *categories[:1])] or marked
         if len({tuple(table.texts(at)) for at in rivals}) > 1:
@@ -178,11 +187,6 @@ def _by_headings(table: Table, layout: Layout, lang: str) -> Layout:
     return _with_levels(table, layout, lang, levels) if levels else _with_code(table, layout)
 
 
-def _has_paths(table: Table, column: int) -> bool:
-    cells = [cell for cell in table.texts(column, 200) if cell]
-    return sum(" > " in cell and "<" not in cell for cell in cells) * 3 > len(cells)
-
-
 def _about(table: Table, used: set[int | None]) -> dict[str, list[int]]:
     """The columns of names, keys and codes, by what they are about."""
     groups = defaultdict(list)
@@ -191,16 +195,6 @@ def _about(table: Table, used: set[int | None]) -> dict[str, list[int]]:
         if at not in used and subject and (is_part or (rank < ENDING and is_level(subject))):
             groups[subject].append(at)
     return groups
-
-
-def _chosen_levels(table: Table, levels: list[int]) -> list[list[int]]:
-    """Each chosen column, with those that hold its keys."""
-    groups = _about(table, {*levels})
-    beside = (groups.get(parsed(table.header[at]).subject, []) for at in levels)
-    return [
-        [at, *(each for each in others if parsed(table.header[each]).role != "name")]
-        for at, others in zip(levels, beside, strict=True)
-    ]
 
 
 def _level_groups(table: Table, used: set[int | None]) -> list[list[int]]:
@@ -239,16 +233,9 @@ def _level_groups(table: Table, used: set[int | None]) -> list[list[int]]:
     return levels[::-1] if is_upward and not long and "sub" not in found[-1] else levels
 
 
-def _is_coded(table: Table, column: int) -> bool:
-    cells = [cell for cell in map(str.strip, table.texts(column, 400)) if cell]
-    return (
-        sum(bool(CODE.fullmatch(cell) or URI.fullmatch(cell)) for cell in cells) > len(cells) * 0.9
-    )
-
-
 def _stepped_codes(table: Table, used: set[int | None]) -> list[list[int]]:
     """Columns of codes of which each row fills one, as in SOC's structure."""
-    coded = [at for at in range(len(table.header)) if at not in used and _is_coded(table, at)]
+    coded = [at for at in range(len(table.header)) if at not in used and is_coded(table, at)]
     alone = sum(sum(map(bool, cells)) == 1 for cells in zip(*map(table.texts, coded), strict=True))
     return [[at] for at in coded] if len(coded) > 1 and alone > len(table) * 0.9 else []
 
@@ -262,7 +249,7 @@ def _labelled_codes(table: Table, used: set[int | None]) -> list[list[int]]:
             found.append((table.texts(group[is_name.index(False)]), group))
     # The ILO heads its last labels `description`.
     text = first_of(table, used, "definition") if len(found) > 1 else None
-    if text and text == found[-1][1][-1] + 2 and _is_coded(table, text - 1):
+    if text and text == found[-1][1][-1] + 2 and is_coded(table, text - 1):
         found.append((table.texts(text - 1), [text - 1, text]))
     found.sort(key=lambda each: len(set(each[0])))
     counts = [len(set(cells)) for cells, _ in found]
@@ -275,7 +262,7 @@ def _labelled_codes(table: Table, used: set[int | None]) -> list[list[int]]:
 
 def _with_levels(table: Table, layout: Layout, lang: str, groups: list[list[int]]) -> Layout:
     """Each level is named by its label, and keyed by the id or code beside that."""
-    levels, keys = [], []
+    levels, keys, labels = [], [], []
     for group in groups:
         roles = {at: parsed(table.header[at]).role.replace("definition", "name") for at in group}
         ids = [at for role in ("key", "code") for at in group if roles[at] == role]
@@ -283,10 +270,14 @@ def _with_levels(table: Table, layout: Layout, lang: str, groups: list[list[int]
         titled = [at for at in group if roles[at] == "name"]
         if titled and not any(parsed(table.header[at]).language for at in bare):
             ids, bare = ids + bare, []
-        levels.append((in_language(table, titled + bare, lang) or ids)[0])
-        keys.append(next(iter(ids), None))
-    layout = replace(layout, levels=levels, level_keys=keys if keys != [None] * len(keys) else [])
-    if all(_is_coded(table, at) or not any(table.texts(at, 400)) for at in levels):
+        chosen = [at for at in titled + bare if at in layout.levels]
+        chosen += [at for at in ids if at in layout.levels and not is_coded(table, at)]
+        levels.append((chosen or in_language(table, titled + bare, lang) or ids)[0])
+        keys.append(next((at for at in ids if at not in chosen), None))
+        labels += translated(table, levels[-1], titled + bare)
+    keys = keys if keys != [None] * len(keys) else []
+    layout = replace(layout, levels=levels, level_keys=keys, labels=labels)
+    if all(is_coded(table, at) or not any(table.texts(at, 400)) for at in levels):
         named = with_name(table, layout, lang).name
         named = next(iter(distinct_texts(table, layout.columns)), None) if named is None else named
         if named is not None:
@@ -300,7 +291,7 @@ def _with_code(table: Table, layout: Layout) -> Layout:
     others = [at for at in range(len(header)) if not parsed(header[at]).role]
     fitting = {
         tuple(found): at
-        for at in reversed(headed or [at for at in others if _is_coded(table, at)])
+        for at in reversed(headed or [at for at in others if is_coded(table, at)])
         if at != layout.name
         if (found := implied_parents(table.texts(at), depths, is_sure=False, title=header[at]))
     }
@@ -332,7 +323,8 @@ def _with_name_and_key(table: Table, layout: Layout, lang: str) -> Layout:
         table, layout.columns, "child", *["end"] * (layout.parent in columns_of(header, "end"))
     )
     if layout.name is None and not layout.levels:
-        layout = replace(layout, name=child)
+        name, key = labelled(table, child) or (child, None)
+        layout = replace(layout, name=name, key=key if layout.key is None else layout.key)
     # The labels of a level in other languages are no names of items.
     taken = {parsed(header[at]).subject for at in layout.levels} - {""}
     beside = [at for at, text in enumerate(header) if parsed(text).subject in taken]
@@ -345,7 +337,7 @@ def _with_name_and_key(table: Table, layout: Layout, lang: str) -> Layout:
         texts = distinct_texts(table, layout.columns) or [
             at for at in free if parsed(header[at]).role != "type" and kind_of(table, at) == "text"
         ]
-        texts = [at for at in texts if not _has_paths(table, at)]
+        texts = [at for at in texts if not has_paths(table, at)]
         found = sorted(texts, key=lambda at: parsed(header[at]).role in ("definition", "aliases"))
         above_names = set(table.texts(layout.parent)) - {""}
         found.sort(key=lambda at: above_names.isdisjoint(table.texts(at)))
@@ -359,9 +351,11 @@ def _with_name_and_key(table: Table, layout: Layout, lang: str) -> Layout:
         ("hypernym", "broader", "isa", "sub", "super")
     )
     is_bare = layout.parent is not None and not any(header)
-    return replace(
-        layout, is_edge_list=is_edge_list or is_bare or layout.parent in columns_of(header, "end")
-    )
+    is_edge_list |= is_bare or layout.parent in columns_of(header, "end")
+    # Where a row is named by the label of its URI, so is its parent.
+    if labelled(table, layout.key) and (pair := labelled(table, layout.parent)):
+        layout = replace(layout, parent=pair[0], parent_key=pair[1])
+    return replace(layout, is_edge_list=is_edge_list)
 
 
 def _key(table: Table, layout: Layout, used: set[int | None]) -> int | None:
@@ -378,13 +372,9 @@ def _key(table: Table, layout: Layout, used: set[int | None]) -> int | None:
     if any(overlaps.values()):
         return max(overlaps, key=overlaps.__getitem__)
     for at, title in enumerate(header if wanted else ()):
-        is_free = at not in used and not parsed(title).role and _is_coded(table, at)
+        is_free = at not in used and not parsed(title).role and is_coded(table, at)
         if is_free and len(wanted.intersection(table.texts(at))) * 2 > len(wanted):
             return at
-    sure = [at for at in likely if parsed(header[at]).role == "key" and parsed(header[at]).rank < 4]
-    handles = columns_of(header, "handle") * (column_named(header, "title") is not None)
-    distinct = [at for at in likely if len(set(table.texts(at))) == len(table)]
-    if len(header) == 2 and layout.path == 1 and 0 not in used and _is_coded(table, 0):
-        distinct += [0] * (len(set(table.texts(0))) == len(table))
-    filled = filled_key(table, [*sure, *handles], layout.name)
-    return next(iter([*sure, *distinct]), None) if filled is None else filled
+    if len(header) == 2 and layout.path == 1 and 0 not in used and is_coded(table, 0):
+        likely.append(0)
+    return likeliest_key(table, likely, layout.name)

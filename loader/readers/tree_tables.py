@@ -1,5 +1,6 @@
 """Step 3 of a read: a table's rows become a taxonomy's nodes, by its layout alone."""
 
+import html
 import re
 from collections import defaultdict
 from difflib import get_close_matches
@@ -10,7 +11,14 @@ from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.readers.account import undefined_parents
 from arborvec.loader.readers.codes import implied_parents, plain_codes
 from arborvec.loader.readers.headings import column_named, columns_of
-from arborvec.loader.readers.layout import Layout, first_of, names_of
+from arborvec.loader.readers.layout import (
+    HTML_ESCAPE,
+    Layout,
+    escapes_names,
+    first_of,
+    names_in,
+    translations,
+)
 from arborvec.loader.readers.outline import Node, Outline, Stored
 from arborvec.loader.readers.path_tables import read_path_rows
 from arborvec.loader.readers.paths import split_path
@@ -20,22 +28,7 @@ from arborvec.output import log, some
 from arborvec.settings import check_format
 
 # What databases and people write for "no parent".
-_NO_PARENT = {
-    "",
-    "0",
-    "0.0",
-    "-1",
-    "-",
-    "null",
-    "none",
-    "nan",
-    "na",
-    "n/a",
-    "#n/a",
-    "root",
-    "\\n",
-    "[]",
-}
+_NO_PARENT = re.compile(r"\s*(0|0\.0|-1?|null|none|nan?|#?n/a|root|\\n|\[\])?\s*", re.IGNORECASE)
 # NAICS marks titles with a raised T, which a sheet holds as a plain one.
 _FOOTNOTE = re.compile(r"(?<=[a-z)])T\s*$")
 
@@ -69,26 +62,36 @@ def read_tree_table(table: Table, layout: Layout, stored: Stored, stamp: int | N
         _read_coded_rows(outline, table, layout)
     else:
         assert table.nesting is not None
-        names = names_of(table, layout)
+        names = names_in(table, layout, layout.name)
         rows = [row for row, name in enumerate(names) if name]
         _add_rows(outline, table, names, table.texts(layout.key), table.nesting, rows)
-    for cells in map(table.texts, layout.labels):
+    if len(cells := translations(table, layout, layout.name)) > 1:
         for node in outline.nodes:
-            node.labels += (cells[node.row],) if node.row >= 0 and cells[node.row] else ()
+            if node.row >= 0:
+                found = {tag: texts[node.row] for tag, texts in cells.items() if texts[node.row]}
+                node.translations = found or node.translations
+    _tidy_names(outline, table, layout)
+    return outline
+
+
+def _tidy_names(outline: Outline, table: Table, layout: Layout) -> None:
+    """Undo what WordPress and NAICS do to the names that they publish."""
     names = [node.name for node in outline.nodes]
+    if escapes_names(table, layout) and "&" in "".join(names):
+        for node in outline.nodes:
+            node.name = HTML_ESCAPE.sub(lambda found: html.unescape(found[0]), node.name)
     is_coded = layout.code is not None or bool(layout.level_keys)
     if is_coded and sum(bool(_FOOTNOTE.search(name)) for name in names) > len(names) / 10 + 1:
         log.info("%s: the footnote's T is taken off the names.", table.source)
         for node in outline.nodes:
             node.name = _FOOTNOTE.sub("", node.name)
-    return outline
 
 
 def _read_coded_rows(outline: Outline, table: Table, layout: Layout) -> None:
     codes = plain_codes(table.texts(layout.code))
     depths = table.texts(first_of(table, (), "depth"))
     parents = [[] if up == ROOT else [up] for up in implied_parents(codes, depths, is_sure=True)]
-    names = [name.strip() for name in names_of(table, layout)]
+    names = [name.strip() for name in names_in(table, layout, layout.name)]
     if layout.name is None:
         names = [code.rpartition(".")[2] for code in codes]
     # Notes stand under many classifications, in the one column or the other.
@@ -107,19 +110,11 @@ def _add_rows(
 ) -> None:
     """Rows whose `parents` are known as rows. Those of one key, or of one place, share a node."""
     nodes: dict[int, int] = {}
-    seen: dict[object, int] = {}
     if left := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name or no code.", table.source, left)
     for row in rows:
-        name, key = names[row], keys[row]
-        if not name:
-            raise table.error(row, "the name is empty. Fill it in, or delete its row.")
-        identity = key or (name, *(nodes.get(up, -2 - up) for up in parents[row]))
-        if identity not in seen:
-            seen[identity] = outline.add(Node(name, key, row=row))
-        elif outline.nodes[seen[identity]].name != name:
-            raise table.error(row, f"the key {key!r} is there twice, with different names.")
-        nodes[row] = seen[identity]
+        place = None if keys[row] else tuple(nodes.get(up, -2 - up) for up in parents[row])
+        nodes[row] = outline.add_row(row, names[row], keys[row], place)
     for row, node in nodes.items():
         for up in parents[row]:
             outline.link(node, nodes.get(up, ROOT))
@@ -130,7 +125,7 @@ class _ParentRows:
 
     def __init__(self, outline: Outline, table: Table, layout: Layout, stored: Stored) -> None:
         self.outline, self.table, self.layout, self.stored = outline, table, layout, stored
-        self.names, self.keys = names_of(table, layout), table.texts(layout.key)
+        self.names, self.keys = names_in(table, layout, layout.name), table.texts(layout.key)
         self.parent_names = table.texts(layout.parent)
         self.parent_keys = table.texts(layout.parent_key)
         self.paths = table.texts(layout.path)
@@ -163,44 +158,34 @@ class _ParentRows:
 
     def _add_nodes(self) -> dict[int, int]:
         """Each row's node. Rows with one key, or edges with one name, share theirs."""
-        nodes, repeats = {}, []
-        seen: dict[tuple[str, ...], int] = {}
+        nodes, repeats, is_edge_list = {}, [], self.layout.is_edge_list
         for row in self.rows:
             name, key = self.names[row], self.keys[row]
-            if not name:
-                raise self.table.error(row, "the name is empty. Fill it in, or delete its row.")
-            place = (self.parent_keys[row], self.parent_names[row], self.paths[row])
-            identity = (key,) if key else ("", name, *(() if self.layout.is_edge_list else place))
-            if identity not in seen:
-                seen[identity] = self._add(name, key, row)
-            elif key and (self.outline.format or self.outline.nodes[seen[identity]].name != name):
-                raise self.table.error(row, f"the key {key!r} is there twice.")
-            elif not key and not self.layout.is_edge_list:
+            place = self.parent_keys[row], self.parent_names[row], self.paths[row]
+            node = nodes[row] = self.outline.add_row(
+                row, name, key, None if is_edge_list else place
+            )
+            if self.outline.nodes[node].row == row:
+                self._note(node, name, key)
+            elif not key and not is_edge_list:
                 repeats.append(name)
-            nodes[row] = seen[identity]
-            self.by_path.setdefault(self.paths[row], nodes[row])
+            self.by_path.setdefault(self.paths[row], node)
         if repeats:
             log.warning("%s repeats %d rows: %s.", self.table.source, len(repeats), some(repeats))
         return nodes
 
-    def _add(self, name: str, key: str, row: int = -1) -> int:
-        node = self.outline.add(Node(name, key, row=row))
+    def _note(self, node: int, name: str, key: str) -> None:
         self.by_name[name].append(node)
         if key:
             self.by_key[key] = node
-        return node
 
     def _is_top(self, row: int) -> bool:
-        cells = (self.parent_names[row], self.parent_keys[row])
-        return all(
-            cell == self.keys[row] != ""
-            or (
-                cell.strip().lower() in _NO_PARENT
-                and cell not in self.by_key
-                and cell not in self.by_name
-            )
-            for cell in cells
-        )
+        for cell in (self.parent_names[row], self.parent_keys[row]):
+            is_defined = cell in self.by_key or cell in self.by_name
+            is_own = cell == self.keys[row] != ""
+            if not is_own and (is_defined or not _NO_PARENT.fullmatch(cell)):
+                return False
+        return True
 
     def link(self) -> None:
         outline, layout = self.outline, self.layout
@@ -209,7 +194,7 @@ class _ParentRows:
             for row in self.rows:
                 name, key = self.parent_names[row], self.parent_keys[row]
                 if name and key and key not in self.by_key and layout.key is not None:
-                    self._add(name, key)
+                    self._note(outline.add(Node(name, key)), name, key)
         # A parent that is given as a path can be found only once the others are linked.
         for row in sorted(self.rows, key=lambda row: self.parent_names[row].count(PATH_MARK)):
             if not outline.format and self._is_top(row):

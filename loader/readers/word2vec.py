@@ -12,7 +12,7 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms, check_size
-from arborvec.loader.readers.files import File, open_bytes, part_sizes
+from arborvec.loader.readers.files import File, in_parts, open_bytes
 from arborvec.output import log, some
 from arborvec.settings import PathLike
 
@@ -33,9 +33,7 @@ def read_binary(path: PathLike, limit: int | None) -> Iterator[Terms]:
 
 
 def _parts(entries: Iterator[Entry], limit: int | None) -> Iterator[Terms]:
-    for size in part_sizes(limit):
-        if not (part := list(islice(entries, size))):
-            return
+    for part in in_parts(entries, limit):
         names, vectors = zip(*part, strict=True)
         yield Terms(list(names), np.stack(vectors), by_frequency=True)
 
