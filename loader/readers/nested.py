@@ -264,10 +264,8 @@ class _Walk:
         if path:
             nesting.stated[row] = above
         elif stated := record.get(up):
-            listed = stated if isinstance(stated, list) else [stated]
-            keys = (
-                self._key(each) if isinstance(each, dict) else cell_text(each) for each in listed
-            )
+            ups = stated if isinstance(stated, list) else [stated]
+            keys = (self._key(each) if isinstance(each, dict) else cell_text(each) for each in ups)
             nesting.state(row, [each for each in keys if each not in ("", "0")])
         if children:
             self._walk(children, row)

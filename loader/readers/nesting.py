@@ -8,6 +8,7 @@ from arborvec.loader.core.views import MAX_LEVELS
 from arborvec.loader.readers.account import undefined_parents
 from arborvec.loader.readers.files import File
 from arborvec.loader.readers.frames import Frame, open_records
+from arborvec.output import log
 
 TOP = -1
 
@@ -51,12 +52,19 @@ class Nesting:
             self.stated[row] = [*self.stated.get(row, ()), *parents]
 
     def frame(self) -> Frame:
-        source, parents, missing = str(self.file.path), self._holders, []
+        source, parents, missing, overruled = str(self.file.path), self._holders, [], 0
         for row, keys in self.stated.items():
             found = [self.rows[key] for key in keys if key in self.rows]
             missing += [key for key in keys if key not in self.rows and not parents[row]]
             if found or not keys:
+                overruled += bool(set(parents[row]) - set(found))
                 parents[row] = found
+        if overruled:
+            log.warning(
+                "%s: %d nodes are also listed under others than the parents that they name. "
+                "Those that they name are used.",
+                *(source, overruled),
+            )
         undefined_parents(source, missing, "Those edges are left out.")
         return replace(open_records(source, self.records, self.file.format), nesting=parents)
 

@@ -133,12 +133,10 @@ class Outline:
         """
         parents, order = self.nearest_parents({})
         keys = self.keys(parents, order)
-        labels = [
-            Concept(
-                node.name, key, (*node.aliases, *node.labels, *(node.translations or {}).values())
-            )
-            for node, key in zip(self.nodes, keys, strict=True)
-        ]
+        labels = []
+        for node, key in zip(self.nodes, keys, strict=True):
+            others = (*node.aliases, *node.labels, *(node.translations or {}).values())
+            labels.append(Concept(node.name, key, others))
         for label, parent in zip(labels, parents, strict=True):
             if parent >= 0:
                 label.parent = labels[parent]

@@ -15,7 +15,8 @@ from arborvec.output import log
 
 
 def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
-    names, keys = names_in(table, layout, layout.name), table.texts(layout.key)
+    names = names_in(table, layout, layout.name)
+    keys = [key.strip() for key in table.texts(layout.key)]
     further: list[list[list[Step]]] = []
     if layout.path is None:
         paths = _level_paths(table, layout)
@@ -29,12 +30,12 @@ def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
     is_coded = bool(layout.levels) and layout.levels == layout.level_keys
     is_filed = not (outline.format or is_coded) and own * 2 < sum(map(bool, names))
     # Where the paths lead through other rows, all are categories.
-    steps = {name for path in paths for name, _ in path}
+    steps = {name for path in paths for name, _ in path} if is_filed else set()
     if is_filed:
         outline.given.add("categories")
     if is_filed and len(steps.intersection(names)) * 2 <= len(steps):
         several = [[path, *(further[row] if further else ())] for row, path in enumerate(paths)]
-        _add_items(outline, table, layout, several)
+        _add_items(outline, table, several, names, keys)
     else:
         if is_filed:
             paths = [[*p, (name, "")] if name else p for p, name in zip(paths, names, strict=True)]
@@ -42,12 +43,10 @@ def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
         for path in chain.from_iterable(further):
             outline.node_at([name for name, _ in path])
     for level in layout.levels if layout.labels else ():
-        _translate_level(outline, translations(table, layout, level), paths)
+        _translate(outline, translations(table, layout, level), paths)
 
 
-def _translate_level(
-    outline: Outline, cells: dict[str, list[str]], paths: list[list[Step]]
-) -> None:
+def _translate(outline: Outline, cells: dict[str, list[str]], paths: list[list[Step]]) -> None:
     """Give each node of a level its names in all the languages that its `cells` have."""
     for row, path in enumerate(paths):
         names = {tag: text for tag, texts in cells.items() if (text := texts[row].strip())}
@@ -65,7 +64,7 @@ def _add_categories(
     rows = [row for row, path in enumerate(paths) if path or names[row]]
     if nameless := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name.", table.source, nameless)
-    keyed = [with_key(paths[row] or [(names[row], "")], keys[row].strip()) for row in rows]
+    keyed = [with_key(paths[row] or [(names[row], "")], keys[row]) for row in rows]
     add_paths(outline, keyed, lambda place, cause: table.error(rows[place], cause))
     for node in outline.nodes:
         if node.row >= 0:
@@ -74,13 +73,9 @@ def _add_categories(
 
 
 def _add_items(
-    outline: Outline, table: Table, layout: Layout, paths: list[list[list[Step]]]
+    outline: Outline, table: Table, paths: list[list[list[Step]]], names: list[str], keys: list[str]
 ) -> None:
     """Each row goes under its categories, and a variation under its product."""
-    names, keys = (
-        names_in(table, layout, layout.name),
-        [key.strip() for key in table.texts(layout.key)],
-    )
     filed = [(row, path) for row, several in enumerate(paths) for path in several if path]
     ends = add_paths(outline, (p for _, p in filed), lambda at, why: table.error(filed[at][0], why))
     homes = defaultdict(list)
@@ -98,12 +93,12 @@ def _add_items(
             outline.nodes[homes[row][0]].row = row
     if repeats := len(nodes) - len(set(nodes.values())):
         log.warning("%s: %d rows repeat an earlier one.", table.source, repeats)
+    above, missing = [cell.strip() for cell in table.texts(outline.layout.parent)], []
     # WooCommerce names a variation's product by its SKU, or as `id:12`.
     columns = [names, *map(table.texts, columns_of(table.header, "key")[::-1]), keys]
-    products = {cells[row]: node for cells in columns for row, node in nodes.items()}
-    above, missing = table.texts(layout.parent), []
+    products = {cells[row]: nodes[row] for cells in columns for row in nodes} if any(above) else {}
     for row, node in nodes.items():
-        if (cell := above[row].strip()) not in ("", "0"):
+        if (cell := above[row]) not in ("", "0"):
             product = products.get(cell, products.get(cell.removeprefix("id:")))
             missing += [cell] * (product is None)
             homes[row] = homes[row] if product is None else [product]

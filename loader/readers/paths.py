@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 
 from arborvec.errors import InputError
-from arborvec.loader.core.arrays import ROOT
+from arborvec.loader.core.arrays import NOBODY, ROOT
 from arborvec.loader.core.keys import PATH_MARK
 from arborvec.loader.core.views import MAX_LEVELS
 from arborvec.loader.readers.delimited import unquoted
@@ -34,13 +34,13 @@ _LEADING_KEY = re.compile(
 def separator_of(source: str, cells: Sequence[str], *, is_sure: bool) -> str | None:
     """What stands between the names. Unless the cells are sure to be paths, `/` needs proof."""
     whole = {cell.strip() for cell in cells} - {""}
+    if is_sure and any(map(re.compile(_MARKS[PATH_MARK]).search, whole)):
+        return PATH_MARK
     # Each likely mark, with the number of paths whose top is a cell of its own.
     likely: dict[str, int] = {}
     for mark, pattern in _MARKS.items():
         find, sign = re.compile(pattern).search, mark.strip()
         tops = [cell[: found.start()] for cell in whole if sign in cell and (found := find(cell))]
-        if tops and is_sure and mark == PATH_MARK:
-            return mark
         listed = sum(top.strip() in whole for top in tops)
         is_common, repeats = len(tops) * 2 > len(whole), len(set(tops)) * 2 <= len(tops)
         if listed or (is_common and (is_sure or repeats or ">" in mark)):
@@ -75,9 +75,10 @@ def split_cell(cell: str, mark: str, has_several: bool) -> list[list[Step]]:
             if not any(PATH_MARK in name for name, _ in found):
                 return [[step for step in found if step[0]]]
             return [split_path(name, PATH_MARK) for name, _ in found]
-    paths = (split_path(t, mark) for t in (re.split(r"(?<!\\),", cell) if has_several else [cell]))
-    plain = [[(re.sub(r"\\([,/>])", r"\1", name), "") for name, _ in path] for path in paths]
-    return [path for path in plain if path] or [[]]
+    paths = [split_path(t, mark) for t in (re.split(r"(?<!\\),", cell) if has_several else [cell])]
+    if "\\" in cell:
+        paths = [[(re.sub(r"\\([,/>])", r"\1", name), "") for name, _ in path] for path in paths]
+    return [path for path in paths if path] or [[]]
 
 
 def add_paths(
@@ -92,6 +93,8 @@ def add_paths(
         node = ROOT
         for name, key in path:
             parent = node
+            if not key and (node := outline.places.get((parent, name), NOBODY)) != NOBODY:
+                continue
             if key in by_key:
                 node = by_key[key]
                 if outline.nodes[node].name != name and (name, key) == path[-1]:

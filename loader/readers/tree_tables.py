@@ -113,7 +113,7 @@ def _add_rows(
     if left := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name or no code.", table.source, left)
     for row in rows:
-        place = None if keys[row] else tuple(nodes.get(up, -2 - up) for up in parents[row])
+        place = keys[row] or tuple(nodes.get(up, -2 - up) for up in parents[row])
         nodes[row] = outline.add_row(row, names[row], keys[row], place)
     for row, node in nodes.items():
         for up in parents[row]:
@@ -161,10 +161,8 @@ class _ParentRows:
         nodes, repeats, is_edge_list = {}, [], self.layout.is_edge_list
         for row in self.rows:
             name, key = self.names[row], self.keys[row]
-            place = self.parent_keys[row], self.parent_names[row], self.paths[row]
-            node = nodes[row] = self.outline.add_row(
-                row, name, key, None if is_edge_list else place
-            )
+            place = is_edge_list or (self.parent_keys[row], self.parent_names[row], self.paths[row])
+            node = nodes[row] = self.outline.add_row(row, name, key, place)
             if self.outline.nodes[node].row == row:
                 self._note(node, name, key)
             elif not key and not is_edge_list:
