@@ -12,9 +12,13 @@
 /* Below this many squared steps, rounding moves a gap by over 2%, so floats measure it. */
 #define FINE_GAP 800.0f
 
-/* A point is `step` times its codes. `excess` is what a panel's offset adds to its products. */
-typedef struct { float step, half_norm; int32_t excess; } Scale;
-typedef struct { float step[LANES], half_norm[LANES], weight[LANES]; int32_t row[LANES]; } Panel;
+/* A point is `step` times its codes. `excess` is what is still to be taken from its products, and
+ * `is_short` is from `has_short_runs`. */
+typedef struct { float step, half_norm; int32_t excess, is_short; } Scale;
+typedef struct {
+    float step[LANES], half_norm[LANES], weight[LANES];
+    int32_t row[LANES], is_short;
+} Panel;
 typedef struct { float score, gap, weight; int32_t row; } Candidate;
 typedef struct {
     Scale scale;
@@ -61,7 +65,7 @@ AVX2 static float float_gap(const float *a, const float *b, int64_t width) {
 }
 
 AVX2 static void encode_row(const float *point, const float *centre, int64_t width,
-                            int8_t *restrict codes, Scale *scale) {
+                            int8_t *restrict codes, Scale *scale, int vnni) {
     /* Positive floats order as their bits do, and compilers vectorise an integer maximum. */
     union { float value; int32_t bits; } each, largest = {1e-30f};
     int32_t top = largest.bits, sum = 0, squares = 0;
@@ -75,7 +79,9 @@ AVX2 static void encode_row(const float *point, const float *centre, int64_t wid
         int32_t code = (int32_t)((point[at] - centre[at]) * inverse + (LEVELS + 1.5f)) - LEVELS - 1;
         codes[at] = (int8_t)code, sum += code, squares += code * code;
     }
-    *scale = (Scale){step, step * step * (float)squares / 2, LEVELS * sum};
+    *scale = (Scale){step, step * step * (float)squares / 2};
+    if (vnni) scale->excess = LEVELS * sum;
+    else scale->is_short = has_short_runs(codes, (width + 3) / 4 * 4);
 }
 
 AVX2 INLINE __m256 gaps_of(const Scale *query, const Panel *panel, const int32_t *sums, int lane) {
@@ -156,6 +162,14 @@ INLINE void prefetch(const void *start, int64_t bytes) {
     for (int64_t at = 0; at < bytes + 63; at += 64) __builtin_prefetch((const char *)start + at);
 }
 
+/* The products of a tile's queries with the `count` panels from `first` on. */
+INLINE void multiply(const Scan *scan, const int8_t **codes, int is_short, int64_t first, int count,
+                     Sums sums) {
+    for (int p = 0; p < count; p++) is_short &= scan->panels[first + p].is_short;
+    const uint8_t *members = scan->members + first * scan->stride * LANES;
+    scan->products(codes, members, count, scan->stride, is_short, sums);
+}
+
 /* One group, which is the panels from `first` to `end`, for each of its visitors. */
 AVX2 static void scan_group(const Scan *scan, int64_t first, int64_t end, const int32_t *visitors,
                             int64_t count) {
@@ -163,9 +177,11 @@ AVX2 static void scan_group(const Scan *scan, int64_t first, int64_t end, const 
     for (int64_t start = 0; start < count; start += QUERIES) {
         const int8_t *codes[QUERIES];
         int64_t queries = least(QUERIES, count - start), seen = first;
+        int is_short = 1;
         for (int q = 0; q < QUERIES; q++) {
             int64_t place = visitors[start + least(q, queries - 1)];
             codes[q] = scan->codes + place * scan->stride;
+            is_short &= scan->queries[place].scale.is_short;
             while (seen < end && scan->panels[seen].row[0] < scan->queries[place].visible) seen++;
         }
         for (int64_t next = start + QUERIES; next < least(count, start + 2 * QUERIES); next++) {
@@ -174,8 +190,7 @@ AVX2 static void scan_group(const Scan *scan, int64_t first, int64_t end, const 
         }
         for (int64_t panel = first; panel < seen; panel += PANELS) {
             int panels = (int)least(PANELS, seen - panel);
-            const uint8_t *members = scan->members + panel * scan->stride * LANES;
-            scan->products(codes, members, panels, scan->stride, sums);
+            multiply(scan, codes, is_short, panel, panels, sums);
             for (int q = 0; q < queries; q++)
                 for (int p = 0; p < panels; p++)
                     sift(scan, visitors[start + q], scan->panels + panel + p, sums[q] + p * LANES);
@@ -207,12 +222,15 @@ AVX2 static void all_gaps(const Scan *scan, const Scale *scales, int64_t queries
     Sums sums;
     for (int64_t start = 0; start < queries; start += QUERIES) {
         const int8_t *codes[QUERIES];
-        for (int q = 0; q < QUERIES; q++)
-            codes[q] = scan->codes + least(start + q, queries - 1) * scan->stride;
+        int is_short = 1;
+        for (int q = 0; q < QUERIES; q++) {
+            int64_t place = least(start + q, queries - 1);
+            codes[q] = scan->codes + place * scan->stride;
+            is_short &= scales[place].is_short;
+        }
         for (int64_t panel = 0; panel < count; panel += PANELS) {
             int panels = (int)least(PANELS, count - panel);
-            const uint8_t *members = scan->members + panel * scan->stride * LANES;
-            scan->products(codes, members, panels, scan->stride, sums);
+            multiply(scan, codes, is_short, panel, panels, sums);
             for (int64_t q = start; q < least(start + QUERIES, queries); q++)
                 for (int at = 0; at < panels * LANES; at += 8)
                     _mm256_storeu_ps(gaps + (q * count + panel) * LANES + at,
@@ -233,7 +251,8 @@ static PyObject *encode(PyObject *module, PyObject *arguments) {
     enum { POINTS, ROWS, CENTRE, CODES, SCALES, ALL };
     Py_buffer b[ALL];
     Py_ssize_t stride;
-    if (!PyArg_ParseTuple(arguments, "y*y*y*w*w*n", b, b + 1, b + 2, b + 3, b + 4, &stride))
+    int vnni;
+    if (!PyArg_ParseTuple(arguments, "y*y*y*w*w*np", b, b + 1, b + 2, b + 3, b + 4, &stride, &vnni))
         return NULL;
     const int32_t *rows = b[ROWS].buf;
     const float *points = b[POINTS].buf;
@@ -242,7 +261,7 @@ static PyObject *encode(PyObject *module, PyObject *arguments) {
     for (int64_t at = 0; at < count; at++) {
         prefetch(points + rows[least(at + 2, count - 1)] * width, least(4 * width, 2048));
         encode_row(points + rows[at] * width, b[CENTRE].buf, width,
-                   (int8_t *)b[CODES].buf + at * stride, (Scale *)b[SCALES].buf + at);
+                   (int8_t *)b[CODES].buf + at * stride, (Scale *)b[SCALES].buf + at, vnni);
     }
     Py_END_ALLOW_THREADS
     return released(b, ALL);

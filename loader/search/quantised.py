@@ -16,9 +16,10 @@ from arborvec.loader.search import _kernel, processor
 _LEVELS, _LANES = 90, 16
 _NEVER = np.iinfo(np.int32).max
 # These mirror the structs of _kernel.c.
-_SCALE = np.dtype([("step", "f4"), ("half_norm", "f4"), ("excess", "i4")])
+_SCALE = np.dtype([("step", "f4"), ("half_norm", "f4"), ("excess", "i4"), ("is_short", "i4")])
 _PANEL = np.dtype(
-    [(name, "f4", _LANES) for name in ("step", "half_norm", "weight")] + [("row", "i4", _LANES)]
+    [(name, "f4", _LANES) for name in ("step", "half_norm", "weight")]
+    + [("row", "i4", _LANES), ("is_short", "i4")]
 )
 _CANDIDATE = np.dtype([("score", "f4"), ("gap", "f4"), ("weight", "f4"), ("row", "i4")])
 _QUERY = np.dtype(
@@ -68,6 +69,7 @@ class Groups:
             self.codes[span] = fours.reshape(len(panels), _LANES, -1).transpose(0, 2, 1)
             for name in ("step", "half_norm"):
                 panels[name] = scales[name].reshape(-1, _LANES)
+            panels["is_short"] = scales["is_short"].reshape(-1, _LANES).all(axis=1)
             if weight is not None:
                 panels["weight"] = weight[members]
 
@@ -76,7 +78,8 @@ class Groups:
     def encode(self, points: Floats, rows: Ints) -> tuple[NDArray[np.int8], NDArray[Any]]:
         assert points.shape[1] == len(self._centre)
         codes, scales = np.zeros((len(rows), self.stride), np.int8), np.empty(len(rows), _SCALE)
-        _kernel.encode(_floats(points), _ints(rows), self._centre, codes, scales, self.stride)
+        points, rows = _floats(points), _ints(rows)
+        _kernel.encode(points, rows, self._centre, codes, scales, self.stride, self.vnni)
         return codes, scales
 
     def gaps(self, points: Floats, rows: Ints) -> Floats:
