@@ -280,6 +280,26 @@ def test_a_path_of_records_says_where_its_steps_belong(write, caplog):
     assert "1 nodes are also listed under others" in caplog.text
 
 
+OWN = {
+    "t.csv": ",id,name,parent_id,Owner,gold,kind,Owner\n0,1,a,,Ann,no,x,\n1,2,b,1,=Bo,no,,Cy\n",
+    "levels.csv": "L1,L2,Owner,gold,kind,Owner\na,,Ann,no,x,\n,b,=Bo,no,,Cy\n",
+    "t.yaml": "name: a\nOwner: Ann\ngold: no\nkind: x\n"
+    "children: [{name: b, Owner: =Bo, gold: no, Owner (6): Cy}]",
+}
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "json", "parquet"])
+@pytest.mark.parametrize("name", OWN)
+def test_other_columns_stay_with_their_nodes_through_an_export(write, tmp_path, name, kind):
+    tree = arborvec.read_csv(write(name, OWN[name]))
+    cells = [["Ann", "no", "x", ""], ["=Bo", "no", "", "Cy"]]
+    assert [list(each.values()) for each in tree.own_cells] == cells
+    assert list(tree.own_cells[0])[:3] == ["Owner", "gold", "own kind"]
+    export(Export("t", tree), tmp_path / f"out.{kind}", kind)
+    assert arborvec.read_csv(tmp_path / f"out.{kind}").own_cells == tree.own_cells
+    assert arborvec.read_csv(tree.to_pandas()).own_cells == tree.own_cells
+
+
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
 
 
@@ -369,7 +389,7 @@ def test_every_row_can_be_had_with_its_cells(write):
 def test_a_read_says_what_it_took_and_what_looks_wrong(write, caplog):
     caplog.set_level("INFO", "arborvec")
     arborvec.read_csv(write("t.csv", "id,parent,trail\nurn:1,,a > b\nurn:2,urn:1,a > c\n"))
-    assert "name 'id'; key 'id'; parent 'parent'; unused 'trail'." in caplog.text
+    assert "name 'id'; key 'id'; parent 'parent'; unused but kept 'trail'." in caplog.text
     assert "are URIs" in caplog.text and "'trail' holds paths, and is not used" in caplog.text
 
 

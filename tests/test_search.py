@@ -11,7 +11,7 @@ from arborvec.loader.core.arrays import unit
 from arborvec.loader.core.cpu_features import SWITCH
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.search import nearest, neighbours, torch_sweep
+from arborvec.loader.search import nearest, neighbours, processor, torch_sweep
 from arborvec.loader.search.parents import decide_all, exact_parents
 
 
@@ -129,6 +129,21 @@ def test_effort_buys_agreement(search, metric, caplog):
         < 0.99
         < arborvec.build(data, search=search, metric=metric, p=1, effort=4).agreement
     )
+
+
+@pytest.mark.parametrize("width", [16, 50])
+@pytest.mark.usefixtures("kernel")
+def test_the_kernels_products_are_exact_also_where_16_bits_would_overflow(width):
+    if not processor.byte_instructions():
+        pytest.skip("the kernel does not run here")
+    from arborvec.loader.search.quantised import Groups
+
+    # With 90 as its largest number, a row is its own codes. The rows grow until they overflow.
+    sizes = np.linspace(50, 90, 320).round()[:, None]
+    points = sizes * np.random.default_rng(0).choice([-1, 1], (320, width), p=[0.1, 0.9])
+    points[:, 0], rows = 90, np.arange(320)
+    gaps = Groups(points, [rows], np.zeros(width)).gaps(points, rows)
+    assert np.array_equal(gaps, ((points[:, None] - points) ** 2).sum(axis=2) / 2)
 
 
 @given(

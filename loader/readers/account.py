@@ -25,13 +25,17 @@ class Account:
     # The headings that were taken for each role.
     columns: dict[str, list[str]] = field(default_factory=dict)
     unused: list[str] = field(default_factory=list)
+    # Those of the unused that stay with their nodes.
+    kept: list[str] = field(default_factory=list)
 
     def tell(self) -> None:
         if (collected := _collected.get(None)) is not None:
             collected.append(self)
             return
         parts = [f"{role} {some(names, 6)}" for role, names in self.columns.items()]
-        parts += [f"unused {some(self.unused, 8)}"] * bool(self.unused)
+        left = [name for name in self.unused if name not in self.kept]
+        for fate, names in (("unused but kept", self.kept), ("unused", left)):
+            parts += [f"{fate} {some(names, 8)}"] if names else []
         taken = ": " + "; ".join(parts) if parts else ""
         log.info("%s is read as %s, %s%s.", self.source, self.format, self.shape, taken)
 

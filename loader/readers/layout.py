@@ -57,6 +57,8 @@ class Layout:
     listed: bool = False
     # The rest of what is read, such as the columns of arborvec's own exports.
     others: list[int] = field(default_factory=list)
+    # The columns that have no role, and are kept as they are.
+    own: list[int] = field(default_factory=list)
     # A row is an edge, so a repeated name is one node with several parents.
     is_edge_list: bool = False
 
@@ -212,7 +214,8 @@ def with_details(table: Table, layout: Layout, lang: str) -> Layout:
         ]
         if found and getattr(layout, role) is None:
             layout = replace(layout, **{role: in_language(table, found, lang)[0]})  # type: ignore[arg-type]
-    return layout
+    kinds = {cell.strip().lower() for cell in set(table.texts(layout.kind))}
+    return layout if kinds <= {"", *KINDS} else replace(layout, kind=None)
 
 
 def with_vector(table: Table, layout: Layout, choice: ColumnChoice, *, loose: bool) -> Layout:
@@ -236,8 +239,6 @@ def terms_layout(table: Table, choice: ColumnChoice, lang: str, *, vectors: bool
     if layout.parent is None and layout.parent_key is None:
         parent, key = (first_of(table, layout.columns, role) for role in ("parent", "parent_key"))
         layout = replace(layout, parent=parent, parent_key=key)
-    if not {cell.strip().lower() for cell in table.texts(layout.kind)} <= {"", *KINDS}:
-        layout = replace(layout, kind=None)
     if layout.key is None:
         keys = [at for at in columns_of(header, "key", below=ENDING) if at not in layout.columns]
         layout = replace(layout, key=likeliest_key(table, keys, layout.name))
@@ -283,7 +284,8 @@ def tell(table: Table, layout: Layout, shape: str, choice: ColumnChoice) -> None
     unused = [at for at in range(len(table.columns)) if at not in used]
     unused = [at for at in unused if table.header[at] or any(table.texts(at, 40))]
     roles = {role.replace("_", " "): [*map(called, at)] for role, at in layout.by_role().items()}
-    Account(table.source, table.format, shape, roles, [*map(called, unused)]).tell()
+    left, kept = [*map(called, unused)], [*map(called, layout.own)]
+    Account(table.source, table.format, shape, roles, left, kept).tell()
     for at in unused if layout.parent_key is None and not table.nesting else ():
         if has_paths(table, at):
             log.warning(

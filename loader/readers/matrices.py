@@ -49,7 +49,9 @@ def read_array(
 
 
 def _texts(cells: Any) -> list[str]:
-    return list(map(cell_text, np.atleast_1d(cells) if isinstance(cells, np.ndarray) else cells))
+    if isinstance(cells, np.ndarray):
+        cells = cells.ravel().tolist() if cells.dtype.kind == "U" else np.atleast_1d(cells)
+    return [cell if type(cell) is str else cell_text(cell) for cell in cells]
 
 
 def load_numpy(path: PathLike, file: IO[bytes] | PathLike, **options: Any) -> Any:

@@ -9,6 +9,7 @@ from arborvec.errors import InputError
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import ANY_COLUMNS, ColumnChoice
 from arborvec.loader.core.pairs import Pair
+from arborvec.loader.core.views import own_headings
 from arborvec.loader.readers import documents, pair_lists, paths
 from arborvec.loader.readers.account import NoHierarchy, without_columns
 from arborvec.loader.readers.files import File, is_path, suffix
@@ -29,7 +30,7 @@ Structure = Outline | Iterator[Pair]
 
 # What a taxonomy's table may have beside its layout, and what only an export has.
 _OTHERS = ("pinned", "distance", "score", "also_under")
-_EXPORTED = ("cluster", "cluster_key", "format", "rank", "depth")
+_EXPORTED = ("cluster", "cluster_key", "format", "rank", "depth", "kind")
 
 
 def source_name(source: Any) -> str:
@@ -126,7 +127,7 @@ def _of_table(
     as_tree: bool,
     layout: Layout | None = None,
 ) -> Structure:
-    header, parts = opened.header, opened.parts()
+    parts = opened.parts()
     if (first := next(parts, None)) is None:
         return iter(())
     tables = chain([first], parts)
@@ -141,19 +142,34 @@ def _of_table(
     layout = layout or tree_layout(table, choice, lang)
     if table.nesting is None:
         table = without_variants(table, layout, set())
-    has_origins = column_named(header, "key") is not None
-    names = (*_OTHERS, *(_EXPORTED if stamp else ()), *["origin"] * has_origins)
-    found = (column_named(header, name) for name in names)
-    layout = replace(
-        layout, others=[at for at in found if at is not None and at not in layout.columns]
-    )
-    if layout.definition is None and column_named(header, "comment") not in layout.columns:
-        layout = replace(layout, definition=column_named(header, "comment"))
-    layout = with_vector(table, layout, choice, loose=False) if as_tree else layout
+    layout = _with_others(table, layout, is_export=bool(stamp))
+    if as_tree:
+        layout = _with_own(table, with_vector(table, layout, choice, loose=False))
     tell(table, layout, shape_of(layout), choice)
     if layout.name is not None and choice.name is None and not stamp:
         _check_names(table, layout)
     return read_tree_table(table, layout, stored, stamp)
+
+
+def _with_others(table: Table, layout: Layout, *, is_export: bool) -> Layout:
+    """With the columns that are read by their exact heading."""
+    header = table.header
+    names = [*_OTHERS, *(_EXPORTED if is_export else ())]
+    names += ["origin"] if column_named(header, "key") is not None else []
+    found = [column_named(header, name) for name in names]
+    layout = replace(layout, others=[at for at in found if at not in layout.columns])
+    if layout.definition is None and column_named(header, "comment") not in layout.columns:
+        layout = replace(layout, definition=column_named(header, "comment"))
+    return layout
+
+
+def _with_own(table: Table, layout: Layout) -> Layout:
+    """With every headed column that is left, but for those that an export computes."""
+    used, is_export = layout.columns, {"name", "parent", "key", "parent_key"} <= {*table.header}
+    own = [at for at, text in enumerate(table.header) if text and at not in used]
+    if is_export:
+        own = [at for at in own if own_headings([table.header[at]]) == [table.header[at]]]
+    return replace(layout, own=own)
 
 
 def _check_names(table: Table, layout: Layout) -> None:

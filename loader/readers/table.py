@@ -17,6 +17,8 @@ EXPORT_FORMAT = 2
 
 TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
+# How a cell starts that a spreadsheet would run as a formula, or that is kept from it.
+FORMULA_MARKS = "'=+-@\t\r"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,. \u00a0\u202f'])\d{3}(\1\d{3})*")
 
@@ -59,7 +61,8 @@ class Table:
             return [""] * min(len(self), rows or len(self))
         cells = self.columns[column][:rows]
         if self.separator:
-            return [from_text(cell) if cell[:1] == "'" else cell for cell in cells]
+            is_plain = "'" not in "".join(cells)
+            return [*cells] if is_plain else [from_text(c) if c[:1] == "'" else c for c in cells]
         return [cell if type(cell) is str else cell_text(cell) for cell in cells]
 
     def counts(self, column: int) -> Floats:

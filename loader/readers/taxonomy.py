@@ -74,7 +74,8 @@ def read_taxonomy(
         origins, paths = fields.pop("origins", None), fields.pop("paths", None)
         given |= fields.keys()
         of_terms = {name: fields.pop(name) for name in _OF_TERMS & fields.keys()}
-        tree = replace(tree.with_terms(**of_terms), **fields)
+        own = fields.pop("columns", {})
+        tree = replace(tree.with_terms(**of_terms), **fields).with_own_columns(own)
     check_text(outline.source, tree.keys, tree.names, tree.definitions, tree.details)
     check_text(outline.source, (alias for aliases in tree.aliases for alias in aliases))
     check_names(outline.source, tree.keys + tree.names)
@@ -167,16 +168,11 @@ def _fields(outline: Outline, table: Table) -> dict[str, Any]:
     if (at := column("pinned")) is not None:
         fields["pinned"] = np.array([_is_true(cell) for cell in texts(at)])
     if (at := layout.kind) is not None:
-        kinds = [cell.lower() for cell in texts(at)]
-        wrong_rows = [
-            row for row, kind in zip(rows, kinds, strict=True) if kind not in (*_KINDS, "")
-        ]
-        if wrong_rows and outline.format:
-            raise table.error(wrong_rows[0], "the kind must be item or category.")
-        if not wrong_rows:
-            fields["categories"] = np.array(
-                [_KINDS.get(k, not n.is_item) for k, n in zip(kinds, outline.nodes, strict=True)]
-            )
+        kinds = zip(texts(at), outline.nodes, strict=True)
+        fields["categories"] = np.array([_KINDS.get(k.lower(), not n.is_item) for k, n in kinds])
+    elif (at := column("kind")) is not None:
+        wrong_kinds = [cell.strip().lower() not in ("", *_KINDS) for cell in table.texts(at)]
+        raise table.error(wrong_kinds.index(True), "the kind must be item or category.")
     for name in ("distance", "score"):
         if (at := column(name)) is not None:
             cells = [cell.replace(",", ".") if is_number(cell) else "nan" for cell in texts(at)]
@@ -187,6 +183,9 @@ def _fields(outline: Outline, table: Table) -> dict[str, Any]:
         fields["origins"] = by_node(table.texts(at), "")
         if (at := column_named(table.header, "path")) is not None:
             fields["paths"] = by_node(table.texts(at), "")
+    for at in layout.own:
+        title, own = table.header[at], fields.setdefault("columns", {})
+        own[f"{title} ({at + 1})" if title in own else title] = by_node(table.texts(at), "")
     return fields | _vectors(outline, table, rows)
 
 

@@ -313,7 +313,7 @@ def no_hierarchy(source: str, header: Sequence[str] = ()) -> NoHierarchy:
 
 def _with_name_and_key(table: Table, layout: Layout, lang: str) -> Layout:
     header = table.header
-    if layout.parent is not None:
+    if layout.parent is not None and first_of(table, (), "parent_key") is None:
         marks = (at for at in range(len(header)) if letters(header[at]) in WORDS["truth"])
         truths = (
             at for at in marks if all(c.strip().lower() in TRUTH for c in table.texts(at, 20))

@@ -9,6 +9,9 @@
 
 #include "_products.h"
 
+/* Raise it here and in processor.py with any change to the structs or the arguments. */
+#define LAYOUT 2
+
 /* Below this many squared steps, rounding moves a gap by over 2%, so floats measure it. */
 #define FINE_GAP 800.0f
 
@@ -328,7 +331,7 @@ static PyObject *measure(PyObject *module, PyObject *arguments) {
 static PyObject *features(PyObject *module, PyObject *unused) {
     int avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     int vnni = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vnni");
-    return Py_BuildValue("{s:i,s:i}", "avx2", avx2, "vnni", vnni);
+    return Py_BuildValue("{s:i,s:i,s:i}", "avx2", avx2, "vnni", vnni, "layout", LAYOUT);
 }
 
 static PyMethodDef methods[] = {

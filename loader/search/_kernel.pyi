@@ -6,7 +6,14 @@ _Array = NDArray[Any]
 
 def features() -> dict[str, int]: ...
 def encode(
-    points: _Array, rows: _Array, centre: _Array, codes: _Array, scales: _Array, stride: int, /
+    points: _Array,
+    rows: _Array,
+    centre: _Array,
+    codes: _Array,
+    scales: _Array,
+    stride: int,
+    vnni: bool,
+    /,
 ) -> None: ...
 def scan(
     query_points: _Array,

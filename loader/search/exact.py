@@ -43,7 +43,8 @@ def sweep(problem: Problem, rows: Ints, size: int, count: int) -> Floats:
             first = columns.start // size
             closest[span, first : first + chunks] = offset - best
 
-    in_threads(fill, reversed(list(spans(len(rows), TILE_ROWS))))
+    # A few rows are cut up too: they then fill all cores, and the earlier meet fewer columns.
+    in_threads(fill, reversed(list(spans(len(rows), min(TILE_ROWS, 64 + len(rows) // 8)))))
     return closest
 
 

@@ -28,8 +28,8 @@ def inspect(
 ) -> dict[str, Any]:
     """How a file or a DataFrame would be read. Nothing is written, and no database is needed.
 
-    Gives its `format` and `shape`, the `columns` by role and those `unused`, the `counts`, and the
-    `first` few paths or names.
+    Gives its `format` and `shape`, the `columns` by role, those `unused` and which of them are
+    `kept`, the `counts`, and the `first` few paths or names.
 
         arborvec.inspect("products.csv", path_column="Categories")["first"]
 

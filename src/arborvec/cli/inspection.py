@@ -16,6 +16,7 @@ def _text(found: dict[str, Any]) -> str:
         "read as": f"{found['read_as']}, {found['shape']}",
         **{role: some(names, 20) for role, names in found["columns"].items()},
         "unused": some(found["unused"], len(found["unused"])),
+        "kept": some(found["kept"], len(found["kept"])),
         "counts": ", ".join(counts),
     }
     lines = [f"{name:12}{text}" for name, text in facts.items() if text]
