@@ -205,7 +205,7 @@ def _checked(source: str, part: Terms) -> Terms:
     with np.errstate(over="ignore"):
         vectors = np.ascontiguousarray(part.vectors, np.float32)
     # Squares must fit float32 too.
-    broken = ~(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64) < 1e36)
+    broken = ~(np.einsum("ij,ij->i", vectors, vectors) < 1e36)
     if broken.any():
         name = part.names[int(broken.argmax())]
         raise InputError(f"{source}: the vector of {name!r} holds nan, inf or a huge number.")

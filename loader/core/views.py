@@ -31,10 +31,11 @@ _SUMMARY = 'style="cursor:pointer;display:list-item"'
 def paths(tree: "Hierarchy") -> list[str]:
     """Each entity's `A > B > C`. One that is too deep shows its last names after `...`."""
     found, parents, depths = [""] * len(tree), tree.parents.tolist(), tree.depth.tolist()
+    names = tree.names
     for row in tree.depth.argsort(kind="stable").tolist():
-        up, name = parents[row], tree.names[row]
+        up, name = parents[row], names[row]
         if depths[row] > MAX_LEVELS:
-            found[row] = PATH_MARK.join(["...", tree.names[up], name])
+            found[row] = PATH_MARK.join(["...", names[up], name])
         else:
             found[row] = name if up == ROOT else found[up] + PATH_MARK + name
     return found
@@ -49,9 +50,9 @@ def columns(tree: "Hierarchy") -> dict[str, list[Any]]:
     parents = tree.parents.tolist()
     found: dict[str, list[Any]] = {
         "name": tree.names,
-        "parent": [None if row == ROOT else tree.names[row] for row in parents],
+        "parent": list(map([*tree.names, None].__getitem__, parents)),
         "key": tree.keys,
-        "parent_key": [None if row == ROOT else tree.keys[row] for row in parents],
+        "parent_key": list(map([*tree.keys, None].__getitem__, parents)),
         "distance": nullable(tree.distance.round(6)),
         "score": nullable(tree.score.round(6)),
         "power": tree.power.tolist(),

@@ -1,6 +1,7 @@
 """Exact search: tiled dense products against every earlier entity."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from arborvec.loader.search.problem import Problem
 Sweep = Callable[[Ints, int, int], Floats]
 
 TILE_ROWS, TILE_COLUMNS = 1024, 1024
+_COLUMNS_A_JOB = 16 * TILE_COLUMNS
 _GAPS_A_PROBE = 24_000_000
 
 
@@ -24,27 +26,31 @@ def sweep(problem: Problem, rows: Ints, size: int, count: int) -> Floats:
     closest = np.full((len(rows), count), np.inf, np.float32)
     half_norms = problem.half_norms.astype(np.float32)
 
-    def fill(span: slice) -> None:
-        queries, visible = problem.points[rows[span]].T, problem.visible[rows[span]]
-        # Chunks lie along the first axis, where NumPy takes maxima fastest.
-        tile = np.empty((TILE_COLUMNS, len(visible)), np.float32)
-        for columns in spans(min(visible[-1], size * count), TILE_COLUMNS):
-            width = columns.stop - columns.start
+    def fill(span: slice, strip: slice) -> None:
+        points, visible = problem.points[rows[span]], problem.visible[rows[span]]
+        room = np.empty(TILE_COLUMNS * len(visible), np.float32)
+        for columns in spans(min(visible[-1], strip.stop), TILE_COLUMNS, strip.start):
+            # The rows before this one come too early for all of these columns.
+            start = int(np.searchsorted(visible, columns.start, side="right"))
+            seeing, width = slice(span.start + start, span.stop), columns.stop - columns.start
             chunks = -(-width // size)
-            products = np.matmul(problem.points[columns], queries, out=tile[:width])
+            # Chunks lie along the first axis, where NumPy takes maxima fastest.
+            tile = room[: chunks * size * (len(visible) - start)].reshape(chunks * size, -1)
+            products = np.matmul(problem.points[columns], points[start:].T, out=tile[:width])
             if problem.metric == "l2":
                 products -= half_norms[columns, None]
-            if columns.stop > visible[0]:
-                late = np.arange(columns.start, columns.stop)[:, None] >= visible
+            if columns.stop > visible[start]:
+                late = np.arange(columns.start, columns.stop)[:, None] >= visible[start:]
                 np.putmask(products, late, -np.inf)
-            tile[width : chunks * size] = -np.inf
-            best = tile[: chunks * size].reshape(chunks, size, -1).max(axis=1).T
-            offset = half_norms[rows[span], None] if problem.metric == "l2" else 1
+            tile[width:] = -np.inf
+            best = tile.reshape(chunks, size, -1).max(axis=1).T
+            offset = half_norms[rows[seeing], None] if problem.metric == "l2" else 1
             first = columns.start // size
-            closest[span, first : first + chunks] = offset - best
+            closest[seeing, first : first + chunks] = offset - best
 
-    # A few rows are cut up too: they then fill all cores, and the earlier meet fewer columns.
-    in_threads(fill, reversed(list(spans(len(rows), min(TILE_ROWS, 64 + len(rows) // 8)))))
+    # The columns are shared out too, so that a small sample of rows uses all cores.
+    jobs = product(spans(len(rows), TILE_ROWS), spans(size * count, _COLUMNS_A_JOB))
+    in_threads(lambda job: fill(*job), jobs)
     return closest
 
 

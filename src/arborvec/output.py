@@ -30,10 +30,12 @@ def no_progress(_done: int) -> None:
 @contextmanager
 def progress(task: str, total: int | None, unit: str = "") -> Iterator[Advance]:
     """A bar on standard error, if that is a terminal and messages are on."""
+    if not log.isEnabledFor(logging.INFO):
+        yield no_progress
+        return
     from tqdm import tqdm
 
-    hidden = None if log.isEnabledFor(logging.INFO) else True
-    with tqdm(desc=task, total=total, unit=f" {unit}", leave=False, disable=hidden) as bar:
+    with tqdm(desc=task, total=total, unit=f" {unit}", leave=False, disable=None) as bar:
         yield bar.update
 
 

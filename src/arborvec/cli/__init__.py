@@ -52,9 +52,6 @@ _QUICK.update(_SECTIONS["Correct it"])
 
 
 def _start_quickly() -> None:
-    # By default, the collector would walk the imports and the rows again and again, and at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     # The driver imports these to send their types, which no command does.
     unwanted = {"pandas", "pyarrow"} - sys.modules.keys()
     sys.modules.update(dict.fromkeys(unwanted))  # type: ignore[arg-type]
@@ -107,6 +104,9 @@ def _fail(message: str, code: int = 1) -> NoReturn:
 
 
 def main() -> None:
+    # By default, the collector would walk the imports and the rows again and again, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     interrupts: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:

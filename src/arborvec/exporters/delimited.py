@@ -1,6 +1,6 @@
 """CSV and TSV, byte for byte as `csv.writer` writes them.
 
-It goes a column at a time, which is three times as fast, since most columns need no quotes at all.
+It goes a column at a time, which is twice as fast, since most columns need no quotes at all.
 """
 
 import re

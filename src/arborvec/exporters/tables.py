@@ -1,6 +1,5 @@
 """Tables for spreadsheets and for programs. A name never becomes a formula or a number."""
 
-import csv
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from arborvec.errors import InputError
+from arborvec.exporters.delimited import write_delimited
 from arborvec.exporters.export import Export
 from arborvec.loader.core import views
-from arborvec.loader.readers.table import EXPORT_FORMAT, as_text, cell_text
+from arborvec.loader.readers.table import EXPORT_FORMAT, cell_text
 from arborvec.output import replacing
 from arborvec.settings import PathLike
 
@@ -22,7 +22,6 @@ TABLE_FORMATS = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
 MAX_SHEET_ROWS = 250_000
 
 _MAX_CELL_LENGTH = 32_767
-_SIGNED_NUMBER = re.compile(r"[-+][\d.,]*")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -140,23 +139,7 @@ def _flat_rows(columns: Columns) -> Iterator[Sequence[Any]]:
 
 
 def _csv(columns: Columns, path: Path, separator: str, own: Collection[str] = ()) -> None:
-    header, *flat = list(columns), *map(_flat, columns.values())
-    is_ascii = "".join(header).isascii()
-    for place, cells in enumerate(flat):
-        if any(issubclass(kind, str) for kind in set(map(type, cells))):
-            escaped = _as_text_or_number if header[place] in own else as_text
-            flat[place] = [escaped(cell) if isinstance(cell, str) else cell for cell in cells]
-            is_ascii &= all(cell.isascii() for cell in cells if isinstance(cell, str))
-    # Without a byte order mark, Excel on Windows reads UTF-8 as its own code page. Plain ASCII
-    # needs none, and the mark trips some programs.
-    with path.open("w", encoding="ascii" if is_ascii else "utf-8-sig", newline="") as stream:
-        writer = csv.writer(stream, delimiter=separator)
-        writer.writerow(map(as_text, header))
-        writer.writerows(zip(*flat, strict=True))
-
-
-def _as_text_or_number(cell: str) -> str:
-    return cell if _SIGNED_NUMBER.fullmatch(cell) else as_text(cell)
+    write_delimited({name: _flat(cells) for name, cells in columns.items()}, path, separator, own)
 
 
 def _parquet(columns: Columns, path: Path, notes: dict[str, str]) -> None:
