@@ -156,7 +156,7 @@ def _with_others(table: Table, layout: Layout, *, is_export: bool) -> Layout:
     header = table.header
     names = [*_OTHERS, *(_EXPORTED if is_export else ())]
     names += ["origin"] if column_named(header, "key") is not None else []
-    found = [column_named(header, name) for name in names]
+    found = (at for name in names if (at := column_named(header, name)) is not None)
     layout = replace(layout, others=[at for at in found if at not in layout.columns])
     if layout.definition is None and column_named(header, "comment") not in layout.columns:
         layout = replace(layout, definition=column_named(header, "comment"))
