@@ -10,7 +10,7 @@ from arborvec.errors import InputError, StateError
 from arborvec.loader.build.power import given_power
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import PATH_MARK
-from arborvec.loader.core.recipe import Reading
+from arborvec.loader.core.recipe import Nodes, Reading
 from arborvec.loader.core.terms import Terms, without_zero_vectors
 from arborvec.loader.curation.sources import read_terms
 from arborvec.loader.placement import kinds
@@ -18,6 +18,7 @@ from arborvec.loader.placement.learnt import LearntPlacer, learns
 from arborvec.loader.placement.placer import CATEGORY, ITEM, MAX_NEWCOMERS, Placer
 from arborvec.loader.placement.rule import GuidePlacer, RulePlacer
 from arborvec.loader.store import vectors
+from arborvec.loader.store.changed_vectors import text_encoder
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.tree_reader import with_vectors
@@ -26,7 +27,8 @@ from arborvec.output import log, some
 
 def read_for(db: Database, tree: TreeRecord, source: Any, reading: Reading) -> Terms:
     """Terms whose vectors fit the tree's. Those that name their parent may have none (NaN)."""
-    encoder = vectors.encoder_of(tree)
+    # A file's terms fall back on the default encoder by themselves, but the user's nodes do not.
+    encoder = text_encoder(tree) if isinstance(source, Nodes) else vectors.encoder_of(tree)
     found = fitting(tree, read_terms(db, source, reading, encoder, tree.lang, tree.name))
     return without_zero_vectors(found) if tree.metric == "cosine" else found
 
