@@ -84,12 +84,14 @@ def test_every_statement_declares_its_parameters():
 
 def test_no_stored_query_scans_the_store(loaded):
     arborvec.load(blob(3000), "large", db=loaded)
+    arborvec.index("pets", db=loaded)
 
     def steps(plan):
         return [plan, *(step for child in plan.get("children", ()) for step in steps(child))]
 
     for stored in statements.stored_queries().values():
-        given = {"tree": "pets", "name": "cat", "a": "cat", "b": "gizmo"} | stored.defaults
+        given = {"tree": "pets", "name": "cat", "a": "cat", "b": "gizmo", "vector": [1.0, 0.0]}
+        given |= stored.defaults
         with loaded.session(write=False) as session:
             plan = steps(session.run(f"PROFILE {stored.text}", given).consume().profile)
         assert not [step["operatorType"] for step in plan if "Scan" in step["operatorType"]], (

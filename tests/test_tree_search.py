@@ -1,5 +1,7 @@
 """`search`: entities by meaning and wording."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from support import AWKWARD, blob, error_of, pets, run, run_json
@@ -86,6 +88,7 @@ def test_a_euclidean_tree_is_searched_by_distance(db):
     assert names(db, [1.2, 0]) == ["near", "zero", "aligned"]
 
 
+@pytest.mark.slow
 def test_no_edit_leaves_a_search_stale(db):
     arborvec.load(pets(), "pets", p=1, search="exact", db=db)
     arborvec.search(at(0), db=db)
@@ -99,7 +102,8 @@ def test_no_edit_leaves_a_search_stale(db):
         lambda: arborvec.add({"lion": at(-22)}, db=db),
         lambda: arborvec.load(blob(20, width=2), "pets", replace=True, db=db),
     ]
-    for step in [*edits, *[lambda: arborvec.undo(db=db)] * len(edits)]:
+    undo, redo = (partial(each, db=db) for each in (arborvec.undo, arborvec.redo))
+    for step in [*edits, *[undo] * len(edits), redo, redo]:
         step()
         tree = arborvec.read(db=db)
         assert sorted(as_read_anew(db, at(-25), top=50)) == sorted(tree.names)
@@ -148,6 +152,8 @@ def test_a_text_finds_by_meaning_and_by_wording(shop):
     arborvec.merge("PhotoPrism", "Image galleries", db=shop)
     assert as_read_anew(shop, "bike", top=3)[0] == "Bicycles"
     assert as_read_anew(shop, "photoprism", top=1) == ["Image galleries"]
+    arborvec.edit("Frying pans", label={"de": "Bratpfannen"}, db=shop)
+    assert as_read_anew(shop, "bratpfanne", top=1) == ["Frying pans"]
     with pytest.raises(arborvec.InputError, match="Leave --encoder out"):
         arborvec.search("bike", encoder="intfloat/e5-small-v2", db=shop)
 

@@ -18,5 +18,10 @@ CALL (node) {
   END) AS edges,
   count(CASE WHEN NOT inside AND NOT coalesce(type(edge) = 'MATCHES' AND (edge.arborvec OR other.arborvec), false) THEN 1 END) AS outside
 }
-WITH collect([labels(node), properties(node)]) AS nodes, collect(edges) AS lists, sum(outside) AS left_out
+// The vector index is made anew from the tree.
+WITH collect([
+  [label IN labels(node) WHERE NOT label STARTS WITH 'arborvec_vectors_'],
+  CASE WHEN node.arborvec_checksum IS NULL THEN properties(node)
+    ELSE node {.*, arborvec_vector: null, arborvec_checksum: null} END
+]) AS nodes, collect(edges) AS lists, sum(outside) AS left_out
 RETURN nodes, COLLECT { UNWIND lists AS list UNWIND list AS edge RETURN edge } AS edges, left_out

@@ -13,7 +13,7 @@ RETURN collect([
   elementId(node),
   CASE WHEN node:Category THEN 'Category' WHEN node:Entity THEN 'Entity'
     WHEN node:Newcomer THEN 'Newcomer' ELSE 'Removed' END,
-  properties(node),
+  node {.*, arborvec_vector: null},
   [(node)-[edge:PARENT|RUNNER_UP|ALSO_UNDER|REJECTED_PARENT|SUGGESTED_PARENT|MATCHES]->(other)
     WHERE CASE type(edge) WHEN 'MATCHES' THEN edge.arborvec ELSE other.arborvec END |
     CASE type(edge) WHEN 'MATCHES' THEN ['MATCHES', elementId(other), [

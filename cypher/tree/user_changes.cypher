@@ -13,6 +13,8 @@ RETURN
       ELSE startNode(edge) = entity OR coalesce(other.tree, '') <> $tree
     END
   }) AS relationships,
-  count(CASE WHEN size(labels(entity)) > toInteger(entity:Root OR entity:Category) + 1 OR any(
-    property IN keys(entity) WHERE NOT property IN $properties
+  count(CASE WHEN any(
+    label IN labels(entity) WHERE NOT (label IN ['Entity', 'Root', 'Category'] OR label STARTS WITH 'arborvec_vectors_')
+  ) OR any(
+    property IN keys(entity) WHERE NOT (property IN $properties OR property IN ['arborvec_vector', 'arborvec_checksum'])
   ) THEN 1 END) AS annotated

@@ -6,15 +6,19 @@ read again and searched beside it.
 
 import threading
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from arborvec.cypher.database import Database, Row
 from arborvec.loader.core.arrays import Flags, Floats
+from arborvec.loader.core.concepts import Concept
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.languages import language_tag
 from arborvec.loader.core.views import MAX_LEVELS
 from arborvec.loader.search.term_search import TermSearch
 from arborvec.loader.store import access, history
@@ -76,7 +80,8 @@ class _Snapshot:
     @classmethod
     def of(cls, db: Database, record: TreeRecord) -> "_Snapshot":
         tree = with_vectors(db, record)
-        labels = [(name, *aliases) for name, aliases in zip(tree.names, tree.aliases, strict=True)]
+        columns = zip(tree.names, tree.aliases, tree.details, strict=True)
+        labels = [_labels(record, *each) for each in columns]
         entry = next(iter(_entries(db, record, record.last_change)), None)
         return cls(record, entry, tree, TermSearch(labels, tree.terms.vectors, record.metric))
 
@@ -103,6 +108,16 @@ class _Snapshot:
             for parent in self.tree.above(key):
                 found[parent].append(key)
         return dict(found)
+
+
+def _labels(
+    tree: TreeRecord, name: str, aliases: Sequence[str], details: str | None
+) -> Sequence[str]:
+    """All that an entity is called, in any language."""
+    if details is None:
+        return name, *aliases
+    concept = Concept.of(details, name, aliases, None, language_tag(tree.lang))
+    return list({name, *aliases, *concept.labels.values(), *chain(*concept.other_labels.values())})
 
 
 def _entries(db: Database, tree: TreeRecord, first: int) -> list[Row]:
@@ -135,7 +150,7 @@ class SearchedTree:
         matrix = np.full((len(self._nodes), self.width), np.nan, np.float32)
         for row, key in enumerate(self._nodes):
             matrix[row] = vectors.get(key, np.nan)
-        labels = [(node.name or "", *node.aliases) for node in self._nodes.values()]
+        labels = [_labels(record, n.name or "", n.aliases, n.details) for n in self._nodes.values()]
         self._search = TermSearch(labels, matrix, record.metric)
         self._last_subtree = "", (self._unchanged, np.ones(len(matrix), bool))
 

@@ -12,7 +12,7 @@ from arborvec.cypher.failures import ConnectionLost, DiskFull, LockLost
 from arborvec.cypher.statements import in_folder, statement
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
 from arborvec.loader.core.recipe import Recipe
-from arborvec.loader.store import lock, records, switch
+from arborvec.loader.store import lock, records, switch, vector_index
 from arborvec.loader.store.records import STAGED, Record, TreeRecord
 from arborvec.output import log, protect
 
@@ -61,6 +61,7 @@ def writing(db: Database, task: str) -> Iterator[Database]:
     with lock.holding(db, task) as writer, _few_collections():
         switch.tidy(writer)
         yield writer
+        vector_index.catch_up(writer)
 
 
 def persisting(write: Callable[[], Result]) -> Result:

@@ -16,7 +16,16 @@ from arborvec import settings
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import InputError, StateError
 from arborvec.loader.core.arrays import spans
-from arborvec.loader.store import access, history, matches, migration, records, switch, vectors
+from arborvec.loader.store import (
+    access,
+    history,
+    matches,
+    migration,
+    records,
+    switch,
+    vector_index,
+    vectors,
+)
 from arborvec.loader.store.batches import BATCH
 from arborvec.loader.store.packing import pack_stored, unpack_stored
 from arborvec.loader.store.records import STAGED, PredictionRecord, State, TreeRecord
@@ -116,7 +125,7 @@ class Backup:
 
 def restore(db: Database, backup: Backup, name: str) -> None:
     """Write the tree aside, and then put it in the place of any of that name."""
-    record = replace(backup.tree, name=name + STAGED).create(db)
+    record = replace(vector_index.restored(db, backup.tree, name), name=name + STAGED).create(db)
     with access.discarding_on_failure(db, record):
         ids = _restore_nodes(db, backup, record)
         for number, nodes in backup.parts("large"):

@@ -14,7 +14,14 @@ from dataclasses import replace
 from arborvec.cypher.database import Database, Row, Runner
 from arborvec.cypher.failures import Forbidden
 from arborvec.errors import ArborvecError, StateError
-from arborvec.loader.store import attachments, history, older_formats, records, vectors
+from arborvec.loader.store import (
+    attachments,
+    history,
+    older_formats,
+    records,
+    vector_index,
+    vectors,
+)
 from arborvec.loader.store.batches import write_rows
 from arborvec.loader.store.node_reader import all_keys
 from arborvec.loader.store.node_writer import Fields, find_ids, mend_depths, write_nodes
@@ -45,7 +52,8 @@ def _runner(db: Database, large: bool) -> Iterator[Runner]:
 
 
 def _with(tree: TreeRecord, properties: Fields) -> TreeRecord:
-    return TreeRecord.of(tree.properties | dict(properties), tree.id)
+    changed = TreeRecord.of(tree.properties | dict(properties), tree.id)
+    return replace(changed, index=tree.index, index_stale=tree.index_stale)
 
 
 def commit(
@@ -58,7 +66,10 @@ def commit(
     known_ids: Mapping[str, str],
 ) -> None:
     """Apply `deltas`, append `blocks` and give the record the `wanted` fields, as one new entry."""
-    old, wanted = tree.properties, replace(wanted, last_change=tree.last_change + 1)
+    old, wanted = tree.properties, _with(tree, wanted.properties)
+    wanted = replace(wanted, last_change=tree.last_change + 1)
+    if tree.index:
+        vector_index.check_width(wanted)
     after = {name: value for name, value in wanted.properties.items() if value != old[name]}
     entry = entry | {
         "number": wanted.last_change,
@@ -90,9 +101,12 @@ def commit(
 def _forward(
     db: Runner, tree: TreeRecord, entry: Row, deltas: list[Delta], ids: Mapping[str, str]
 ) -> TreeRecord:
-    after, large = _with(tree, unpack(entry["after"])), tree.state == State.CHANGING
+    later, large = unpack(entry["after"]), tree.state == State.CHANGING
+    nodes = {key: fields for key, _, fields in deltas}
+    tree = vector_index.marked(tree, _with(tree, later), nodes, large)
+    after = _with(tree, later)
     try:
-        passed = _write(db, after, entry, {key: fields for key, _, fields in deltas}, ids)
+        passed = _write(db, after, entry, nodes, ids)
     except (Forbidden, KeyboardInterrupt):
         # No later command could finish it, or should.
         if large:
@@ -118,8 +132,9 @@ def _write(
     db: Runner, tree: TreeRecord, entry: Row, nodes: Mapping[str, Fields], ids: Mapping[str, str]
 ) -> int:
     """Write nodes, and give the greatest depth that a moved entity passed."""
-    write_nodes(db, tree, nodes, ids)
-    return 0 if entry.get("has_depths") else mend_depths(db, tree, nodes)
+    with vector_index.following(db, tree, nodes):
+        write_nodes(db, tree, nodes, ids)
+        return 0 if entry.get("has_depths") else mend_depths(db, tree, nodes)
 
 
 def _swap_vectors(db: Runner, tree: TreeRecord, entry: Row) -> None:
@@ -184,6 +199,7 @@ def _back(db: Database, tree: TreeRecord, entry: Row) -> None:
         nodes = {key: fields for key, fields, _ in rows}
     lost = _restorable_predictions(db, tree, entry, nodes)
     large = _is_large(tree, entry) or tree.state == State.UNDOING
+    tree = vector_index.marked(tree, _with(tree, earlier), nodes, large)
     ids = find_ids(db, tree, nodes)
     if not history.undone(db, tree):
         history.delete_unfinished(db, tree)

@@ -126,6 +126,9 @@ class TreeRecord(Record):
     root: bytes | None = None
     power_scale: float | None = None
     pca: bytes | None = None
+    # The name of its vector index, and whether that has to catch up. The history notes neither.
+    index: str | None = None
+    index_stale: bool | None = None
 
     # What it counts of its own nodes, so that no command has to go through them all.
     entities: int = 0

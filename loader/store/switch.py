@@ -6,7 +6,7 @@ Every step can run again, so whoever finds a record in the middle of one can fin
 from dataclasses import replace
 
 from arborvec.cypher.database import Database
-from arborvec.loader.store import history, journal, older_formats, records, vectors
+from arborvec.loader.store import history, journal, older_formats, records, vector_index, vectors
 from arborvec.loader.store.batches import write_rows
 from arborvec.loader.store.records import (
     STAGED,
@@ -32,6 +32,9 @@ def remove(db: Database, record: Record) -> None:
         ids = db.read("links/page_ids", graph=record.name)[0]["ids"]
         write_rows(db, "Deleting", "admin/delete", "ids", ids, size=1000)
     else:
+        if isinstance(record, TreeRecord) and record.index:
+            # By the name that it has now, since a staged tree's index is still the old tree's.
+            db.write("index/drop", name=vector_index.index_name(record.name))
         _remove_tree(db, record.name)
     db.write("admin/delete", ids=[record.id])
 

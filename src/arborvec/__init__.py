@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from arborvec.api.scores import evaluate_lca as evaluate_lca
     from arborvec.api.scores import evaluate_paths as evaluate_paths
     from arborvec.api.scores import report as report
+    from arborvec.api.search import index as index
     from arborvec.api.search import search as search
     from arborvec.api.storage import drop as drop
     from arborvec.api.storage import import_links as import_links
@@ -91,7 +92,7 @@ _EXPORTS = {
     "api.storage": ["drop", "import_links", "import_wordnet", "load", "trees"],
     "api.backups": ["backup", "restore"],
     "api.queries": ["query"],
-    "api.search": ["search"],
+    "api.search": ["index", "search"],
     "api.replication": ["poster"],
     "api.review_page": ["review"],
     "api.sample": ["copy_samples", "demo", "sample_path"],

@@ -8,6 +8,7 @@ from typing import Any
 from neo4j.time import Duration
 
 from arborvec.api.connection import opened
+from arborvec.api.search import vector_for_index
 from arborvec.cypher.database import Database, Row
 from arborvec.cypher.statements import Statement, stored_queries
 from arborvec.errors import InputError
@@ -84,6 +85,8 @@ def _run_stored(db: Database, stored: Statement, given: dict[str, Any]) -> list[
             if stored.name == "path" and entity["depth"] > MAX_PATH_EDGES:
                 raise _too_deep(f"{entity['name']!r} lies", entity["depth"])
             bound[name] = entity["key"]
+        if "vector" in bound:
+            bound["vector"] = vector_for_index(db, tree, bound["vector"])
         return db.run_text(stored.text, bound, write=False)
 
 

@@ -1,18 +1,20 @@
-"""Finding a stored tree's entities by meaning."""
+"""Finding a stored tree's entities by meaning, here or in Cypher."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from arborvec.api.connection import opened
 from arborvec.cypher.database import Database
-from arborvec.errors import InputError
+from arborvec.errors import InputError, StateError
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.keys import Reference
 from arborvec.loader.curation.searching import searched_tree
 from arborvec.loader.readers.files import check_text
 from arborvec.loader.readers.vector_cells import is_vector_text, parse_vector
-from arborvec.loader.store import access
+from arborvec.loader.store import access, vector_index
 from arborvec.loader.store.changed_vectors import text_encoder
 from arborvec.loader.store.lookup import find_entity
+from arborvec.loader.store.migration import migrated
 from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.text.encoder import SentenceEncoder
 from arborvec.rows import Rows
@@ -43,19 +45,48 @@ def search(
         _check_encoder(record, words, encoder)
         key = "" if under is None else find_entity(db, record, under)["key"]
         searched = searched_tree(db, record)
-        if words is None:
-            vector, subject = _vector(text), "The vector is"
-        else:
-            chosen = searched.encoder or SentenceEncoder.named(encoder or "")
-            vector, subject = chosen.encode([words])[0], f"The vectors of {chosen.name} are"
-        if len(vector) != searched.width:
-            raise InputError(
-                f"{subject} {len(vector):,} wide, and those of the tree {record.name!r} are "
-                f"{searched.width:,}. Use the model that made the tree's vectors."
-            )
-        if words is None and record.metric == "cosine" and not vector.any():
-            raise InputError("The vector is zero, and has no direction. Check what made it.")
+        chosen = searched.encoder or (SentenceEncoder.named(encoder) if encoder else None)
+        vector = chosen.encode([words])[0] if chosen and words else _parsed(text)
+        _check_vector(record, vector, searched.width)
         return Rows(searched.best(vector, words, top, key))
+
+
+def index(
+    tree: str | None = None, *, drop: bool = False, db: Database | None = None
+) -> dict[str, Any]:
+    """Put each entity's vector on its node, under one of Neo4j's vector indexes, for Cypher.
+
+    Every later change keeps it in step. The result has its name as `index`, and the `encoder`
+    to embed queries with. `drop` removes the index and those vectors, and nothing else.
+
+        arborvec.index("shop")["index"]
+    """
+    with opened(db) as db, access.writing(db, "indexing a tree") as db:
+        record = access.tree_record(db, tree)
+        if drop:
+            if record.index:
+                vector_index.drop(db, record)
+            return {"tree": record.name, "index": record.index, "dropped": bool(record.index)}
+        made, encoder = vector_index.build(db, migrated(db, record)), text_encoder(record)
+        return {"tree": record.name, **made, "encoder": encoder.name if encoder else None}
+
+
+def vector_for_index(db: Database, tree: TreeRecord, asked: object) -> list[float]:
+    """A stored query's `$vector`, from a vector or a text, if the tree's index can answer it."""
+    settings = db.read("index/settings", name=tree.index) if tree.index else []
+    if not settings or tree.index_stale:
+        state = "is being made, or was cut off" if tree.index_stale else "is missing"
+        raise StateError(f"The vector index of {tree.name!r} {state}. Run `arborvec index`.")
+    encoder = text_encoder(tree)
+    if words := _words(asked, takes_words=bool(encoder)):
+        if not encoder:
+            raise InputError(
+                f"The tree {tree.name!r} holds your own vectors, so this takes one of "
+                f"{tree.width:,} numbers, as in vector='[0.1, 0.2, ...]'."
+            )
+        asked = encoder.encode([words])[0]
+    _check_vector(tree, vector := _parsed(asked), settings[0]["width"])
+    return list(vector.tolist())
 
 
 def _has_own_vectors(tree: TreeRecord) -> bool:
@@ -87,9 +118,19 @@ def _check_encoder(tree: TreeRecord, words: str | None, encoder: PathLike | None
         )
 
 
-def _vector(vector: object) -> Floats:
+def _parsed(vector: object) -> Floats:
     try:
         return parse_vector(vector)
     except ValueError as error:
         cause = str(error).removesuffix(" Fill it in, or delete its row.")
         raise InputError(f"The vector to search for {cause}") from None
+
+
+def _check_vector(tree: TreeRecord, vector: Floats, width: int) -> None:
+    if len(vector) != width:
+        raise InputError(
+            f"The vector to search for is {len(vector):,} wide, and those of the tree "
+            f"{tree.name!r} are {width:,}. Use the model that made the tree's vectors."
+        )
+    if tree.metric == "cosine" and not vector.any():
+        raise InputError("The vector to search for is zero, and has no direction.")

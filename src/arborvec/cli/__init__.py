@@ -43,7 +43,7 @@ _SECTIONS = {
     ),
     "Score it": ("evaluate", "report"),
     "Learn hypernyms": ("train", "predict", "poster"),
-    "Manage": ("backup", "restore", "drop", "db"),
+    "Manage": ("index", "backup", "restore", "drop", "db"),
 }
 
 # These take so little time that starting Python and the driver is much of it.

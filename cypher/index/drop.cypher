@@ -1,0 +1,3 @@
+// Drops a tree's vector index.
+// $name: its name
+DROP INDEX $name IF EXISTS
