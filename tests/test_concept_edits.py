@@ -1,6 +1,7 @@
 """`edit`, `redo`, one entity's history, and what a merge or a removal does to a thesaurus."""
 
 import pytest
+from playwright.sync_api import expect
 from public import cli, cli_json, family_rows, ups, whole, write_sheet
 from rdflib import DCTERMS, OWL, RDF, SKOS, Graph, Literal, Namespace
 from rdflib.compare import isomorphic
@@ -247,3 +248,18 @@ def test_the_history_of_one_entity(db, food):
         ("import", []),
     ]
     assert "Basilikum" in cli("history 'Sweet basil'").stdout
+
+
+def test_a_child_shows_under_each_of_its_parents(db, food, page, tmp_path):
+    assert "Tomato  ◀  (also under Vegetables)" in arborvec.show("Tomato", db=db)
+    assert arborvec.show("Vegetables", db=db).splitlines()[-2:] == [
+        "      ├─ Eggplant",
+        "      └─ Tomato  (also under Berries)",
+    ]
+    arborvec.category("Cherry tomato", "Tomato", db=db)
+    page.goto(arborvec.export(tmp_path / "food.html", db=db).as_uri())
+    page.click("#unfold")
+    expect(page.locator(".row .parents")).to_have_text(["2 parents", "also here"])
+    page.locator(".row:has-text('also here') .name").click()
+    page.get_by_text("Cherry tomato").nth(1).click()
+    expect(page.locator("#path")).to_have_text("Cherry tomato → Tomato → Vegetables → Food")

@@ -52,6 +52,8 @@ class Model:
     merged: dict = field(default_factory=dict)
     aliases: set = field(default_factory=set)
     made: dict = field(default_factory=dict)
+    labels: dict = field(default_factory=dict)
+    further: set = field(default_factory=set)
     # Nothing is promised of these keys' edges, of their texts, and of whether they exist.
     any_edge: set = field(default_factory=set)
     any_text: set = field(default_factory=set)
@@ -73,12 +75,16 @@ class Model:
             found += [up] * (up is not None and up not in found)
         return found
 
+    def forget_further(self, key):
+        self.further = {pair for pair in self.further if key not in pair}
+
     def unpin(self, key):
         self.pins.pop(key, None)
         self.any_edge.add(key)
 
     def pin(self, key, parent):
         self.rejected.discard((key, parent))
+        self.forget_further(key)
         chain = [parent]
         while chain[-1] in self.pins and chain[-1] != key:
             chain.append(self.pins[chain[-1]])
@@ -90,6 +96,7 @@ class Model:
 
     def reject(self, key, parent):
         self.rejected.add((key, parent))
+        self.further.discard((key, parent))
         self.any_edge.add(key)
         if self.pins.get(key) == parent:
             self.unpin(key)
@@ -104,6 +111,7 @@ class Model:
 
     def remove(self, key, nodes):
         self.removed.add(key)
+        self.forget_further(key)
         self.made.pop(key, None)
         self.loosen_children(key, nodes)
         for each in [key, *(child for child, parent in self.pins.items() if parent == key)]:
@@ -111,6 +119,9 @@ class Model:
 
     def merge(self, key, into, nodes):
         self.any_edge.add(into)
+        self.forget_further(key)
+        self.forget_further(into)
+        self.labels.pop(key, None)
         self.loosen_children(key, nodes)
         self.merged = {old: into if new == key else new for old, new in self.merged.items()}
         self.merged[key] = into
@@ -169,6 +180,9 @@ class Model:
             assert key not in nodes or alias in [*nodes[key]["aliases"], nodes[key]["name"]], key
 
     def check_edges(self, nodes):
+        for key, parent in self.further:
+            if key in nodes and parent in nodes and key not in above(nodes, parent):
+                assert parent in ups(nodes[key]), f"{key} is also under {parent}"
         for key, parent in self.pins.items():
             if key in nodes and (parent in nodes or not parent):
                 assert (nodes[key]["parent"], nodes[key]["pinned"]) == (parent, True), f"pin {key}"
@@ -357,6 +371,9 @@ class Person:
         model.check_keys(nodes, computed if self.kind == "categories" else set())
         model.check_texts(nodes)
         model.check_edges(nodes)
+        for key in model.labels.keys() & nodes.keys():
+            found = arborvec.concept(arborvec.Key(key), "t", db=self.db)["labels"]
+            assert found["de"] == model.labels[key], f"the label of {key}"
         if self.kind in TAXONOMIES:
             model.check_source_edges(nodes)
         for key, parent in list(model.pins.items()):
@@ -390,6 +407,33 @@ class Person:
         self.call("rename", key, name)
         self.done()
         self.model.cells[key, "name"] = name
+
+    def edit(self):
+        key, model, number = self.pick(self.filed), self.model, next(self.numbers)
+        parent = self.pick(self.filed, but=[key])
+        texts = {"definition": f"Said {number}", "alias": f"Alias {number}"}
+        texts["label"] = {"de": f"Wort {number}"}
+        if self.loops(key, parent):
+            self.refused("edit", key, also_under=parent, **texts)
+            self.call("edit", key, **texts)
+        else:
+            self.call("edit", key, also_under=parent, **texts)
+            if not self.nodes[key]["parent"] and not self.nodes[key]["pinned"]:
+                model.pin(key, parent)
+            elif parent != self.nodes[key]["parent"]:
+                model.further.add((key, parent))
+            model.rejected.discard((key, parent))
+            model.any_edge.add(key)
+        self.done()
+        model.cells[key, "definition"], model.labels[key] = texts["definition"], f"Wort {number}"
+        model.aliases.add((key, texts["alias"]))
+
+    def unpin(self):
+        if pinned := [key for key in self.filed if self.nodes[key]["pinned"]]:
+            self.call("edit", key := self.pick(pinned), unpin=True)
+            parent = self.done()[key]["parent"]
+            assert (self.nodes[key]["parent"], self.nodes[key]["pinned"]) == (parent, False)
+            self.model.unpin(key)
 
     def merge(self):
         key = self.pick()
@@ -550,6 +594,15 @@ class Person:
         if self.model.may_fold:
             self.undo()
 
+    def undo_and_redo(self):
+        steps = min(len(self.past), self.random.randint(1, 3))
+        for _ in range(steps):
+            self.call("undo")
+        assert not steps or whole(self.db, "t") == self.past[-steps][0]
+        for _ in range(steps):
+            self.call("redo")
+        self.unchanged()
+
     def back_up_and_restore(self):
         file, history = self.folder / f"{next(self.numbers)}.backup", self.call("history")
         self.call("backup", "t", file)
@@ -561,8 +614,9 @@ class Person:
     def plan(self):
         """Every command once. Edits tend to come early, so that the others have them to keep."""
         edits = ["move", "rename", "merge", "remove", "reject", "category", "keep_apart"]
-        edits += ["add_waiting", "edit_export"]
+        edits += ["add_waiting", "edit_export", "edit"]
         others = ["add", "accept", "update", "rebuild", "edit_part", "same_sheet", "clusters"]
+        others += ["undo_and_redo", "unpin"]
         others += ["undo", "mistake", "next_file" if self.kind in TAXONOMIES else "load_again"]
         when = [(self.random.uniform(0, 0.7), name) for name in edits]
         when += [(self.random.uniform(0.3, 1), name) for name in others]

@@ -266,7 +266,7 @@ def test_a_picture_shows_names_as_text_and_counts_what_it_leaves_out(tmp_path, b
         return {text.text for text in ElementTree.parse(path).findall(".//{*}text")}
 
     assert texts(built(".svg")[1]) >= set(AWKWARD)
-    assert texts(exported(tmp_path, "svg", under="001", depth=1)) == {"Cats", "Toys", "+1"}
+    assert texts(exported(tmp_path, "svg", under="001", depth=1)) > {"Cats", "Toys", "+1"}
     wide = read_taxonomy([(f"n{n}", "top") for n in range(100)]).tree
     assert "and 31 more" in texts(exported(tmp_path, "svg", wide))
     assert exported(tmp_path, "png").read_bytes().startswith(b"\x89PNG")
@@ -277,3 +277,39 @@ def test_a_csv_has_a_byte_order_mark_where_a_spreadsheet_needs_one(tmp_path, nam
     arborvec.build({name: [1.0, 0.0], "milk": [1.0, 1.0]}, out=tmp_path / "tree.csv")
     assert (tmp_path / "tree.csv").read_bytes().startswith(start)
     assert name in arborvec.read_csv(tmp_path / "tree.csv").names
+
+
+UNSORTED = [
+    {"id": "1", "name": "Tools", "parent_id": "", "kind": "category"},
+    {"id": "2", "name": "spare blade", "parent_id": "1", "kind": "item"},
+    {"id": "3", "name": "Saws", "parent_id": "1", "kind": "category"},
+    {"id": "4", "name": "Écrous", "parent_id": "1", "kind": "category"},
+    {"id": "5", "name": "Garden", "parent_id": "", "kind": "category"},
+]
+
+
+@pytest.mark.parametrize("kind", ["csv", "json", "nested", "paths", "graphml", "dot", "html"])
+def test_siblings_have_the_order_of_the_screen(tmp_path, kind):
+    text = exported(tmp_path, kind, read_taxonomy(UNSORTED).tree).read_text("utf-8")
+    assert text.index("Écrous") < text.index("Saws") < text.index("spare blade")
+    assert text.index("Garden") < text.index("Tools")
+
+
+def test_nested_json_is_nested_and_comes_back(tmp_path):
+    tree, path = read_taxonomy(SHOP).tree, exported(tmp_path, "nested")
+    cats, dogs = json.loads(path.read_text("utf-8"))["nodes"]
+    assert cats["children"][0]["children"][0]["kind"] == "item"
+    assert dogs["children"][0]["children"] == [{"key": "005", "name": "Balls", "also_here": True}]
+    back = read_taxonomy(path).tree
+    assert {key: back.above(key) for key in back.keys} == {
+        key: tree.above(key) for key in tree.keys
+    }
+    assert back.aliases[back.rows["001"]] == ("kitty", "puss")
+
+
+def test_a_picture_says_what_it_leaves_out(tmp_path, caplog):
+    assert "This shows" not in exported(tmp_path, "svg").read_text("utf-8") + caplog.text
+    text = exported(tmp_path, "svg", depth=1).read_text("utf-8")
+    assert "This shows 2 of 5 entities. Links to further parents (1) are not drawn." in text
+    exported(tmp_path, "svg", read_taxonomy([(f"n{n}", "top") for n in range(100)]).tree)
+    assert "shows 70 of 101" in caplog.text

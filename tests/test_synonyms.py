@@ -7,21 +7,58 @@ import pytest
 from support import AWKWARD, pets
 
 import arborvec
-from arborvec.exporters.synonyms import split_label
+from arborvec.exporters.synonyms import MOST_WORDS_A_RULE, split_label
 from arborvec.exporters.writers import Export, write
 from arborvec.loader.readers.taxonomy import read_taxonomy
 from arborvec.server import jars
 
-PARSE = """
+# The analysis that docs/exports.md gives. Each rule's term must find a document for each of its
+# terms, in a query over three fields that has a clause for every word.
+SEARCH = """
 import java.nio.file.*;
-import org.apache.lucene.analysis.standard.StandardAnalyzer;
-import org.apache.lucene.analysis.synonym.SolrSynonymParser;
+import java.util.*;
+import org.apache.lucene.analysis.custom.CustomAnalyzer;
+import org.apache.lucene.document.*;
+import org.apache.lucene.index.*;
+import org.apache.lucene.search.*;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.util.QueryBuilder;
 
-class Parse {
-  public static void main(String[] files) throws Exception {
-    var parser = new SolrSynonymParser(true, true, new StandardAnalyzer());
-    parser.parse(Files.newBufferedReader(Path.of(files[0])));
-    System.out.println(parser.build().words.size());
+class Search {
+  public static void main(String[] arguments) throws Exception {
+    var folder = Path.of(arguments[0]);
+    var indexing = CustomAnalyzer.builder().withTokenizer("standard").addTokenFilter("lowercase");
+    var querying = CustomAnalyzer.builder(folder).withTokenizer("standard")
+        .addTokenFilter("lowercase")
+        .addTokenFilter("synonymGraph", "synonyms", "rules.txt", "ignoreCase", "true",
+            "tokenizerFactory", "org.apache.lucene.analysis.standard.StandardTokenizerFactory");
+    var rules = Files.readAllLines(folder.resolve("expected.tsv"));
+    var index = new ByteBuffersDirectory();
+    var rows = new HashMap<String, Integer>();
+    var config = new IndexWriterConfig(indexing.build()).setMergePolicy(NoMergePolicy.INSTANCE);
+    try (var writer = new IndexWriter(index, config)) {
+      for (var rule : rules) for (var term : rule.split("\\t")) {
+        if (rows.putIfAbsent(term, rows.size()) != null) continue;
+        writer.addDocument(List.of(new TextField("title", term, Field.Store.NO)));
+      }
+    }
+    var searcher = new IndexSearcher(DirectoryReader.open(index));
+    var builder = new QueryBuilder(querying.build());
+    for (var rule : rules) {
+      var terms = rule.split("\\t");
+      var fields = List.of("title", "tags", "text").stream()
+          .map(field -> builder.createBooleanQuery(field, terms[0])).toList();
+      var found = new HashSet<Integer>();
+      try {
+        var hits = searcher.search(new DisjunctionMaxQuery(fields, 0), rows.size()).scoreDocs;
+        for (var hit : hits) found.add(hit.doc);
+      } catch (IndexSearcher.TooManyClauses error) {
+        System.out.println(terms[0] + " overflows");
+        continue;
+      }
+      for (var term : terms)
+        if (!found.contains(rows.get(term))) System.out.println(terms[0] + " misses " + term);
+    }
   }
 }
 """
@@ -89,24 +126,39 @@ def test_splitting_labels(label, halves):
     assert split_label(label) == halves
 
 
-@pytest.mark.skipif(not shutil.which("javac"), reason="running Lucene's parser needs a JDK on PATH")
-def test_lucenes_own_parser_loads_the_rules(tmp_path, caplog):
-    wordless = ["×", "*", "½", "\\", "\U00011f04", "_"]
-    names = [*AWKWARD, "a => b", "#1 pick", "C:\\dir\\", "two\nlines", "nul\0l", "x" * 300, "× & y"]
-    rules_of([(name, "top") for name in names + wordless] + [("z", "#1 pick")], tmp_path / "r")
-    assert f"Left out {len(wordless)} names" in caplog.text
-    (tmp_path / "Parse.java").write_text(PARSE)
+def faults_in_lucene(folder):
+    rules = solr_rules(folder / "rules.txt")
+    lines = ("\t".join([*left, *right]) + "\n" for left, right in rules.items())
+    (folder / "expected.tsv").write_text("".join(lines), "utf-8")
+    (folder / "Search.java").write_text(SEARCH)
     wanted = ("lucene-core", "lucene-analysis-common")
-    lucene = jars.ensure(
-        [jar for jar in jars.listed("5.26.30") if jar.path.name.startswith(wanted)]
-    )
-    command = [
-        "java",
-        "-cp",
-        os.pathsep.join(map(str, lucene)),
-        tmp_path / "Parse.java",
-        tmp_path / "r",
-    ]
+    lucene = jars.ensure([j for j in jars.listed("5.26.30") if j.path.name.startswith(wanted)])
+    command = ["java", "-cp", os.pathsep.join(map(str, lucene)), folder / "Search.java", folder]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > len(names) - 3
+    return done.stdout.splitlines()
+
+
+def test_namesakes_share_one_limit_and_the_nearest_terms_stay(tmp_path, caplog):
+    paths = [
+        f"{top} > {n}{top[0]} part > {n}{top[0]} piece"
+        for top in ("Toys", "a > toys")
+        for n in range(70)
+    ]
+    rules = rules_of(paths, tmp_path / "r")
+    assert rules["Toys"] == rules["toys"] and "keep only their nearest" in caplog.text
+    assert sum(len(term.split()) for term in rules["Toys"]) == MOST_WORDS_A_RULE
+    assert sum(term.endswith("part") for term in rules["Toys"]) == 140
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("javac"), reason="running Lucene needs a JDK on PATH")
+def test_lucene_finds_every_term_and_no_query_overflows(tmp_path, caplog):
+    wordless = ["×", "*", "½", "\\", "\U00011f04", "_"]
+    names = [*AWKWARD, "a => b", "#1 pick", "C:\\dir\\", "two\nlines", "nul\0l", "x" * 300, "× & y"]
+    pairs = [(name, "top") for name in names + wordless] + [("z", "#1 pick"), ("the", "T-shirts")]
+    pairs += [(f"very large thing {n}", "many") for n in range(200)]
+    pairs += [(f"大型家用电器{n}", "电器") for n in range(200)]
+    rules_of(pairs, tmp_path / "rules.txt")
+    assert f"Left out {len(wordless)} names" in caplog.text
+    assert faults_in_lucene(tmp_path) == []

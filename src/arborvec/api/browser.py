@@ -13,6 +13,7 @@ from arborvec.cypher import statements
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import InputError
 from arborvec.loader.core.keys import Reference
+from arborvec.loader.core.siblings import sibling_key
 from arborvec.loader.store import access
 from arborvec.loader.store.lookup import find_entity
 from arborvec.loader.store.records import TreeRecord
@@ -43,20 +44,32 @@ def show(
         found = _find_or_offer(db, record, entity)
         asked = {"tree": record.name, "name": found["key"]}
         above = [row["name"] for row in db.read("queries/ancestors", **asked)]
-        children = db.read("queries/children", **asked, limit=max(0, limit) + 1)
+        (near,) = db.read(
+            "tree/around", tree=record.name, key=found["key"], limit=max(0, limit) + 1
+        )
     if len(above) > _ANCESTORS_SHOWN:
         above[_ANCESTORS_SHOWN - 2 : -1] = [f"({len(above) - _ANCESTORS_SHOWN + 1:,} more levels)"]
-    path = [*reversed(above), f"{found['name']}  ◀"]
+    path = [*reversed(above), f"{found['name']}  ◀{_also_under(near['further_parents'])}"]
     lines = [path[0]] + ["   " * level + f"└─ {name}" for level, name in enumerate(path[1:])]
-    labels = [
-        row["name"] + ("" if row["distance"] is None else f"  {row['distance']:.3f}")
-        for row in children
-    ]
+    children = sorted(
+        near["children"],
+        key=lambda row: sibling_key(row["key"], row["name"], row["is_category"], row["rank"]),
+    )
+    labels = list(map(_child_label, children[: max(0, limit) + 1]))
     if len(labels) > limit:
         labels[-1] = "(more: raise --limit)"
     for place, label in enumerate(labels, 1):
         lines.append("   " * len(above) + ("└─ " if place == len(labels) else "├─ ") + label)
     return "\n".join(map(printable, lines))
+
+
+def _child_label(child: Row) -> str:
+    length = "" if child["distance"] is None else f"  {child['distance']:.3f}"
+    return f"{child['name']}{length}{_also_under(sorted(child['other_parents']))}"
+
+
+def _also_under(names: list[str]) -> str:
+    return f"  (also under {'; '.join(names)})" if names else ""
 
 
 def _find_or_offer(db: Database, tree: TreeRecord, entity: Reference) -> Row:

@@ -11,6 +11,7 @@ FORMATS = {
     "xlsx": ".xlsx",
     "parquet": ".parquet",
     "json": ".json",
+    "nested": ".json",
     "graphml": ".graphml",
     "dot": ".dot",
     "skos": ".ttl",

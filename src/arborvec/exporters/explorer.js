@@ -1,18 +1,17 @@
-// Entities come in preorder, so a subtree is the run [i, i + sizes[i]). A row's key is its i.
+// An entity is its index, and siblings come in the order of those. The root is -1.
+// A row's key is its entity, or under a further parent the way there, as in "4/17/20".
 const byId = (id) => document.getElementById(id);
-const { names, depths, sizes, lengths, confirmed, categories, edges, aliases } = JSON.parse(byId("data").textContent);
+const { names, parents, further, sizes, lengths, confirmed, categories, edges, aliases } = JSON.parse(byId("data").textContent);
 const EDGE_KINDS = ["computed", "known", "pinned"];
 const longest = lengths.reduce((most, length) => Math.max(most, length), 1e-9);
-const unfolded = new Uint8Array(names.length);
-const parents = new Int32Array(names.length);
-const positions = new Int32Array(names.length);
-const childCounts = new Int32Array(names.length + 1); // The root's comes first.
-const latestAt = [-1];
-depths.forEach((depth, i) => {
-  parents[i] = latestAt[depth - 1];
-  positions[i] = childCounts[parents[i] + 1]++;
-  latestAt[depth] = i;
-});
+const children = Map.groupBy(names.keys(), (i) => parents[i]);
+const childrenOf = (i) => children.get(i) ?? [];
+const furtherParents = Map.groupBy(further, ([child]) => child);
+for (const [parent, links] of Map.groupBy(further, ([, parent]) => parent)) {
+  children.set(parent, [...childrenOf(parent), ...links.map(([child]) => child)].sort((a, b) => a - b));
+}
+const counted = new Map();
+let unfolded = new Set();
 let shown = [];
 let labels = null;
 let matches = [];
@@ -21,58 +20,92 @@ let beforeSearch = null;
 
 function layOut() {
   shown = [];
-  for (let i = 0; i < names.length; i += unfolded[i] ? 1 : sizes[i]) shown.push(i);
+  for (const waiting = [{ key: -1, i: -1, level: 0 }]; waiting.length; ) {
+    const above = waiting.pop();
+    if (above.level) shown.push(above);
+    const below = !above.level || unfolded.has(above.key) ? childrenOf(above.i) : [];
+    for (let position = below.length - 1; position >= 0; position--) {
+      const i = below[position];
+      const key = above.key === parents[i] ? i : `${above.key}/${i}`;
+      waiting.push({ key, i, above, position, level: above.level + 1 });
+    }
+  }
 }
 
-const rowOf = (i) => ({
-  key: i,
-  parent: parents[i],
-  name: names[i],
-  level: depths[i],
-  position: positions[i],
-  siblings: childCounts[parents[i] + 1],
-  children: childCounts[i + 1],
-  below: sizes[i] - 1,
-  unfolded: Boolean(unfolded[i]) && sizes[i] > 1,
-  category: Boolean(categories[i]),
-  edge: EDGE_KINDS[edges[i]],
-});
+// An entity that lies under it in several ways counts once.
+function countBelow(i) {
+  if (!further.length) return sizes[i] - 1;
+  if (!counted.has(i)) {
+    const found = new Set([i]);
+    for (const each of found) for (const child of childrenOf(each)) found.add(child);
+    counted.set(i, found.size - 1);
+  }
+  return counted.get(i);
+}
+
+function rowOf({ key, i, above, position, level }) {
+  const isFurther = above.i !== parents[i];
+  return {
+    key,
+    i,
+    level,
+    position,
+    parent: above.key,
+    name: names[i],
+    siblings: childrenOf(above.i).length,
+    children: childrenOf(i).length,
+    below: countBelow(i),
+    unfolded: unfolded.has(key) && children.has(i),
+    category: Boolean(categories[i]),
+    edge: isFurther ? "known" : EDGE_KINDS[edges[i]],
+    further: isFurther,
+  };
+}
 
 const source = {
   rows(first, count, key) {
-    const at = shown.indexOf(key);
+    const at = shown.findIndex((row) => row.key === key);
     return { total: shown.length, rows: shown.slice(first, first + count).map(rowOf), at: at < 0 ? null : at };
   },
-  unfold(i, open) {
-    unfolded[i] = open;
+  unfold(key, open) {
+    unfolded[open ? "add" : "delete"](key);
     layOut();
   },
   reveal(i) {
-    for (let up = i; up >= 0; up = parents[up]) unfolded[up] = 1;
+    for (let up = i; up >= 0; up = parents[up]) unfolded.add(up);
     layOut();
   },
 };
 
-function decorate(element, { key }) {
-  if (confirmed[key]) {
+function decorate(element, { i, further }) {
+  if (furtherParents.has(i)) {
+    const all = [parents[i], ...furtherParents.get(i).map(([, parent]) => parent)];
+    const mark = span("parents", further ? "also here" : `${all.length} parents`);
+    mark.title = `Under ${all.map((parent) => names[parent] ?? "the root").join(", ")}`;
+    element.ariaDescription += `, ${mark.textContent}`;
+    element.querySelector(".name").after(mark);
+  }
+  if (further) return;
+  if (confirmed[i]) {
     element.classList.add("confirmed");
     element.querySelector(".name").after(span("tick", "✓"));
   }
-  if (lengths[key] === null) return;
-  element.append(span("length faint", lengths[key].toFixed(3)), span("bar"));
-  element.style.setProperty("--share", `${(100 * lengths[key]) / longest}%`);
+  if (lengths[i] === null) return;
+  element.append(span("length faint", lengths[i].toFixed(3)), span("bar"));
+  element.style.setProperty("--share", `${(100 * lengths[i]) / longest}%`);
 }
 
 function showPath() {
   const path = [];
-  for (let i = view.cursor.key; i >= 0 && path.length < 40; i = parents[i]) path.push(names[i]);
+  let row = shown.find(({ key }) => key === view.cursor.key);
+  for (; row?.level && path.length < 40; row = row.above) path.push(names[row.i]);
   byId("path").textContent = path.join("  →  ");
 }
 
 const view = new TreeView(byId("view"), source, { decorate, onSelect: showPath });
 
-function setUnfolded(change) {
-  change();
+function setUnfolded(keys) {
+  unfolded = new Set(keys);
   layOut();
   view.refresh();
 }
@@ -93,8 +126,8 @@ function showMatch() {
 
 byId("search").oninput = (event) => {
   // What was unfolded for half a word folds again.
-  beforeSearch ??= unfolded.slice();
-  setUnfolded(() => unfolded.set(beforeSearch));
+  beforeSearch ??= [...unfolded];
+  setUnfolded(beforeSearch);
   labels ??= [...names.entries(), ...aliases].map(([i, label]) => [i, label, plain(label)]);
   const wanted = plain(event.target.value);
   const [whole, starting, inside, seen] = [[], [], [], new Set()];
@@ -111,8 +144,8 @@ byId("search").onkeydown = (event) => {
   matchNumber = (matchNumber + (event.shiftKey ? matches.length - 1 : 1)) % matches.length;
   showMatch();
 };
-byId("fold").onclick = () => setUnfolded(() => unfolded.fill(0));
-byId("unfold").onclick = () => setUnfolded(() => unfolded.fill(1));
+byId("fold").onclick = () => setUnfolded([]);
+byId("unfold").onclick = () => setUnfolded(children.keys());
 const kinds = EDGE_KINDS.filter((_, kind) => edges.includes(kind));
 byId("key").prepend(...legend(categories.includes(1) ? ["category", ...kinds] : kinds));
-setUnfolded(() => {});
+setUnfolded([]);

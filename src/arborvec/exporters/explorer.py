@@ -7,6 +7,7 @@ import numpy as np
 from arborvec.exporters.export import Export
 from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import nullable
+from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers.table import EXPORT_FORMAT
 
 
@@ -14,17 +15,17 @@ def write_explorer(export: Export, path: Path) -> None:
     import jinja2
 
     tree, confirmed = export.tree, export.confirmed
-    order = shape.preorder(tree.parents)
     data = {
-        "names": [tree.names[row] for row in order],
-        "depths": tree.depth[order].tolist(),
-        "sizes": shape.subtree_sizes(tree.parents)[order].tolist(),
-        "lengths": nullable(tree.distance[order].round(3)),
-        "confirmed": [int(tree.keys[row] in (confirmed or ())) for row in order],
-        "categories": tree.categories[order].astype(int).tolist(),
+        "names": tree.names,
+        "parents": tree.parents.tolist(),
+        "further": further_edges(tree),
+        "sizes": shape.subtree_sizes(tree.parents).tolist(),
+        "lengths": nullable(tree.distance.round(3)),
+        "confirmed": [int(key in (confirmed or ())) for key in tree.keys],
+        "categories": tree.categories.astype(int).tolist(),
         # 0 is computed, 1 known and 2 pinned.
-        "edges": (tree.decided.astype(int) + tree.pinned)[order].tolist(),
-        "aliases": [(at, alias) for at, row in enumerate(order) for alias in tree.aliases[row]],
+        "edges": (tree.decided.astype(int) + tree.pinned).tolist(),
+        "aliases": [(row, alias) for row, each in enumerate(tree.aliases) for alias in each],
     }
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     pages = jinja2.Environment(loader=loader, autoescape=True)

@@ -10,6 +10,7 @@ from arborvec.exporters.export import Export
 from arborvec.exporters.graphs import legal_in_xml
 from arborvec.loader.core import shape
 from arborvec.loader.core.arrays import ROOT, Ints
+from arborvec.loader.core.views import further_edges
 from arborvec.loader.readers.table import EXPORT_FORMAT
 from arborvec.output import log
 
@@ -36,13 +37,30 @@ class _Label:
     def lines(self) -> int:
         return sum(child.lines for child in self.children) or 1
 
+    @property
+    def entities(self) -> int:
+        return (not self.is_note) + sum(child.entities for child in self.children)
+
 
 def write_svg(export: Export, path: Path) -> None:
-    _draw(_fitted(export), path, "svg")
+    _write(export, path, "svg")
 
 
 def write_png(export: Export, path: Path) -> None:
-    _draw(_fitted(export), path, "png")
+    _write(export, path, "png")
+
+
+def _write(export: Export, path: Path, kind: str) -> None:
+    tree, top = export.tree, _fitted(export)
+    # Several tops are drawn under the tree's name, which is no entity.
+    drawn, notes = top.entities - int((tree.parents == ROOT).sum() > 1), []
+    if drawn < len(tree):
+        notes.append(f"This shows {drawn:,} of {len(tree):,} entities.")
+        if not export.depth:
+            log.warning("The picture leaves entities out. %s Try --under or --depth.", notes[0])
+    if further := len(further_edges(tree)):
+        notes.append(f"Links to further parents ({further:,}) are not drawn.")
+    _draw(top, " ".join(notes), path, kind)
 
 
 def _fitted(export: Export) -> _Label:
@@ -85,7 +103,7 @@ def _fitted(export: Export) -> _Label:
     )
 
 
-def _draw(top: _Label, path: Path, kind: str) -> None:
+def _draw(top: _Label, caption: str, path: Path, kind: str) -> None:
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.font_manager import FontProperties
@@ -132,7 +150,9 @@ def _draw(top: _Label, path: Path, kind: str) -> None:
     with matplotlib.rc_context(settings), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         place(top, 0, width(top.text) + _GAP, 0)
-        height = top.lines * _LINE
+        height = (top.lines + 2 * bool(caption)) * _LINE
+        if caption:
+            text(0, height - _LINE / 2, caption, _FAINT)
         axes.set(xlim=(-_MARGIN, right + _MARGIN), ylim=(height + _MARGIN, -_MARGIN))
         figure.set_size_inches((right + 2 * _MARGIN) / 72, (height + 2 * _MARGIN) / 72)
         notes = {"Description": f"arborvec format {EXPORT_FORMAT}"}

@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
 from unicodedata import ucd_3_2_0
 
 from arborvec.exporters.export import Export
-from arborvec.loader.core import shape
-from arborvec.loader.core.hierarchy import Hierarchy
-from arborvec.loader.core.views import further_edges
+from arborvec.loader.core.siblings import all_children
 from arborvec.loader.readers.table import EXPORT_FORMAT
 from arborvec.output import log, some
 
 # Children and grandchildren.
 DEPTH = 2
+# Lucene takes 1,024 clauses a query, and may make one of each word in each field. This many
+# words a rule leave room, over three fields, for the rest of what was typed.
+MOST_WORDS_A_RULE = 300
 
 _CONJUNCTION = re.compile(r",? (?:&|and|or|/|und|oder|et) ")
 # A longer label is a sentence or a title.
 _MOST_WORDS = 9
+# As Lucene's standard tokenizer, or finer: an ideograph or a hiragana is a word.
+_SINGLE = "\u3040-\u309f\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_TOKEN = re.compile(rf"[{_SINGLE}\u2600-\u27bf\U0001f000-\U0001faff]|[^\W{_SINGLE}]+")
 _CATCH_ALLS = {"other", "others", "misc", "miscellaneous", "general", "more", "all"}
 # In "Cameras & Accessories", these mean nothing alone.
 _FILLERS = _CATCH_ALLS | {
@@ -70,18 +75,19 @@ def write_synonyms(export: Export, path: Path) -> None:
     ]
     if wordless := [name for name in tree.names if not _has_word(name)]:
         log.warning("Left out %d names with no letter or digit: %s.", len(wordless), some(wordless))
-    children = _children(tree)
+    children = all_children(tree)
 
-    def below(level: list[int]) -> Iterator[str]:
+    def below(level: list[int]) -> Iterator[list[str]]:
         for _ in range(export.depth or DEPTH):
             if not level:
                 return
-            yield from (term for row in level for term in wholes[row] + halves[row])
+            yield [term for row in level for term in wholes[row] + halves[row]]
             level = list(dict.fromkeys(child for row in level for child in children[row]))
 
-    def rules(row: int) -> Iterator[list[str]]:
+    def rules(row: int) -> Iterator[list[list[str]]]:
+        """Each rule by levels. The first has the term that is searched, and its other names."""
         for term in wholes[row]:
-            yield [term, *wholes[row], *halves[row], *below(children[row])]
+            yield [[term, *wholes[row], *halves[row]], *below(children[row])]
         own = {term.lower() for child in children[row] for term in wholes[child] + halves[child]}
         for half in halves[row]:
             # Under "Fruits & Vegetables", a search for fruits must not find "Root Vegetables".
@@ -90,23 +96,42 @@ def write_synonyms(export: Export, path: Path) -> None:
             named = ((child, _words(tree.names[child])) for child in children[row])
             fitting = [child for child, words in named if words & mine or not words & foreign]
             if half.lower() not in own:
-                yield [half, *wholes[row], *below(fitting)]
+                yield [[half, *wholes[row]], *below(fitting)]
 
+    # Lucene joins the rules of terms that have the same words, so those share one limit.
+    joined: dict[tuple[str, ...], list[list[list[str]]]] = {}
+    for rule in chain.from_iterable(map(rules, range(len(tree)))):
+        joined.setdefault(_tokens(rule[0][0]), []).append(rule)
+    cut = []
     with path.open("w", encoding="utf-8", newline="\n") as stream:
         stream.write(
             f"# arborvec format {EXPORT_FORMAT}: a term => itself and the terms below it\n"
         )
-        for row in range(len(tree)):
-            for rule in rules(row):
-                if len(terms := list(dict.fromkeys(rule))) > 1:
-                    stream.write(f"{terms[0]} => {', '.join(terms)}\n")
+        for alike in joined.values():
+            levels = chain.from_iterable(zip_longest(*alike, fillvalue=[]))
+            wanted = list(dict.fromkeys(chain.from_iterable(levels)))
+            terms = _within_limit(wanted)
+            cut += wanted[:1] if len(terms) < len(wanted) > 1 else []
+            for term in dict.fromkeys(rule[0][0] for rule in alike) if len(terms) > 1 else ():
+                stream.write(f"{term} => {', '.join(terms)}\n")
+    if cut:
+        log.warning(
+            "%d rules keep only their nearest %d words, since more could overflow a query: %s.",
+            *(len(cut), MOST_WORDS_A_RULE, some(cut)),
+        )
 
 
-def _children(tree: Hierarchy) -> list[list[int]]:
-    children = [rows.tolist() for rows in shape.children(tree.parents)]
-    for child, parent in further_edges(tree):
-        children[parent].append(child)
-    return children
+def _tokens(term: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(term.lower()))
+
+
+def _within_limit(terms: list[str]) -> list[str]:
+    """As many of the first terms as a rule may have."""
+    words = 0
+    for count, term in enumerate(terms):
+        if (words := words + len(_tokens(term))) > MOST_WORDS_A_RULE:
+            return terms[:count]
+    return terms
 
 
 def _plain(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from arborvec.errors import InputError
 from arborvec.exporters.delimited import write_delimited
 from arborvec.exporters.export import Export
-from arborvec.loader.core import views
+from arborvec.loader.core import siblings, views
 from arborvec.loader.readers.table import EXPORT_FORMAT, cell_text
 from arborvec.output import replacing
 from arborvec.settings import PathLike
@@ -115,7 +115,11 @@ def _columns(export: Export, *, stamped: bool) -> dict[str, list[Any]]:
         place = [name for name, _ in columns].index("path")
         columns.insert(place, ("format", [EXPORT_FORMAT] * len(export.tree)))
     origins = {} if export.origins is None else {"origin": export.origins}
-    return dict(columns) | origins | views.own_columns(export.tree)
+    found = dict(columns) | origins | views.own_columns(export.tree)
+    if (order := siblings.table_rows(export.tree)) is None:
+        return found
+    rows = order.tolist()
+    return {name: [cells[row] for row in rows] for name, cells in found.items()}
 
 
 def _dumps(content: Any) -> str:

@@ -8,11 +8,13 @@ from arborvec.errors import InputError
 from arborvec.exporters import graphs, tables
 from arborvec.exporters.explorer import write_explorer
 from arborvec.exporters.export import Export
+from arborvec.exporters.nested import write_nested
 from arborvec.exporters.paths import write_paths
 from arborvec.exporters.pictures import write_png, write_svg
 from arborvec.exporters.synonyms import write_synonyms
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.keys import Key
+from arborvec.loader.core.siblings import in_sibling_order
 from arborvec.output import replacing
 from arborvec.settings import PathLike
 
@@ -30,6 +32,7 @@ _WRITERS: dict[str, Callable[[Export, Path], None]] = {
     "xlsx": tables.write_xlsx,
     "parquet": tables.write_parquet,
     "json": tables.write_json,
+    "nested": write_nested,
     "graphml": graphs.write_graphml,
     "dot": graphs.write_dot,
     "skos": _write_skos,
@@ -55,5 +58,8 @@ def write(export: Export, path: PathLike, kind: str, origins: Origins | None = N
         export = replace(export, tree=export.tree.subtree(top, depth), whole=export.tree)
     if origins and kind in tables.TABLE_FORMATS:
         export = replace(export, origins=origins(export.tree, export.under, depth))
+    # A table has each row's rank, and so orders its rows itself. Rules and triples have no order.
+    if kind not in (*tables.TABLE_FORMATS, "synonyms", "skos"):
+        export = replace(export, tree=in_sibling_order(export.tree))
     with replacing(path) as scratch:
         _WRITERS[kind](export, scratch)
