@@ -147,6 +147,11 @@ def test_one_name_under_two_parents_is_two_nodes(write, content):
     assert {"Cats > Toys", "Dogs > Toys"} < set(tree.keys)
 
 
+def test_a_name_that_is_typed_in_two_ways_is_pointed_out(write, caplog):
+    assert len(read_taxonomy(write("t.txt", "Garden > Tools\nGARDEN > Seeds\n")).tree) == 4
+    assert "look like a sibling's" in caplog.text
+
+
 def test_terms_find_their_entity_by_key_or_by_path(write):
     table = "id,name,parent_id\n1,Dogs,\n2,Toys,1\n3,Cats,\n4,Toys,3\n5,wands,4\n6,Frisbees,2\n"
     tree = read_taxonomy(write("t.csv", table)).tree

@@ -108,6 +108,7 @@ BROKEN = {
     "utf16.csv": (TABLE.encode("utf-16-le"), "--encoding utf-16-le"),
     "cut.bin": (binary([b"cat", b"dog", b"owl"], b"")[:-3], "cut off"),
     "cut.txt.gz": (gzip.compress(CLEAN.encode())[:-9], "Cannot read"),
+    "broken.npy": (b"\x93NUMPY\x01\x00\x02\x00{(", "as NumPy's"),
     "two.zip": (zipped("a.txt", "b.txt"), "holds 2 files"),
     "model.bin": (pickle.dumps(VECTORS), "is a pickle"),
     "long.txt": ("x" * 8200 + " 1 2\n", "over 7,000 bytes"),
@@ -126,6 +127,11 @@ def test_a_broken_file_gets_its_cause(write, name):
 def test_a_stale_header_and_a_repeated_key_are_warned_of(write, caplog):
     assert_clean(read_embeddings(write("v.vec", "9 2\n" + CLEAN + "cat 7 7\n")))
     assert "says 9 rows, but there are 4" in caplog.text and "repeats 1 keys" in caplog.text
+
+
+def test_a_row_of_totals_is_pointed_out(write, caplog):
+    assert len(read_embeddings(write("v.csv", TABLE + "Total,2.25,1\n"))) == 4
+    assert "line 5 is read too" in caplog.text
 
 
 def test_a_binary_key_cut_inside_a_character(write, caplog):
@@ -227,3 +233,7 @@ def test_a_spacy_folder(tmp_path):
     with (vocab / "vectors").open("wb") as stream:
         np.save(stream, np.eye(2))
     assert read_embeddings(tmp_path / "model").names == ["coffee", "apple"]
+    for name, content in (("key2row", msgpack.packb({1: 2})), ("strings.json", b"[")):
+        (vocab / name).write_bytes(content)
+        with pytest.raises(InputError, match="is damaged"):
+            read_embeddings(tmp_path / "model")

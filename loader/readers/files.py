@@ -28,7 +28,10 @@ def _only_member(path: Path, _mode: str) -> IO[bytes]:
         names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
         if len(names) != 1:
             raise InputError(f"{path} holds {len(names)} files. Unpack the one that you want.")
-        return archive.open(names[0])
+        try:
+            return archive.open(names[0])
+        except RuntimeError as error:
+            raise InputError(f"{path} is encrypted or oddly packed. Unpack it first.") from error
 
 
 _OPENERS: dict[str, Callable[[Path, str], Any]] = {

@@ -80,7 +80,7 @@ class Grid:
         )
 
     def _checked(self) -> Iterator[Row]:
-        width = len(self.header)
+        width, row = len(self.header), None
         for row in self.rows:
             if self.separator and width and any(map(str.strip, row.cells[width:])):
                 raise InputError(
@@ -91,6 +91,10 @@ class Grid:
                 log.warning("%s, line %d repeats the header: skipped.", self.source, row.number)
             else:
                 yield row
+        if row and row.cells[0] in ("Total", "TOTAL", "Grand Total"):
+            log.warning(
+                "%s, line %d is read too. If it is a sum, delete it.", self.source, row.number
+            )
 
 
 def header_place(sample: Sequence[Row], chosen: Sequence[str] = ()) -> tuple[int, int] | None:

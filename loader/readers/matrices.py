@@ -1,16 +1,16 @@
 """Vectors that come as one matrix: arrays, .npy and .npz."""
 
 import io
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from arborvec.errors import InputError
 from arborvec.loader.core.terms import Terms, check_size
 from arborvec.loader.readers.files import in_parts, is_compressed, open_bytes
-from arborvec.loader.readers.headings import ENDING, columns_of, heading
+from arborvec.loader.readers.headings import ENDING, column_named, columns_of
 from arborvec.loader.readers.table import cell_text
 from arborvec.settings import PathLike
 
@@ -54,55 +54,40 @@ def _texts(cells: Any) -> list[str]:
     return [cell if type(cell) is str else cell_text(cell) for cell in cells]
 
 
-def load_numpy(path: PathLike, file: IO[bytes] | PathLike, **options: Any) -> Any:
+@contextmanager
+def _loading(path: PathLike) -> Iterator[None]:
     try:
-        return np.load(file, allow_pickle=False, **options)
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise _unreadable(path, error) from error
+        yield
+    except Exception as error:  # NumPy passes on whatever zipfile and Python's parser raise.
+        if "pickle" in str(error) or "Python objects" in str(error):
+            raise InputError(
+                f"{path} holds pickled objects, which arborvec never loads. "
+                "Save names with dtype=str and vectors with dtype=float32."
+            ) from error
+        raise InputError(f"Cannot read {path} as NumPy's: {error}. Save it again.") from error
 
 
-def _unreadable(path: PathLike, error: Exception) -> InputError:
-    if "pickle" in str(error) or "object" in str(error).lower():
-        return InputError(
-            f"{path} holds pickled objects, which arborvec never loads. "
-            "Save names with dtype=str and vectors with dtype=float32."
-        )
-    return InputError(f"Cannot read {path}: {error}.")
-
-
-def read_npy(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> Iterator[Terms]:
-    with open_bytes(path) as stream:
-        matrix = (
-            load_numpy(path, stream)
-            if is_compressed(path)
-            else load_numpy(path, path, mmap_mode="r")
-        )
-    return read_array(str(path), matrix, names, limit)
+def load_npy(path: PathLike) -> Any:
+    with open_bytes(path) as stream, _loading(path):
+        file = stream if is_compressed(path) else path
+        return np.load(file, None if file is stream else "r", allow_pickle=False)
 
 
 def read_npz(path: PathLike, names: Sequence[Any] | None, limit: int | None) -> Iterator[Terms]:
-    with open_bytes(path) as stream:
-        archive = load_numpy(path, io.BytesIO(stream.read()) if is_compressed(path) else stream)
+    with open_bytes(path) as stream, _loading(path):
+        file = io.BytesIO(stream.read()) if is_compressed(path) else stream
+        archive = np.load(file, allow_pickle=False)
 
-        def member(role: str, *choices: str) -> Any:
+        def member(role: str, *others: str) -> Any:
             known = columns_of(archive.files, role, below=ENDING)
-            choices = (*(heading(archive.files[at]) for at in known), *choices)
-            found = [
-                file for choice in choices for file in archive.files if heading(file) == choice
-            ]
-            try:
-                return archive[found[0]] if found else None
-            except ValueError as error:
-                raise _unreadable(path, error) from error
+            found = known[0] if known else column_named(archive.files, *others)
+            return None if found is None else archive[archive.files[found]]
 
-        matrix = member("vector", "matrix", "arr_0")
-        if matrix is None:
-            raise InputError(
-                f"{path} has no array called 'vectors', only: {', '.join(archive.files)}."
-            )
+        matrix, counts = member("vector", "matrix", "arr_0"), member("count")
         ids = member("-", "keys", "ids")
         names = member("name", "keys", "ids") if names is None else names
-        counts = member("count")
+    if matrix is None:
+        raise InputError(f"{path} has no array called 'vectors', only: {', '.join(archive.files)}.")
     if counts is not None and counts.dtype.kind not in "fiu":
         raise InputError(f"{path} has counts that are not numbers.")
     ids = None if ids is None else _texts(ids)

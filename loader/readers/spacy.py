@@ -10,27 +10,28 @@ from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.files import in_parts, open_bytes, open_text
-from arborvec.loader.readers.matrices import load_numpy
+from arborvec.loader.readers.matrices import load_npy
 from arborvec.output import log
 
 
 def open_spacy(folder: Path) -> tuple[Floats, dict[str, int]]:
     """The model's matrix, and the row of each string. Many strings may share a row."""
-    found = [
-        *folder.glob("key2row"),
-        *folder.glob("vocab/key2row"),
-        *folder.glob("*/vocab/key2row"),
-    ]
+    found = [path for up in ("", "vocab/", "*/vocab/") for path in folder.glob(f"{up}key2row")]
     if not found:
         raise InputError(
             f"{folder} is a folder, but holds neither Parquet parts nor a spaCy model."
         )
     vocab = found[0].parent
-    with open_text(vocab / "strings.json") as stream:
-        strings = {_spacy_hash(text): text for text in json.load(stream) if text}
-    with open_bytes(found[0]) as stream:
-        by_hash = msgpack.unpackb(stream.read(), strict_map_key=False)
-    matrix = load_numpy(vocab, vocab / "vectors", mmap_mode="r")
+    matrix = load_npy(vocab / "vectors")
+    try:
+        with open_text(vocab / "strings.json") as stream:
+            strings = {_spacy_hash(text): text for text in json.load(stream) if text}
+        with open_bytes(found[0]) as content:
+            by_hash = msgpack.unpackb(content.read(), strict_map_key=False)
+        if not set(by_hash.values()) <= set(range(len(matrix))):
+            raise ValueError("key2row names rows that the vectors lack")
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"The spaCy model in {folder} is damaged. Install it again.") from error
     return matrix, {strings[key]: row for key, row in by_hash.items() if key in strings}
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -100,6 +101,7 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
     parents, order = outline.nearest_parents(stored)
     if NOBODY in parents:
         raise outline.cycle_error(parents)
+    _warn_of_look_alikes(outline, parents)
     earlier = (stored, listed) if outline.format else (listed, stored)
     keys = outline.keys(parents, order, *earlier)
     terms = replace(
@@ -120,6 +122,21 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
         details=[node.details for node in nodes],
         vocabulary=outline.vocabulary,
     )
+
+
+def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
+    """With no key, a name that is typed in two ways makes two nodes."""
+    first: dict[tuple[int, str], str] = {}
+    twins = []
+    for node, parent in zip(outline.nodes, parents, strict=True):
+        if not node.key:
+            form = normalize("NFKC", node.name).casefold().strip(" .")
+            twins += [node.name] if first.setdefault((parent, form), node.name) != node.name else []
+    if twins:
+        log.warning(
+            "%s: %d names look like a sibling's, and are kept apart from it: %s.",
+            *(outline.source, len(twins), some(twins)),
+        )
 
 
 def _keep_labels(outline: Outline, table: Table, lang: str) -> None:

@@ -16,7 +16,7 @@ from arborvec.loader.readers.entities import open_entities, read_entities
 from arborvec.loader.readers.files import File, check_text, is_path
 from arborvec.loader.readers.formats import holds_vectors, identify
 from arborvec.loader.readers.frames import is_frame
-from arborvec.loader.readers.matrices import Names, read_array, read_npy, read_npz
+from arborvec.loader.readers.matrices import Names, load_npy, read_array, read_npz
 from arborvec.loader.readers.table import cell_text
 from arborvec.loader.readers.terms import Counts, read_names, with_counts
 from arborvec.loader.text.encoder import default_encoder
@@ -191,10 +191,8 @@ def _matrix_file(
         from arborvec.loader.readers.spacy import read_spacy
 
         return read_spacy(Path(path), limit)
-    if format in ("npy", "npz"):
-        return (read_npy if format == "npy" else read_npz)(path, names, limit)
-    return (
-        word2vec.read_text(file, limit)
-        if format == "word2vec"
-        else word2vec.read_binary(path, limit)
-    )
+    if format == "npy":
+        return read_array(str(path), load_npy(path), names, limit)
+    if format == "npz":
+        return read_npz(path, names, limit)
+    return word2vec.read(file, limit)

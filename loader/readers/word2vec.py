@@ -24,15 +24,9 @@ _NUMBER = re.compile(r"[-+]?(\.?\d([-+.,:\de]*\d)?\.?|nan|inf)", re.IGNORECASE)
 Entry = tuple[str, Floats]
 
 
-def read_text(file: File, limit: int | None) -> Iterator[Terms]:
-    return _parts(_text_entries(file, limit), limit)
-
-
-def read_binary(path: PathLike, limit: int | None) -> Iterator[Terms]:
-    return _parts(_binary_entries(path, limit), limit)
-
-
-def _parts(entries: Iterator[Entry], limit: int | None) -> Iterator[Terms]:
+def read(file: File, limit: int | None) -> Iterator[Terms]:
+    is_binary = file.format == "word2vec-binary"
+    entries = _binary_entries(file.path, limit) if is_binary else _text_entries(file, limit)
     for part in in_parts(entries, limit):
         names, vectors = zip(*part, strict=True)
         yield Terms(list(names), np.stack(vectors), by_frequency=True)
