@@ -2,7 +2,8 @@
 
     python benchmarks/search.py FOLDER_OF_EN_CORE_WEB_LG [100000] [342912] [1000000]
 
-The million is that of million.py. `--earlier CHECKOUT` also runs another version's searches.
+The million is that of million.py. `--earlier CHECKOUT` also runs another version's searches,
+and `--quick` leaves out exact search and HNSW.
 Shares of exact parents are from a sample of 10,000, and of 4,000 in the million. It needs Linux.
 """
 
@@ -88,19 +89,21 @@ def time_at(share: float, runs: list[dict], clock: str) -> float:
     return float(np.exp(np.interp(-np.log(1.0001 - share), errors, times, right=np.inf)))
 
 
-def compare(file: Path, truth: tuple, size: int, earlier: str | None) -> None:
-    rows = [measure(file, truth, *method) for method in OWN[size]]
-    for row, (search, effort) in zip(rows, OWN[size], strict=True):
+def compare(file: Path, truth: tuple, size: int, earlier: str | None, quick: bool) -> None:
+    own = [method for method in OWN[size] if not (quick and method[0] == "exact")]
+    rows = [measure(file, truth, *method) for method in own]
+    for row, (search, effort) in zip(rows, own, strict=True):
         if search != "exact" and size < MILLION:
             options = ["--search", search, "--effort", effort, "--p", 1]
             done = command("build", file, "--out", file.with_name("tree.csv"), *options)
             row["process_s"] = done["seconds"]
     if earlier:
-        methods = OWN[size] if size == 100_000 else OWN[size][size < MILLION :][:1]
+        methods = own if size == 100_000 else own[size < MILLION :][:1]
         rows += [measure(file, truth, *method, checkout=earlier) for method in methods]
     peers = [
         [measure(file, truth, "faiss", index, each) for each in settings]
         for index, settings in PEERS[size]
+        if not (quick and index.startswith("HNSW"))
     ]
     call, process = (
         min(time_at(WANTED[size], runs, clock) for runs in peers)
@@ -117,6 +120,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("sizes", nargs="*", type=int, default=list(WANTED))
     parser.add_argument("--earlier")
+    parser.add_argument("--quick", action="store_true")
     asked = parser.parse_args()
     print(processor())
     for size in asked.sizes:
@@ -124,7 +128,7 @@ def main() -> None:
             data = entities(asked.folder, size)
             file, truth = save(data, Path(scratch, "vectors.npz")), truth_of(data)
             del data
-            compare(file, truth, size, asked.earlier)
+            compare(file, truth, size, asked.earlier, asked.quick)
 
 
 if __name__ == "__main__":

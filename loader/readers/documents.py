@@ -16,7 +16,7 @@ MAX_MARKDOWN_BYTES = 20_000_000
 MAX_DOCUMENT_BYTES = 200_000_000
 
 # Blanks and bullets, the dashes by which WordPress shows depth, or the lines of a drawn tree.
-_INDENT = re.compile(r"(?:[ \t\xa0│├└─]|[-*+•–—]++ |—|--++)*+")
+_INDENT = re.compile(r"(?:[ \t\xa0│├└─]++|[-*+•–—]++ |—|--++)*+")
 _OBO_TEXT = re.compile(r'"((?:[^"\\]|\\.)*+)"|((?:[^!{\\]|\\.|(?<=\S)[!{]|\{(?![^{}]*=))*+)')
 
 

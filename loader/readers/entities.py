@@ -135,7 +135,7 @@ def _suggest_header(grid: Grid, choice: ColumnChoice) -> None:
         elif not choice.headings():
             _keep_columns(grid, ["name"], counted=False)
     elif split and (choice.name or choice.key or choice.vector) and not choice.headings():
-        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+        grid.head_by_places()
     elif is_split and all(len(row.cells) == 2 and URI.fullmatch(row.cells[0]) for row in split):
         grid.header = ["uri", "name"]
         grid.rows = (Row(n, [cells[0].strip("<>"), *cells[1:]]) for n, cells in grid.rows)

@@ -56,6 +56,10 @@ class Grid:
         self.sample = self.sample[place + is_header :]
         self.rows = dropwhile(lambda row: row.number < start, self.rows)
 
+    def head_by_places(self) -> None:
+        """For a table with no header, whose columns the user chose by their numbers."""
+        self.header = [""] * max(len(row.cells) for row in self.sample)
+
     def skip_titles(self) -> None:
         """For a table with no header, whose every row needs two cells."""
         first = next((place for place, row in enumerate(self.sample) if row.filled > 1), 0)

@@ -231,7 +231,7 @@ def with_vector(table: Table, layout: Layout, choice: ColumnChoice, *, loose: bo
 def terms_layout(table: Table, choice: ColumnChoice, lang: str, *, vectors: bool) -> Layout:
     """From a table's first rows. Without `vectors`, any that it has are left alone."""
     header = table.header
-    flags = [f for f in choice.column_flags() if f[2:-7] in ("path", "code", "level")]
+    flags = sorted({"--path-column", "--code-column", "--level-column"} & {*choice.column_flags()})
     for flag in flags + ["--path-separator"] * bool(choice.path_separator):
         mend = "It goes with a taxonomy, as for `import tree` or --known."
         unfit(choice, flag, f"{table.source} is read as a list of entities", mend)
@@ -286,8 +286,8 @@ def tell(table: Table, layout: Layout, shape: str, choice: ColumnChoice) -> None
     roles = {role.replace("_", " "): [*map(called, at)] for role, at in layout.by_role().items()}
     left, kept = [*map(called, unused)], [*map(called, layout.own)]
     Account(table.source, table.format, shape, roles, left, kept).tell()
-    for at in unused if layout.parent_key is None and not table.nesting else ():
-        if has_paths(table, at):
+    for at in unused:
+        if layout.parent_key is None and not table.nesting and has_paths(table, at):
             log.warning(
                 "%s: the column %r holds paths, and is not used. `import tree` reads it with "
                 "--path-column.",

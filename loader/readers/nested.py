@@ -1,6 +1,7 @@
 """JSON, JSON Lines and YAML. pandas' and Arrow's readers would turn ids into numbers."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -56,18 +57,14 @@ def open_nested(file: File, choice: ColumnChoice, *, as_tree: bool) -> Frame:
 
 
 def _json(file: File) -> Any:
-    if file.format == "jsonl" and not file.start.lstrip().startswith("["):
-        return _json_lines(file)
-    first, _, rest = file.start.strip().partition("\n")
-    if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
+    has_lines = re.match(r"\s*\{.*\}[ \t\r]*\n\s*\{", file.start)
+    if has_lines or (file.format == "jsonl" and not file.start.lstrip().startswith("[")):
         return _json_lines(file)
     try:
         return json.loads(file.text(MAX_JSON_BYTES))
     except RecursionError:
         raise too_deep(file) from None
     except ValueError as error:
-        if getattr(error, "msg", "") == "Extra data":
-            return _json_lines(file)
         raise InputError(f"Cannot read {file.path} as JSON: {error}.") from error
 
 

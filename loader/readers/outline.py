@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from arborvec import settings
 from arborvec.errors import InputError
 from arborvec.loader.core.arrays import NOBODY, ROOT
 from arborvec.loader.core.hierarchy import Place
@@ -96,9 +97,10 @@ class Outline:
         return outline
 
     def add(self, node: Node) -> int:
+        if (place := len(self.nodes)) >= settings.MAX_ENTITIES:
+            check_size(self.source, place + 1, 0)
         self.nodes.append(node)
-        check_size(self.source, len(self.nodes), 0)
-        return len(self.nodes) - 1
+        return place
 
     def add_row(self, row: int, name: str, key: str, place: object) -> int:
         """The node of the table's row. Rows of one key, or of one name and `place`, share it."""
@@ -168,9 +170,10 @@ class Outline:
             node = (ready or reached).popleft()
             if depths[node]:
                 continue
-            placed = [up for up in choices[node] if depths[up]]
-            parents[node] = max(placed, key=depths.__getitem__, default=ROOT)
-            depths[node] = 1 + (depths[parents[node]] if placed else 0)
+            if len(placed := choices[node]) > 1:
+                placed = sorted(filter(depths.__getitem__, placed), key=lambda up: -depths[up])
+            parents[node] = placed[0] if placed else ROOT
+            depths[node] = 1 + (depths[placed[0]] if placed else 0)
             if len(placed) > 1 and nodes[node].key in stored:
                 before = stored[nodes[node].key][0]
                 implied = {above for up in placed for above in choices[up]}

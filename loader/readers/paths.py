@@ -34,7 +34,7 @@ _LEADING_KEY = re.compile(
 def separator_of(source: str, cells: Sequence[str], *, is_sure: bool) -> str | None:
     """What stands between the names. Unless the cells are sure to be paths, `/` needs proof."""
     whole = {cell.strip() for cell in cells} - {""}
-    if is_sure and any(map(re.compile(_MARKS[PATH_MARK]).search, whole)):
+    if sum(PATH_MARK in cell for cell in whole) > (0 if is_sure else len(whole) / 2):
         return PATH_MARK
     # Each likely mark, with the number of paths whose top is a cell of its own.
     likely: dict[str, int] = {}
@@ -63,7 +63,7 @@ def _splitter(mark: str) -> Callable[[str], list[str]]:
 
 def split_path(text: str, mark: str | None) -> list[Step]:
     names = _splitter(mark)(text) if mark else [text]
-    return [(name, "") for each in names if (name := each.strip())]
+    return [(name, "") for name in map(str.strip, names) if name]
 
 
 def split_cell(cell: str, mark: str, has_several: bool) -> list[list[Step]]:
@@ -75,10 +75,11 @@ def split_cell(cell: str, mark: str, has_several: bool) -> list[list[Step]]:
             if not any(PATH_MARK in name for name, _ in found):
                 return [[step for step in found if step[0]]]
             return [split_path(name, PATH_MARK) for name, _ in found]
-    paths = [split_path(t, mark) for t in (re.split(r"(?<!\\),", cell) if has_several else [cell])]
+    texts = re.split(r"(?<!\\),", cell) if has_several else [cell]
+    paths = [path for text in texts if (path := split_path(text, mark))]
     if "\\" in cell:
         paths = [[(re.sub(r"\\([,/>])", r"\1", name), "") for name, _ in path] for path in paths]
-    return [path for path in paths if path] or [[]]
+    return paths or [[]]
 
 
 def add_paths(
@@ -102,8 +103,8 @@ def add_paths(
                 outline.link(node, parent)
                 outline.places[parent, name] = node
                 continue
-            node = outline.node_at([name], parent)
-            if key and outline.nodes[node].key:
+            node = outline.places.get((parent, name), NOBODY)
+            if node == NOBODY or outline.nodes[node].key:
                 node = outline.places[parent, name] = outline.add(Node(name))
                 outline.link(node, parent)
             if key:

@@ -17,7 +17,7 @@ from arborvec.loader.readers.formats import identify
 from arborvec.loader.readers.frames import Frame, is_frame
 from arborvec.loader.readers.grid import Grid
 from arborvec.loader.readers.headerless import headerless_layout, headerless_pairs
-from arborvec.loader.readers.headings import column_named, header_score
+from arborvec.loader.readers.headings import column_named, columns_of, header_score
 from arborvec.loader.readers.layout import Layout, tell, with_vector, without_variants
 from arborvec.loader.readers.outline import Node, Outline, Stored
 from arborvec.loader.readers.table import TRUTH, Table, cell_text
@@ -55,7 +55,7 @@ def read_structure(
     if has_flags and not choice.shared and grid.format != "paths":
         if choice.headings() and (paths.is_path_list(grid) or grid.separator in " \n"):
             without_columns(grid.source, grid.format, "lines with no header", choice)
-        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+        grid.head_by_places()
         return _of_table(grid, choice, lang, stored, as_tree)
     mark = choice.path_separator
     is_marked = mark is not None and any(mark in line for line in grid.sample_lines)
@@ -68,7 +68,7 @@ def read_structure(
         raise no_hierarchy(grid.source)
     layout = None
     if has_flags and not choice.headings():
-        grid.header = [""] * max(len(row.cells) for row in grid.sample)
+        grid.head_by_places()
     elif not (layout := headerless_layout(grid)):
         if not grid.lines or not documents.is_indented(grid.sample_lines):
             return headerless_pairs(grid, as_tree=as_tree)
@@ -189,6 +189,8 @@ def _pair_layout(table: Table, choice: ColumnChoice, lang: str) -> Layout | None
     )
     if is_unnamed and len(header) in (2, 3):
         return Layout(0, parent=1, truth=2 if len(header) > 2 else None)
+    if choice.parent is None and not columns_of(header, "parent", "end"):
+        return None
     try:
         layout = tree_layout(table, replace(choice, shared=False), lang)
     except InputError:

@@ -80,7 +80,7 @@ class Table:
 
     def lists(self, column: int | None) -> list[tuple[str, ...]]:
         """Cells that list several texts: in JSON, as Python prints them, or between marks."""
-        return [listed(text) if text else () for text in self.texts(column)]
+        return [() if text in ("", "[]") else listed(text) for text in self.texts(column)]
 
 
 def cell_text(cell: Any) -> str:

@@ -113,7 +113,7 @@ def _add_rows(
     if left := len(table) - len(rows):
         log.warning("%s: left out %d rows that have no name or no code.", table.source, left)
     for row in rows:
-        place = keys[row] or tuple(nodes.get(up, -2 - up) for up in parents[row])
+        place = keys[row] or tuple([nodes.get(up, -2 - up) for up in parents[row]])
         nodes[row] = outline.add_row(row, names[row], keys[row], place)
     for row, node in nodes.items():
         for up in parents[row]:
