@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import msgpack
 
@@ -65,10 +66,14 @@ class Nouns:
 NO_NOUNS = Nouns([], [], [], {}, [])
 
 
+def cache_file(lang: str) -> Path:
+    return settings.cache() / "categories" / f"nouns-{lang}-{CACHE_FORMAT}.msgpack"
+
+
 @cache
 def read_nouns(lang: str) -> Nouns:
     """The nouns of a language. Where its wordnet cannot be had, none, with a warning."""
-    path = settings.cache() / "categories" / f"nouns-{lang}-{CACHE_FORMAT}.msgpack"
+    path = cache_file(lang)
     try:
         return Nouns(**msgpack.unpackb(path.read_bytes(), strict_map_key=False))
     except (OSError, ValueError, TypeError):

@@ -20,14 +20,23 @@ def _is_expected(value: Any) -> bool:
     )
 
 
+def _is_text_by_text(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_is_text, value.values()))
+
+
 _CHECKS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(
         ("key", "under", "other", "name", "definition", "text", "stamp", "kind"), _is_text
     ),
-    "keys": _is_texts,
+    **dict.fromkeys(
+        ("keys", "alias", "drop_alias", "also_under", "not_under", "unreject"), _is_texts
+    ),
+    **dict.fromkeys(("label", "parents"), _is_text_by_text),
+    **dict.fromkeys(("keep_alias", "unpin"), lambda value: isinstance(value, bool)),
     "expect": _is_expected,
-    **dict.fromkeys(("first", "count"), lambda value: isinstance(value, int) and value >= 0),
-    "confidence": lambda value: isinstance(value, int | float),
+    **dict.fromkeys(
+        ("first", "count", "number"), lambda value: isinstance(value, int) and value >= 0
+    ),
 }
 
 

@@ -8,10 +8,14 @@ from typing import Any
 
 from arborvec.errors import ArborvecError
 from arborvec.loader.curation.newcomers import is_learnt
+from arborvec.loader.placement import kinds
 from arborvec.loader.placement.learnt import LearntPlacer
 from arborvec.loader.store import access, vectors
 from arborvec.loader.store.tree_reader import with_vectors
+from arborvec.loader.text.language import Language
 from arborvec.review_page.mirror import Mirror
+from arborvec.review_page.suggestions import LaterSuggestions
+from arborvec.review_page.wordnet_cache import WordNetCache
 
 _DOUBTS = 200
 # In a larger tree, duplicates and misplaced nodes are looked for only when they are asked for.
@@ -33,12 +37,17 @@ class PlacerCache:
         self._placer: LearntPlacer | None = None
         self._revision: str | None = None
         self.findings: dict[str, Findings] = {}
+        self.later = LaterSuggestions(mirror, self.placer)
+        self._wordnet, self._reads_wordnet = WordNetCache(), False
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
         self._warming.start()
 
     @property
     def is_warm(self) -> bool:
-        return not self._warming.is_alive()
+        return not (self._warming.is_alive() or self._wordnet.is_filling)
+
+    def close(self) -> None:
+        self._wordnet.close()
 
     def _warm_up(self) -> None:
         # Whatever fails here fails again, with its message, when the user asks for it.
@@ -47,13 +56,19 @@ class PlacerCache:
             record = self._mirror.record
             if encoder := placer.tree.terms.encoder if placer else vectors.encoder_of(record):
                 encoder.load()
+            if placer and encoder and kinds.has_kinds(placer.tree):
+                self._reads_wordnet = Language.of(record.lang).is_english
+            if self._reads_wordnet:
+                self._wordnet.start_filling()
             if placer and len(placer.tree) <= _QUICKLY_SEARCHED:
                 for kind in {"duplicates", "misplaced"} - self.findings.keys():
                     self.look_for(kind)
 
-    def placer(self) -> LearntPlacer | None:
+    def placer(self, *, for_items: bool = False) -> LearntPlacer | None:
         """For the tree as it is now. None if it places newcomers by the paper's rule."""
         self._warming.join()
+        if for_items and self._reads_wordnet:
+            self._wordnet.wait()
         return self._placer_if_learnt()
 
     def _placer_if_learnt(self) -> LearntPlacer | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 
 from arborvec.cypher.database import Database, Row
 from arborvec.errors import StateError
+from arborvec.loader.core.languages import language_tag
 from arborvec.loader.store import access, history
 from arborvec.loader.store.node_reader import all_keys, read_nodes
 from arborvec.loader.store.nodes import Node
@@ -27,9 +28,11 @@ class Mirror:
     def __init__(self, db: Database, tree: str | None) -> None:
         self.db, self.name = db, access.tree_record(db, tree).name
         self.entries: list[Row] = []
+        # The entry that `redo` would apply.
+        self.undone: Row | None = None
         self._lock = threading.RLock()
         self._revision: str | None = None
-        # Undoing deletes an entry, so what it touched must be known beforehand. By stamp.
+        # An undone entry may be replaced, so what it touched must be known beforehand. By stamp.
         self._touched: dict[str, list[str] | None] = {}
         self._doubted: set[str] = set()
         self._catch_up()
@@ -66,9 +69,10 @@ class Mirror:
         nodes = self._read(record, all_keys(self.db, record) if changed is None else changed)
         for entry in entries[:1]:
             self._keys_of(record, entry)
+        undone = history.undone(self.db, record)
         access.check_unchanged(self.db, record)
         if changed is None:
-            if not (outline := Outline(nodes)).is_whole:
+            if not (outline := Outline(nodes, language_tag(record.lang))).is_whole:
                 raise changed_by_hand(record)
             self.outline = outline
         else:
@@ -76,6 +80,7 @@ class Mirror:
         stamps = {entry["stamp"] for entry in entries}
         self._touched = {stamp: keys for stamp, keys in self._touched.items() if stamp in stamps}
         self.record, self._revision, self.entries = record, record.revision, entries
+        self.undone = undone and {name: undone[name] for name in ("number", "action", "summary")}
         self._doubted = set()
 
     def _changed_keys(self, record: TreeRecord, entries: list[Row]) -> list[str] | None:

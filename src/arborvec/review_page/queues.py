@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from arborvec.loader.categories.doubtful import is_doubtful
 from arborvec.loader.placement.learnt import Duplicate, Misplaced
-from arborvec.loader.store.nodes import Link, Node
+from arborvec.loader.store.nodes import Link
+from arborvec.review_page.indexes import spelling
 from arborvec.review_page.outline import ROOT, Outline
-from arborvec.review_page.views import Json, brief, placed
+from arborvec.review_page.suggestions import LaterSuggestions
+from arborvec.review_page.views import Json, placed
 
 Pairs = Collection[frozenset[str]]
 
@@ -37,44 +39,55 @@ def shown(outline: Outline, item: Item) -> Json:
     }
 
 
-def _suggestions(node: Node) -> list[Link]:
-    return [link for link in node.links if link.type == "SUGGESTED_PARENT"]
+def _twins(outline: Outline, apart: Pairs) -> dict[str, str]:
+    """For each newcomer that seems to be an entity, that entity. It may have been filed since."""
+    filed = {spelling(outline.entities[key].name or ""): key for key in sorted(outline.added)}
+    return {
+        key: twin
+        for key, node in outline.waiting.items()
+        for twin in (filed.get(spelling(node.name or "")), node.duplicate_of)
+        if twin in outline.entities and frozenset((key, twin)) not in apart
+    }
 
 
-def _twin(outline: Outline, key: str, apart: Pairs) -> str | None:
-    twin = outline.waiting[key].duplicate_of
-    return twin if twin in outline.entities and frozenset((key, twin)) not in apart else None
-
-
-def newcomers(outline: Outline, apart: Pairs) -> list[Item]:
-    """The surest first."""
-    items = []
-    for key, node in outline.waiting.items():
-        links = [x for x in _suggestions(node) if x.target == ROOT or x.target in outline.entities]
+def newcomers(outline: Outline, apart: Pairs, later: LaterSuggestions) -> list[Item]:
+    """The surest first. None is offered its own twin as a parent."""
+    items, twins = [], _twins(outline, apart)
+    for key, stored in outline.waiting.items():
+        barred = set(stored.targets("REJECTED_PARENT"))
+        barred.update(outline.namesakes(twins[key]) if key in twins else ())
+        node = later.of(key, stored)
+        links = [link for link in node.links if _is_offered(outline, link, barred)]
         # The reason was given for the first suggestion, which may have been rejected since.
         reason = node.reason if links and links[0].rank == 1 else None
         choices = [(link.target, link.score) for link in links]
-        items.append(Item(key, key, choices, reason, _twin(outline, key, apart)))
+        items.append(Item(key, key, choices, reason, twins.get(key)))
     return sorted(items, key=lambda item: (-_best_score(item), item.key))
+
+
+def _is_offered(outline: Outline, link: Link, barred: set[str]) -> bool:
+    is_there = link.target == ROOT or link.target in outline.entities
+    return link.type == "SUGGESTED_PARENT" and is_there and link.target not in barred
 
 
 def _best_score(item: Item) -> float:
     return (item.choices[0][1] or 0) if item.choices else 0
 
 
-def best_parents(outline: Outline, apart: Pairs) -> list[Json]:
-    """What accepting in bulk would do with each newcomer."""
-    return [
-        {
-            "key": item.key,
-            "name": outline.waiting[item.key].name,
-            "parent": brief(outline, item.choices[0][0])["name"],
-            "score": _best_score(item),
-            "twin": bool(item.twin),
-        }
-        for item in newcomers(outline, apart)
-        if item.choices
-    ]
+def best_parents(outline: Outline, items: list[Item]) -> Json:
+    """What accepting in bulk would do with each of these `newcomers`, and their `parents` by key.
+
+    Of those that are spelt alike, all but the surest count as twins.
+    """
+    rows, seen = [], set()
+    for item in filter(lambda item: item.choices, items):
+        name = outline.waiting[item.key].name or ""
+        is_twin = bool(item.twin) or spelling(name) in seen
+        seen.add(spelling(name))
+        best = {"parent": item.choices[0][0], "score": _best_score(item)}
+        rows.append({"key": item.key, "name": name, "twin": is_twin} | best)
+    parents = [placed(outline, key) for key in {item.choices[0][0] for item in items if item.choices}]
+    return {"newcomers": rows, "parents": parents}
 
 
 def duplicates(outline: Outline, found: Iterable[Duplicate], apart: Pairs) -> list[Item]:
@@ -84,8 +97,7 @@ def duplicates(outline: Outline, found: Iterable[Duplicate], apart: Pairs) -> li
     """
     waiting = [
         Item(key, key, [(each, None) for each in outline.namesakes(twin)[:5]], twin=twin)
-        for key in sorted(outline.waiting)
-        if (twin := _twin(outline, key, apart))
+        for key, twin in sorted(_twins(outline, apart).items())
     ]
     pairs = [
         Item(
@@ -118,7 +130,8 @@ def misplaced(outline: Outline, found: Iterable[Misplaced]) -> list[Item]:
             and not node.edge.pinned
             and doubt.suggested in outline.entities
             and doubt.suggested not in node.targets("REJECTED_PARENT")
-            and doubt.key not in outline.ancestors(doubt.suggested)
+            and doubt.suggested not in node.above
+            and doubt.key not in outline.all_ancestors(doubt.suggested)
         )
 
     return [

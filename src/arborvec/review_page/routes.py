@@ -2,6 +2,7 @@
 
 import io
 import mimetypes
+import re
 import tempfile
 import traceback
 from collections.abc import Callable
@@ -13,8 +14,9 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from arborvec import exporters
-from arborvec.api import changes, exchange
+from arborvec.api import changes, concepts, exchange
 from arborvec.api.browser import browse
+from arborvec.api.search import search as by_meaning
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
 from arborvec.exporters import FORMATS
 from arborvec.loader.core.keys import Key
@@ -29,6 +31,7 @@ from arborvec.review_page.views import Json
 _MOST_BYTES = 16_000_000
 _MOST_ROWS = 5_000
 _MATCHES = 30
+_MEANT = 8
 _QUEUES = ("newcomers", "duplicates", "misplaced", "names")
 
 
@@ -84,6 +87,11 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
         with mirror.current():
             return rows.window(mirror.outline, set(asked["keys"]), wanted, asked["key"])
 
+    @routes.post("/selection")
+    def selection() -> list[Json]:
+        with mirror.current():
+            return rows.selection(mirror.outline, Fields(_body())["keys"])
+
     @routes.get("/ancestors")
     def ancestors() -> list[str]:
         with mirror.current():
@@ -95,7 +103,8 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
         with mirror.current():
             if key not in mirror.outline.entities:
                 return {"node": None}
-            found = views.details(mirror.outline, key)
+            concept = concepts.concept(Key(key), mirror.name, db=mirror.db)
+            found = views.details(mirror.outline, concept)
         predicted = mirror.db.read("queries/hypernyms", tree=mirror.name, name=key)
         return {"node": found | {"hypernyms": predicted}}
 
@@ -108,9 +117,20 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
                 return views.matches(mirror.outline, asked["text"], _MATCHES, parents_first=first)
             return views.nearby(mirror.outline, asked["near"], asked.getlist("recent"), _MATCHES)
 
+    @routes.get("/search-by-meaning")
+    def search_by_meaning() -> list[Json]:
+        # A tree of the user's own vectors has nothing to read a text with.
+        if mirror.record.width and not mirror.record.encoder:
+            return []
+        found = by_meaning(request.args["text"], mirror.name, top=_MEANT, db=mirror.db)
+        with mirror.current():
+            keys = [row["key"] for row in found if row["key"] in mirror.outline.entities]
+            return [views.placed(mirror.outline, key) | {"by": "meaning"} for key in keys]
+
     @routes.get("/history")
     def history() -> list[Json]:
-        return list(changes.history(mirror.name, db=mirror.db))
+        entity = Key(key) if (key := request.args.get("key")) else None
+        return list(changes.history(mirror.name, entity=entity, db=mirror.db))
 
     @routes.get("/browser")
     def browser() -> ResponseReturnValue:
@@ -125,9 +145,19 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
                 out, mirror.name, format=kind, under=Key(under) if under else None, db=mirror.db
             )
             content = io.BytesIO(out.read_bytes())
-        return send_file(content, as_attachment=True, download_name=mirror.name + out.suffix)
+        with mirror.current():
+            top = mirror.outline.entities.get(under or "")
+        name = _file_name(mirror.name, top and top.name, kind)
+        return send_file(content, as_attachment=True, download_name=name)
 
     return routes
+
+
+def _file_name(tree: str, top: str | None, kind: str) -> str:
+    """It names the subtree, and a format that its suffix does not tell."""
+    is_shared = list(FORMATS.values()).count(FORMATS[kind]) > 1 and FORMATS[kind] != f".{kind}"
+    parts = filter(None, [tree, top and top[:60], is_shared and kind])
+    return re.sub(r"\W+", "-", " ".join(parts)).strip("-") + FORMATS[kind]
 
 
 def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
@@ -137,7 +167,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
         outline, apart = mirror.outline, mirror.record.apart
         found = placers.findings[kind].found if kind in placers.findings else []
         if kind == "newcomers":
-            return queues.newcomers(outline, apart)
+            return queues.newcomers(outline, apart, placers.later)
         if kind == "duplicates":
             return queues.duplicates(outline, found, apart)
         if kind == "names":
@@ -148,6 +178,7 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
     def state() -> Json:
         with mirror.current():
             record, findings = mirror.record, dict(placers.findings)
+            placers.later.follow()
             done = [kind for kind, each in findings.items() if not each.running]
             return {
                 "tree": record.name,
@@ -156,7 +187,12 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
                 "counts": {"newcomers": len(mirror.outline.waiting)}
                 | {kind: len(items(kind)) for kind in [*done, "names"]},
                 "looking": [kind for kind in findings if kind not in done],
+                "ranking": placers.later.running,
+                "ranked": placers.later.round,
                 "latest": mirror.latest,
+                "undone": mirror.undone,
+                "language": mirror.outline.language,
+                "languages": sorted(+mirror.outline.languages),
                 "warm": placers.is_warm,
                 "takes_terms": bool(record.encoder or not record.width),
                 "has_kinds": bool(record.categories),
@@ -183,9 +219,9 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
             }
 
     @routes.get("/best-parents")
-    def best_parents() -> list[Json]:
+    def best_parents() -> Json:
         with mirror.current():
-            return queues.best_parents(mirror.outline, mirror.record.apart)
+            return queues.best_parents(mirror.outline, items("newcomers"))
 
     @routes.post("/do/<action>")
     def do(action: str) -> dict[str, Any]:

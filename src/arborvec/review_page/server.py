@@ -5,7 +5,7 @@ import os
 import secrets
 import socket
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any, Self
 
 from arborvec.api.connection import connect
@@ -38,7 +38,8 @@ class ReviewServer:
             db = db or stack.enter_context(connect())
             access.settle(db)
             self._mirror, secret = Mirror(db, tree), secrets.token_urlsafe(24)
-            app = create_app(self._mirror, PlacerCache(self._mirror), secret, self._reconnect)
+            placers = stack.enter_context(closing(PlacerCache(self._mirror)))
+            app = create_app(self._mirror, placers, secret, self._reconnect)
             # A page that asks for its scripts all at once is no cause for a warning.
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             self._channels: dict[int, Any] = {}

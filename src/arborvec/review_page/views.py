@@ -1,11 +1,12 @@
 """What the page shows of a tree's nodes, as JSON."""
 
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from arborvec.loader.store.nodes import decision_of
+from arborvec.review_page.indexes import fold, stems
 from arborvec.review_page.outline import ROOT, Outline
-from arborvec.review_page.search import fold, stems
+from arborvec.review_page.search import search
 
 Json = dict[str, Any]
 
@@ -21,11 +22,16 @@ def brief(outline: Outline, key: str) -> Json:
     node = outline.entities.get(key) or outline.waiting[key]
     edge = node.edge
     return {
-        "key": key,
-        "name": node.name,
+        **_named(outline, key),
         "parent": node.parent,
+        "parents": len(node.above),
         "children": len(outline.children.get(key, ())),
-        "below": outline.below[key],
+        "rejected": [
+            _named(outline, each)
+            for each in node.targets("REJECTED_PARENT")
+            if each in outline.entities
+        ],
+        "below": outline.descendants(key),
         "category": node.label == "Category" if edge else bool(decision_of(node).is_category),
         "edge": edge and ("pinned" if edge.pinned else "known" if edge.known else "computed"),
         "new": node.made_by == "hand",
@@ -42,29 +48,37 @@ def placed(outline: Outline, key: str, like: str = "") -> Json:
     above = list(islice(outline.ancestors(key), _LEVELS_SHOWN + 1))
     node = outline.entities.get(key) or outline.waiting.get(key)
     return brief(outline, key) | {
-        "path": _named(outline, above[:_LEVELS_SHOWN][::-1]),
+        "path": [_named(outline, each) for each in above[:_LEVELS_SHOWN][::-1]],
         "deeper": len(above) > _LEVELS_SHOWN,
         "definition": node and node.definition,
-        "some": _named(outline, some[:_NAMES_SHOWN]),
+        "some": [_named(outline, each) for each in some[:_NAMES_SHOWN]],
     }
 
 
-def _named(outline: Outline, keys: list[str]) -> list[Json]:
-    return [{"key": key, "name": outline.entities[key].name} for key in keys]
+def _named(outline: Outline, key: str) -> Json:
+    """With its `labels` in other languages, if it has any. The page shows the chosen one."""
+    found: Json = {"key": key, "name": (outline.entities.get(key) or outline.waiting[key]).name}
+    labels = outline.wording(key).translations
+    return found | {"labels": labels} if labels else found
 
 
-def details(outline: Outline, key: str) -> Json:
-    node = outline.entities[key]
-    links = {"also_under": node.targets("ALSO_UNDER"), "rejected": node.targets("REJECTED_PARENT")}
-    others = {
-        name: [placed(outline, other) for other in keys if other in outline.entities]
-        for name, keys in links.items()
-    }
-    return placed(outline, key) | others | {"aliases": node.aliases}
+def details(outline: Outline, concept: Json) -> Json:
+    """What `arborvec.concept` gave, with the paths of the nodes that it names."""
+
+    def with_paths(nodes: list[Json]) -> list[Json]:
+        return [placed(outline, each["key"]) for each in nodes if each["key"] in outline.entities]
+
+    told = ("iri", "aliases", "other_labels", "notes", "notations", "matches", "columns")
+    return (
+        placed(outline, concept["key"])
+        | {name: concept[name] for name in told}
+        | {name: with_paths(concept[name]) for name in ("rejected", "related")}
+        | {"also_under": with_paths(concept["parents"][1:])}
+    )
 
 
 def _holds(outline: Outline, key: str) -> bool:
-    return bool(outline.below[key]) or outline.entities[key].label == "Category"
+    return bool(outline.children.get(key)) or outline.entities[key].label == "Category"
 
 
 def nearby(outline: Outline, key: str, recent: list[str], limit: int) -> list[Json]:
@@ -77,17 +91,17 @@ def nearby(outline: Outline, key: str, recent: list[str], limit: int) -> list[Js
 
 
 def matches(outline: Outline, text: str, limit: int, *, parents_first: bool) -> list[Json]:
-    """If nothing matches the whole text, the `loose` matches of one of its words."""
-    found = outline.search(text, limit)
-    if is_loose := not found:
-        by_word = [outline.search(word, limit) for word in sorted(stems(text))[:8]]
-        # A rare word says more than a common one.
-        by_word.sort(key=len)
-        found = list(dict(chain.from_iterable(by_word)).items())[:limit]
+    """Each says `by` what it was found, and has the `matched` text unless that is its name."""
+    found = search(outline, text, limit)
     if parents_first:
-        found.sort(key=lambda match: fold(match[1]) != fold(text) and not _holds(outline, match[0]))
+        found.sort(
+            key=lambda match: (
+                ("label", "note", "word").index(match.by),
+                fold(match.text) != fold(text) and not _holds(outline, match.key),
+            )
+        )
     return [
         placed(outline, key)
-        | {"alias": None if label == outline.entities[key].name else label, "loose": is_loose}
-        for key, label in found
+        | {"matched": None if matched == outline.entities[key].name else matched, "by": by}
+        for key, matched, by in found
     ]

@@ -1,8 +1,10 @@
 // What each queue shows of an item, and what its keys do.
 //
 // `queue.settle(saving, item)` moves on at once, and brings the item back if the change is refused.
+import { correct, unreject } from "./concept.js";
 import * as edits from "./edits.js";
 import { above, button, h, link, path, quoted, someChildren } from "./elements.js";
+import { notify } from "./notices.js";
 import { state } from "./server.js";
 
 export function scoreText(score) {
@@ -36,8 +38,8 @@ function heading(node, item, note) {
 async function chooseParent(item, queue, verb) {
   const near = queue.choice ?? (await edits.nodeAt(""));
   const parent = await edits.pickParent(`Where does ${quoted(item.node.name)} go?`, [item.node], near.key);
-  if (parent?.label) await edits.newCategory(near, [item.node], parent.name);
-  else if (parent) queue.settle(edits.move([item.node], parent, verb), item);
+  if (parent?.label) return edits.newCategory(near, [item.node], parent.name);
+  if (parent) queue.settle(edits.move([item.node], parent, verb), item);
 }
 
 function elsewhere(item, queue, verb) {
@@ -52,9 +54,19 @@ function newcomer(item, queue) {
   const { node, twin } = item;
   const reject = (parents) => parents.length && queue.drop(parents, edits.reject(node, parents, parents.length === item.choices.length));
   const mergeTwin = () => queue.settle(edits.merge(node, twin), item);
-  const warning = twin && h("div.warning", h("span", "It may be a duplicate of ", h("strong", twin.name), h("span.above.faint", above(twin))), button("Merge into it", "G", mergeTwin));
+  const isTwin = twin && h("div.warning",
+    h("span", "It may be a duplicate of ", h("strong", twin.name), h("span.above.faint", above(twin))),
+    h("div.buttons", button("Merge into it", "G", mergeTwin), button("It is another thing", "", () => edits.keepApart(node, twin))));
+  const takeBack = (parent) => Object.assign(button("Take back", "", () => unreject(node, parent), ".link"), { ariaLabel: `Take back: ${parent.name}` });
   return {
-    top: [heading(node, item, state.has_kinds && h("span.badge", node.category ? "category" : "item")), warning],
+    top: [heading(node, item, state.has_kinds && h("span.badge", node.category ? "category" : "item")), isTwin],
+    // With a warning, no choice is highlighted, so that Enter alone files nothing.
+    warning: twin?.key,
+    unchosen: twin && (() => notify(`It may be a duplicate of ${quoted(twin.name)}. G merges it, and a parent's number files it.`)),
+    below: [
+      node.rejected.length > 0 && h("p.rejected", h("span.faint", "Rejected:"), node.rejected.map((parent) => h("span", h("s", parent.name), " ", takeBack(parent)))),
+      state.ranking && h("p.faint", "Seeing whether a new category fits…"),
+    ],
     question: item.choices.length ? "Where does it go?" : item.isSaving ? "Looking for more parents…" : "No suggestion is left. Search for its parent.",
     choices: item.choices.map((parent) => ({
       name: parent.name,
@@ -66,8 +78,9 @@ function newcomer(item, queue) {
     })),
     commands: [
       ...elsewhere(item, queue, "Filed"),
+      { label: "Correct…", keys: ["e", "F2"], run: () => correct(node) },
       state.has_kinds && { label: `It is ${edits.otherKind(node)}`, keys: ["k"], run: () => edits.switchKind(node) },
-      { label: "Discard", keys: ["x", "Delete"], run: () => queue.settle(edits.remove([node], "Discarded"), item) },
+      { label: "Discard", keys: ["x"], run: () => queue.settle(edits.remove([node], "Discarded"), item) },
       { keys: ["Shift+R"], run: () => reject(item.choices.filter((parent) => parent.key)) },
       twin && { keys: ["g"], run: mergeTwin },
     ],

@@ -1,6 +1,8 @@
 // The changes that the queues and the tree share. Each says what it did, and offers to undo it.
 import { ask, field, pickNode } from "./dialogs.js";
 import { button, counted, fill, h, named, path, quoted } from "./elements.js";
+import { withoutKeys } from "./gestures.js";
+import { language, languageName, ownName } from "./language.js";
 import { complain, notify } from "./notices.js";
 import { change, changeAside, read, saved, state } from "./server.js";
 
@@ -11,16 +13,18 @@ const keysOf = (nodes) => nodes.map((node) => node.key);
 const under = (parent) => (parent.key ? `under ${quoted(parent.name)}` : "at the top level");
 
 // The nodes as the user saw them. The server changes nothing if one differs now.
-const asSeen = (nodes) => Object.fromEntries(nodes.filter((n) => n.key).map((n) => [n.key, [n.name, n.parent]]));
+const asSeen = (nodes) => Object.fromEntries(nodes.filter((n) => n.key).map((n) => [n.key, [ownName(n), n.parent]]));
 
 export function report({ entry }, message, ...more) {
   if (entry) ownStamps.add(entry.stamp);
   notify(message, entry && button("Undo", "", () => undo(entry)), more);
 }
 
+// `message` may be a function of the result. It is not shown if the change turns out to be none.
 export async function save(action, body, seen, message, send = change) {
   const answer = await send(action, { ...body, expect: asSeen(seen) });
-  report(answer, message);
+  if (answer.state && !answer.entry) notify("That changed nothing.");
+  else report(answer, message.call?.(null, answer.result) ?? message);
   return answer;
 }
 
@@ -68,19 +72,27 @@ export function remove(nodes, verb = "Removed") {
   return attempt(save("remove", { keys: keysOf(nodes) }, nodes, `${verb} ${named(nodes)}.`));
 }
 
+// While another language is shown, it is that label which changes.
 export function rename(node) {
-  const input = h("input", { value: node.name, required: true });
+  const label = node.untranslated ? "" : node.name;
+  const [input, keep] = [h("input", { value: label, required: true }), h("input", { type: "checkbox" })];
   const submit = () => {
     const name = input.value.trim();
-    return save("rename", { key: node.key, name }, [node], `Renamed ${quoted(node.name)} to ${quoted(name)}.`);
+    if (name === label) return notify("Nothing was changed.");
+    if (language) return save("edit", { key: node.key, label: { [language]: name } }, [node], `${quoted(ownName(node))} is ${quoted(name)} in ${languageName(language)}.`);
+    const message = `Renamed ${quoted(node.name)} to ${quoted(name)}${keep.checked ? ", and kept the old name as an alias" : ""}.`;
+    return save("rename", { key: node.key, name, keep_alias: keep.checked }, [node], message);
   };
-  const asked = ask(`Rename ${quoted(node.name)}`, field("Name", input), { action: "Rename", submit });
+  const content = language
+    ? field(`Label in ${languageName(language)}`, input)
+    : [field("Name", input), h("label", keep, ` Keep ${quoted(node.name)} as an alias`)];
+  const asked = ask(`Rename ${quoted(node.name)}`, content, { action: "Rename", submit });
   input.select();
   return asked;
 }
 
 export async function nodeAt(key) {
-  return (key && (await read("node", { key })).node) || { key: "", name: "Top level", path: [] };
+  return (key && (await withoutKeys(read("node", { key }))).node) || { key: "", name: "Top level", path: [] };
 }
 
 export function newCategory(parent, members = [], name = "") {
@@ -104,19 +116,33 @@ export function newCategory(parent, members = [], name = "") {
   return ask(title, content, { action: "Make category", submit });
 }
 
-// Gives a node, or {name} for a category that is yet to be made.
-export async function pickParent(title, nodes, near) {
+// Gives a node, or {name} for a category that is yet to be made. A `further` parent must exist.
+export async function pickParent(title, nodes, near, { further = false } = {}) {
   const own = new Set(keysOf(nodes));
-  const extra = (name) => name && { name, label: `Make a new category ${quoted(name)}…` };
+  const extra = (name) => name && !further && { name, label: `Make a new category ${quoted(name)}…` };
   const asking = [["near", near], ["parents", 1], ...recentParents.map((key) => ["recent", key])];
-  const parent = await pickNode(title, { asking, extra, allowed: (node) => !own.has(node.key) });
+  const barred = (parent) => {
+    if (further && !parent.key) return "it is no concept";
+    if (own.has(parent.key) || parent.path.some((up) => own.has(up.key))) return "nothing can go under itself";
+    if (further && parent.key === nodes[0].parent) return "it is the parent already";
+    const by = nodes.find((node) => node.rejected?.some((each) => each.key === parent.key));
+    return by && `you rejected it for ${quoted(by.name)}`;
+  };
+  const parent = await pickNode(title, { asking, extra, barred });
   if (parent?.key) recentParents = [...new Set([parent.key, ...recentParents])].slice(0, RECENT_PARENTS);
   return parent;
 }
 
 export function undo(entry) {
-  const done = ({ result }) => notify(`Undid: ${result.action} ${result.summary}.`);
+  const done = ({ result }) => notify(`Undid: ${result.action} ${result.summary}.`, button("Redo", "", redo));
   return attempt(change("undo", { stamp: entry.stamp }).then(done));
+}
+
+export async function redo() {
+  await saved();
+  if (!state.undone) return notify("There is nothing to redo.");
+  const done = (answer) => report(answer, `Redid: ${answer.result.action} ${answer.result.summary}.`);
+  return attempt(change("redo", { number: state.undone.number }).then(done));
 }
 
 // One key never takes back what another tab or a command did, without asking.

@@ -1,16 +1,23 @@
 // The tree's history, the latest change first.
-import { undo } from "./edits.js";
-import { button, emptyState, fill, h, number } from "./elements.js";
+import { redo, undo } from "./edits.js";
+import { button, emptyState, fill, h, link, number } from "./elements.js";
 import { read, state } from "./server.js";
 
 const COUNTS = ["added", "removed", "moved", "renamed"];
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+function changeLine({ field, before, after }) {
+  const text = (value) => [value ?? []].flat().join("; ") || "nothing";
+  return h("div.faint", `${field.replaceAll("_", " ")}: ${text(before)} → ${text(after)}`);
+}
+
 export class HistoryPane {
   label = "History";
   element = h("section.history", { ariaLabel: "History", tabIndex: -1 });
 
-  async open() {
+  // With a key, only that node's changes are listed.
+  async open(key) {
+    this.key = key;
     await this.refresh();
     this.focus();
   }
@@ -20,23 +27,29 @@ export class HistoryPane {
   }
 
   async refresh() {
-    const { latest } = state;
-    const entries = await read("history");
+    const [{ latest, undone }, key] = [state, this.key];
+    const { node } = key ? await read("node", { key }) : {};
+    const entries = await read("history", node ? { key } : {});
+    if (key !== this.key) return;
     const hadFocus = this.element.contains(document.activeElement);
     const rows = entries.map((entry, at) => {
       const counts = COUNTS.filter((kind) => entry[kind]).map((kind) => `${number(entry[kind])} ${kind}`);
       const canUndo = at === 0 && latest?.undoable && latest.number === entry.number && latest.summary === entry.summary;
       return h("tr",
         h("td.faint", `${entry.number}`),
-        h("td", h("strong", entry.action), " ", entry.summary),
-        h("td.faint.wide", counts.join(", ")),
+        h("td", h("strong", entry.action), " ", entry.summary, entry.changes?.map(changeLine)),
+        !node && h("td.faint.wide", counts.join(", ")),
         h("td.faint.wide", when.format(new Date(entry.time))),
         h("td", canUndo && button("Undo", "", () => undo(latest))));
     });
-    const head = h("tr", h("th", "No."), h("th", "Change"), h("th.wide", "Nodes"), h("th.wide", "Time"), h("th", { ariaLabel: "Undo" }));
-    const note = h("p.faint", "Changes from this page and from the command line. They are undone one by one, from the latest.");
+    const head = h("tr", h("th", "No."), h("th", "Change"), !node && h("th.wide", "Nodes"), h("th.wide", "Time"), h("th", { ariaLabel: "Undo" }));
+    const note = node
+      ? [h("h2", "History of ", link(node)), h("p.faint", "The changes that touched it. ", h("a", { href: "#history" }, "Show the whole tree's"))]
+      : h("p.faint", "Changes from this page and from the command line. They are undone one by one, from the latest.");
+    const again = undone && !node && h("div.warning", h("span", "Undone: ", h("strong", undone.action), " ", undone.summary), button("Redo", "", redo));
+    const table = rows.length ? h("table", h("thead", head), h("tbody", rows)) : h("p", "There is no change yet.");
     const none = emptyState("No change yet", "Whatever you accept, move or rename is listed here, and can be undone.");
-    fill(this.element, rows.length ? h("div.card", note, h("table", h("thead", head), h("tbody", rows))) : none);
+    fill(this.element, rows.length || node || again ? h("div.card", note, again, table) : none);
     if (hadFocus) this.focus();
   }
 

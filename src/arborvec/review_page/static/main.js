@@ -1,9 +1,10 @@
 // The page: its header, which view the address shows, and which command a key runs.
 import { addTerms, download } from "./batches.js";
-import { undoLatest } from "./edits.js";
+import { redo, undoLatest } from "./edits.js";
 import { button, byId, counted, fill, h, number } from "./elements.js";
 import { showKeys } from "./help.js";
 import { HistoryPane } from "./history.js";
+import { languageMenu } from "./language.js";
 import { complain } from "./notices.js";
 import { Queue } from "./queue.js";
 import { onChange, state, watch } from "./server.js";
@@ -16,6 +17,10 @@ const views = new Map([
   ["history", new HistoryPane()],
 ]);
 const tabs = new Map([...views].map(([name, view]) => [name, h("a", { href: `#${name}` }, view.label, h("span.tally"))]));
+const languages = languageMenu(() => {
+  views.get(current).refresh();
+  views.get(current).focus();
+});
 let current = null;
 
 function nextQueue() {
@@ -27,6 +32,9 @@ const downloadTree = () => download(current === "tree" ? views.get("tree").view.
 const EVERYWHERE = {
   u: undoLatest,
   "Ctrl+z": undoLatest,
+  "Shift+U": redo,
+  "Ctrl+Shift+z": redo,
+  "Ctrl+y": redo,
   p: addTerms,
   d: downloadTree,
   "?": showKeys,
@@ -50,6 +58,7 @@ function showAddress() {
 function showState() {
   document.title = `${state.tree}: arborvec review`;
   byId("name").textContent = state.tree;
+  languages.update(state);
   byId("size").textContent = counted(state.entities, "node");
   for (const kind of Object.keys(QUEUES)) {
     const count = state.counts[kind];
@@ -65,7 +74,7 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey }) {
 }
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches?.("input, textarea") || document.querySelector("dialog");
+  const isTyping = event.target.matches?.("input, textarea, select") || document.querySelector("dialog");
   const isPressing = event.target.matches?.("button, a") && ["Enter", " "].includes(event.key);
   if (!current || isTyping || isPressing || event.altKey || event.defaultPrevented) return;
   const key = nameOf(event);
@@ -93,7 +102,7 @@ onChange((cause) => {
   showState();
   if (current) return views.get(current).refresh(cause);
   fill(byId("tabs"), [...tabs.values()]);
-  fill(byId("tools"), button("Add terms…", "P", addTerms), button("Download…", "D", downloadTree), button("Undo", "U", undoLatest), button("Keys", "?", showKeys));
+  fill(byId("tools"), languages.element, button("Add terms…", "P", addTerms), button("Download…", "D", downloadTree), button("Undo", "U", undoLatest), button("Redo", "", redo), button("Keys", "?", showKeys));
   fill(byId("views"), [...views.values()].map((view) => view.element));
   showAddress();
 });

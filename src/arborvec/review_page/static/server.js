@@ -1,8 +1,9 @@
 // Talking to the server: reading, changing, and noticing what was changed elsewhere.
 import { byId, fill, h, withCode } from "./elements.js";
+import { translated } from "./language.js";
 import { clearNotices, notify } from "./notices.js";
 
-const POLL_MS = 1500;
+const [POLL_MS, QUICK_POLL_MS] = [1500, 300];
 const STOPPED = [
   "arborvec review has stopped.",
   "Every earlier change is saved. Run the command again, and open the link that it prints.",
@@ -43,7 +44,7 @@ export async function request(path, query = {}, body = undefined) {
   throw failure(`${trouble[0]} Try again when it is back.`, { isTrouble: true });
 }
 
-export const read = async (...asked) => (await request(...asked)).json();
+export const read = async (...asked) => JSON.parse(await (await request(...asked)).text(), translated);
 
 // Gives null if a change from this page overtook the answer. Listeners hear of that change.
 export async function readSettled(...asked) {
@@ -125,6 +126,8 @@ export async function watch() {
   document.addEventListener("visibilitychange", poll);
   for (;;) {
     if (!state || !document.hidden) await poll();
-    await new Promise((wake) => setTimeout(wake, POLL_MS));
+    for (let waited = 0; waited < POLL_MS && !(waited && state?.ranking); waited += QUICK_POLL_MS) {
+      await new Promise((wake) => setTimeout(wake, QUICK_POLL_MS));
+    }
   }
 }
