@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import arborvec
+from arborvec.loader.text import nouns
 
 SHOP = {
     "Food > Fruit": ["Apple fruit", "Pear fruit", "Plum fruit"],
@@ -13,9 +14,21 @@ SHOP = {
     "Tools > Drills": ["Hand drills", "Power drills"],
 }
 NEWCOMERS = ["Mint tea", "Band saws", "Corn bread"]
+THESAURUS = """
+@prefix : <http://example.org/> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+:a a skos:Concept ; skos:prefLabel "Crops"@en, "Nutzpflanzen"@de .
+:b a skos:Concept ; skos:prefLabel "Fruit"@en, "Obst"@de .
+:c a skos:Concept ; skos:prefLabel "Sauces"@en .
+:d a skos:Concept ; skos:prefLabel "Tomato"@en, "Tomate"@de ; skos:broader :a, :b ;
+  skos:altLabel "Love apple"@en, "Paradeiser"@de ; skos:definition "A red berry."@en ;
+  skos:historyNote "Once thought poisonous."@en ; skos:notation "T-100" ; skos:related :c ;
+  skos:exactMatch <http://other.example/tomato> .
+:e a skos:Concept ; skos:prefLabel "Cherry tomato"@en ; skos:broader :d .
+"""
 
-# The first short item waits while WordNet is read.
-expect.set_options(timeout=90_000)
+# The first change waits while torch is imported.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
@@ -31,10 +44,26 @@ def bag_of_words(tmp_path_factory):
 @pytest.fixture
 def shop(db, write, bag_of_words, tmp_path, monkeypatch):
     """The database with the tree "shop", at which three newcomers wait."""
+    nouns.read_nouns("eng")
+    wordnet = nouns.cache_file("eng")
     monkeypatch.setenv("ARBORVEC_CACHE", str(tmp_path / "cache"))
+    if wordnet.exists():
+        nouns.cache_file("eng").parent.mkdir(parents=True)
+        nouns.cache_file("eng").symlink_to(wordnet)
     paths = "".join(f"{path} > {name}\n" for path, names in SHOP.items() for name in names)
     arborvec.import_tree(write("shop.txt", paths), "shop", encoder=bag_of_words, db=db)
     arborvec.add(NEWCOMERS, confidence=1, db=db)
+    return db
+
+
+@pytest.fixture
+def thesaurus(db, write, bag_of_words):
+    """The database with the tree "plants". Tomato has two parents, and Fruit no child of its own."""
+    arborvec.import_tree(write("plants.ttl", THESAURUS), "plants", encoder=bag_of_words, db=db)
+    assert [each["name"] for each in arborvec.concept("Tomato", db=db)["parents"]] == [
+        "Crops",
+        "Fruit",
+    ]
     return db
 
 
@@ -47,7 +76,9 @@ def review(page):
     def open_page(db, view=""):
         servers.append(arborvec.review(db=db))
         page.goto(f"{servers[-1].url}#{view}")
-        expect(page.locator(".choice:focus, .empty button:focus, .cursor")).to_be_visible()
+        expect(
+            page.locator(".choice:focus, article:focus, .empty button:focus, .cursor")
+        ).to_be_visible()
         return servers[-1]
 
     yield open_page

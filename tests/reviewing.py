@@ -31,6 +31,22 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+def look(page):
+    """Take as long as a person does to see a new card. Until then, no key decides it."""
+    page.wait_for_timeout(600)
+
+
+def in_hand(page):
+    return page.get_by_role("article").get_by_role("heading", level=2)
+
+
+def go_to(page, name):
+    press(page, "/")
+    pick(page, name)
+    expect(page.get_by_role("tree")).to_be_focused()
+    expect(page.get_by_role("complementary").get_by_role("heading", level=2)).to_have_text(name)
+
+
 def says(page, text):
     expect(page.locator("#notice")).to_contain_text(text)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import expect
-from support import AWKWARD, at_angles
+from support import AWKWARD, at_angles, pets
 
 import arborvec
 
@@ -63,6 +63,21 @@ def test_a_large_tree_draws_only_the_rows_in_sight(page, tmp_path, write):
     expect(page.locator(".selected .name")).to_be_in_viewport()
     expect(page.locator(".selected .name")).to_have_text("n99999")
     assert page.locator(".row").count() < 50
+
+
+def test_the_reports_numbers_stay_whole_in_a_narrow_window(page, tmp_path):
+    gold = [("kitten", "cat"), ("cat", "animal"), ("dog", "animal"), ("poodle", "dog")]
+    report, _ = arborvec.report(tmp_path / "r.html", arborvec.build(pets(), p=1), gold=gold)
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(report.as_uri())
+    lines = page.locator("table:not(.words) td:not(:first-child)").evaluate_all(
+        """cells => cells.map(cell => {
+            const range = document.createRange();
+            range.selectNodeContents(cell);
+            return new Set([...range.getClientRects()].map(box => box.top)).size;
+        })"""
+    )
+    assert set(lines) == {1} and page.evaluate("document.documentElement.scrollWidth") == 340
 
 
 def drop_file(page, path):

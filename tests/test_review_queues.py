@@ -4,16 +4,12 @@ import json
 import re
 
 from playwright.sync_api import expect
-from reviewing import FailingRelay, actions, parent_of, pick, press, says
+from reviewing import FailingRelay, actions, in_hand, look, parent_of, pick, press, says
 from support import check_whole
 
 import arborvec
 
 pytest_plugins = ["review_fixtures"]
-
-
-def in_hand(page):
-    return page.get_by_role("article").get_by_role("heading", level=2)
 
 
 def test_accept_reject_skip_and_undo_by_keyboard(shop, review, page):
@@ -36,6 +32,7 @@ def test_accept_reject_skip_and_undo_by_keyboard(shop, review, page):
     page.reload()
     expect(in_hand(page)).to_have_text(third["name"])
     expect(page.locator(".choice")).to_have_count(4)
+    look(page)
     press(page, "Shift+R")
     says(page, "Rejected 4 parents")
     expect(page.locator(".choice")).to_have_count(5)
@@ -56,6 +53,7 @@ def test_another_parent_a_new_category_and_discarding(shop, review, page):
     expect(page.get_by_label("Name", exact=True)).to_be_focused()
     press(page, "Enter")
     expect(in_hand(page)).to_have_text(third)
+    look(page)
     page.get_by_role("button", name="Discard").click()
     says(page, "Discarded")
     expect(page.get_by_role("heading", name="No newcomer is waiting")).to_be_visible()
@@ -78,7 +76,9 @@ def test_paste_terms_and_accept_all_above_a_score(shop, review, page):
     expect(page.get_by_text("A pale tea")).to_be_visible()
     waiting = [each for each in arborvec.waiting(db=shop) if not each["duplicate_of"]]
     percent = int(100 * waiting[1]["suggestions"][0]["score"])
-    sure = {each["name"] for each in waiting if each["suggestions"][0]["score"] >= percent / 100}
+    sure = {
+        each["name"] for each in waiting if round(100 * each["suggestions"][0]["score"]) >= percent
+    }
     press(page, "b")
     page.get_by_role("spinbutton").fill(str(percent))
     expect(page.get_by_role("dialog")).to_contain_text(f"{len(sure)} of 5 newcomers")
@@ -97,6 +97,7 @@ def test_duplicates_are_merged_or_kept_apart_for_good(shop, review, page, write)
     says(page, "Merged “green tea” into “Green tea”")
     page.locator(".items a", has_text=re.compile("hand.saws", re.I)).click()
     expect(in_hand(page)).to_contain_text("hand saws")
+    look(page)
     press(page, "k")
     says(page, "Kept both")
     assert actions(shop)[:2] == ["keep apart", "merge"]
@@ -130,6 +131,7 @@ def test_misplaced_nodes_are_moved_or_kept(db, bag_of_words, review, page, write
     press(page, "Enter")
     says(page, "Moved “Apple tea” under “Tea”")
     page.locator(".items a", has_text="Power saws").click()
+    look(page)
     page.get_by_role("button", name="Keep where it is").click()
     says(page, "Kept “Power saws” under “Tea”")
     tree = arborvec.read(db=db)
@@ -167,8 +169,7 @@ def test_the_page_recovers_from_a_lost_database(shop, review, page):
             expect(in_hand(page)).to_have_text(name)
         expect(page.locator("#trouble")).to_be_hidden()
         assert len(arborvec.waiting(db=shop)) == 3
-        # For a moment after a refused card comes back, the page drops keys that decide.
-        page.wait_for_timeout(700)
+        look(page)
         press(page, "Enter")
         says(page, f"Filed “{name}”")
         server.close()
@@ -180,7 +181,7 @@ def test_history_undo_and_download(shop, review, page):
     says(page, "changed elsewhere: rename 'Saws' to 'Blades'")
     press(page, "d")
     assert page.get_by_role("radio").count() == len(arborvec.exporters.FORMATS)
-    page.get_by_role("radio", name="json").check()
+    page.get_by_role("radio", name=re.compile("^json")).check()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download", exact=True).click()
     assert download.value.suggested_filename == "shop.json"

@@ -5,15 +5,22 @@ import json
 import random
 import signal
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from support import error_of, run, start
 
 import arborvec
-from arborvec.review_page import rows
+from arborvec.loader.text import nouns
+from arborvec.review_page import rows, wordnet_cache
 from arborvec.review_page.mirror import Mirror
+from arborvec.review_page.search import search
+
+pytest_plugins = ["review_fixtures"]
 
 
 def fetch(url, body=None, **headers):
@@ -59,6 +66,8 @@ def test_bad_requests_get_a_message_and_change_nothing(loaded):
         ("do/add", {"text": " \n"}),
         ("do/add", {"text": "a term with no vector"}),
         ("do/drop", {}),
+        ("do/edit", {"key": "dog", "label": ["de"]}),
+        ("do/accept", {"parents": {"dog": 1}}),
         ("rows", {"keys": [], "key": "", "first": -1, "count": 1}),
         ("export?format=doc", None),
     ]
@@ -78,11 +87,35 @@ def test_undo_spares_an_entry_that_took_the_number_of_the_one_seen(loaded):
     assert "theirs" in arborvec.read(db=loaded).names
 
 
-def test_every_format_downloads(loaded):
+def test_every_format_downloads_under_a_name_of_its_own(loaded):
+    asked, names = [*arborvec.exporters.FORMATS, "csv&under=dog"], set()
     with arborvec.review(db=loaded) as server:
-        for kind, _ in json.loads(fetch(server.url + "api/state")[1])["formats"]:
-            status, content = fetch(f"{server.url}api/export?format={kind}")
-            assert status == 200 and len(content) > 50, kind
+        for kind in asked:
+            with build_opener(ProxyHandler({})).open(
+                f"{server.url}api/export?format={kind}"
+            ) as file:
+                assert len(file.read()) > 50, kind
+                names.add(file.headers.get_filename())
+    assert len(names) == len(asked) and {"pets.csv", "pets-dog.csv", "pets-paths.txt"} < names
+
+
+def test_no_change_waits_while_wordnet_is_read(shop, monkeypatch, tmp_path):
+    nouns.cache_file("eng").unlink(missing_ok=True)
+    gate, waiting = tmp_path / "gate", threading.Event()
+    program = f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"
+    monkeypatch.setattr(wordnet_cache, "_PROGRAM", program)
+    wait = wordnet_cache.WordNetCache.wait
+    monkeypatch.setattr(wordnet_cache.WordNetCache, "wait", lambda it: (waiting.set(), wait(it)))
+    with arborvec.review(db=shop) as server, ThreadPoolExecutor() as pool:
+        pasted = {"text": "name\tkind\nPlum\titem"}
+        adding = pool.submit(fetch, server.url + "api/do/add", pasted)
+        try:
+            assert waiting.wait(60)
+            arborvec.rename("Saws", "Blades", db=shop)
+            assert not adding.done()
+        finally:
+            gate.touch()
+        assert adding.result()[0] == 200
 
 
 def test_the_rows_follow_any_run_of_edits(loaded):
@@ -93,28 +126,36 @@ def test_the_rows_follow_any_run_of_edits(loaded):
         lambda a, b: arborvec.merge(a, b, db=loaded),
         lambda a, b: arborvec.remove(a, db=loaded),
         *[lambda a, b: arborvec.category(f"{a}?", b, members=[a], db=loaded)] * 2,
+        *[lambda a, b: arborvec.edit(a, also_under=b, db=loaded)] * 4,
         *[lambda a, b: arborvec.undo(db=loaded)] * 2,
+        lambda a, b: (arborvec.undo(db=loaded), arborvec.redo(db=loaded)),
     ]
 
-    def shown(outline, key, unfolded):
+    def shown(outline, row, key):
         for child in outline.children.get(key, ()):
-            yield child
-            yield from shown(outline, child, unfolded) if child in unfolded else ()
+            yield (child_row := rows._child_row(outline, row, child)), child
+            yield from shown(outline, child_row, child) if chance.random() < 0.8 else ()
+
+    def under(outline, key):
+        children = outline.children.get(key, ())
+        return set(children).union(*(under(outline, child) for child in children))
 
     for _ in range(15):
         for edit in chance.choices(edits, k=2):
             with suppress(arborvec.ArborvecError):
                 edit(*chance.sample(arborvec.read(db=loaded).keys, 2))
         fresh = Mirror(loaded, None).outline
-        unfolded = {key for key in sorted(fresh.entities) if chance.random() < 0.8}
-        keys = list(shown(fresh, "", unfolded))
+        keys, nodes = zip(*shown(fresh, "", ""), strict=True)
+        unfolded = {rows._parent_row(fresh, row) for row in keys}
         with mirror.current():
-            assert mirror.outline.entities == fresh.entities
-            assert +mirror.outline.below == +fresh.below
-            found = rows.window(mirror.outline, unfolded, range(2, 6), keys[-1])
-            name = fresh.entities[keys[-1]].name
-            assert (keys[-1], name) in mirror.outline.search(name.upper(), 30)
-        assert [row["key"] for row in found["rows"]] == keys[2:6]
+            outline = mirror.outline
+            assert outline.entities == fresh.entities
+            for key in fresh.entities:
+                assert outline.descendants(key) == len(under(fresh, key))
+            found = rows.window(outline, unfolded, range(2, 60), keys[-1])
+            name = fresh.entities[nodes[-1]].name
+            assert (nodes[-1], name, "label") in search(outline, name.upper(), 30)
+        assert tuple(row["key"] for row in found["rows"]) == keys[2:60]
         assert (found["total"], found["at"]) == (len(keys), len(keys) - 1)
 
 

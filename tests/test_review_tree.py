@@ -5,19 +5,12 @@ from urllib.parse import unquote
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from reviewing import actions, parent_of, pick, press, row, says
+from reviewing import actions, go_to, parent_of, pick, press, row, says
 from support import AWKWARD, check_whole, cypher
 
 import arborvec
 
 pytest_plugins = ["review_fixtures"]
-
-
-def go_to(page, name):
-    press(page, "/")
-    pick(page, name)
-    expect(page.get_by_role("tree")).to_be_focused()
-    expect(page.get_by_role("complementary").get_by_role("heading", level=2)).to_have_text(name)
 
 
 def test_every_edit_by_keyboard(loaded, review, page):
@@ -132,7 +125,9 @@ def test_names_stay_text(db, review, page):
     expect(page.locator(".row")).to_have_count(len(names) + 1)
     assert sorted(page.locator(".row .name").all_text_contents()[1:]) == sorted(names)
     go_to(page, names[-2])
-    press(page, "Delete", "h")
+    press(page, "Delete")
+    says(page, "Removed")
+    press(page, "h")
     expect(page.get_by_role("table")).to_contain_text(names[-2])
     assert page.locator("img, b").count() == 0
 

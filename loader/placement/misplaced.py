@@ -1,11 +1,20 @@
-"""Nodes that look misplaced: each is hidden with all below it, and placed again."""
+"""Nodes that look misplaced: each is hidden with all below it, and placed again.
+
+The ranker would put a third of a sound taxonomy's nodes elsewhere. So a doubt is shown only if
+the signs against the node's present parent are those of errors that were planted on purpose.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from arborvec.loader.core import shape
-from arborvec.loader.core.arrays import NOBODY, ROOT, Flags, Ints, unit
+from arborvec.loader.core.arrays import NOBODY, ROOT, Flags, Floats, Ints, unit
 from arborvec.loader.core.keys import OTHER_KEY
-from arborvec.loader.models.ranking import rank
+from arborvec.loader.models.model import named_columns
+from arborvec.loader.models.ranking import shortlists
 from arborvec.loader.models.taxonomy.model import TaxonomyScorer
 from arborvec.loader.models.taxonomy.projections import Projections
 from arborvec.loader.placement.learnt import Misplaced
@@ -14,43 +23,104 @@ from arborvec.loader.placement.reasons import reason
 
 _MOST_SUSPECTS = 1_500
 _HIDDEN_AT_ONCE = 1 / 8
+_SMALLEST_SCORE = 1e-4
+# What each sign adds to the log odds of an error. `benchmarks/misplaced.py --fit` prints these.
+WEIGHTS = {
+    "constant": 0.0,
+    "parent's score": 0.0,
+    "branch's score": 0.0,
+    "any score": 0.0,
+    "tree's size": 0.0,
+    "has_children": 0.0,
+    "letters.sibling": 0.0,
+    "vote.rebuilt.ancestor": 0.0,
+    "text.gap": 0.0,
+}
+LIKELY = 0.6
+# These signs are the ranker's own features of a node and its present parent.
+_FEATURES = ("has_children", "letters.sibling", "vote.rebuilt.ancestor", "text.gap")
+
+
+class Doubt(NamedTuple):
+    """A node for which the ranker prefers another parent. Its `signs` are in `WEIGHTS`' order."""
+
+    found: Misplaced
+    signs: Floats
+
+    @property
+    def chance(self) -> float:
+        return float(expit(self.signs @ list(WEIGHTS.values())))
 
 
 def misplaced(ranker: Ranker, count: int) -> list[Misplaced]:
-    """By the expected Wu-Palmer distance from a node's parent to where the ranker would put it."""
-    tree, graph, found = ranker.tree, ranker.graph, []
-    depth, other = np.append(tree.depth, 0), ranker.rows.get(OTHER_KEY, NOBODY)
-    for suspects, hidden in _folds(graph.parents, _suspects(ranker.projections)):
+    """Those that are likely errors, the likeliest first. All can be moved without a cycle."""
+    parents, shown = dict(zip(ranker.tree.keys, ranker.tree.parent_keys, strict=True)), []
+    for doubt in sorted(doubts(ranker), key=lambda doubt: -doubt.chance):
+        key, above = doubt.found.key, doubt.found.suggested
+        while above and above != key:
+            above = parents[above]
+        if not above and doubt.chance >= LIKELY:
+            parents[key] = doubt.found.suggested
+            shown.append(doubt.found)
+    return shown[:count]
+
+
+def doubts(ranker: Ranker) -> Iterator[Doubt]:
+    """Every suspect that the ranker would file elsewhere."""
+    tree, graph, other = ranker.tree, ranker.graph, ranker.rows.get(OTHER_KEY, NOBODY)
+    for hidden_suspects, hidden in _folds(graph.parents, suspects(ranker)[:_MOST_SUSPECTS]):
         projections = Projections(ranker.similarity, graph.without(hidden))
-        new = ranker.similarity.nodes.take(suspects)
-        ranking = rank(
-            TaxonomyScorer(ranker.terms, projections, new, suspects, ranker.model), suspects
-        )
-        guesses, scores = np.maximum(ranking.parents, ROOT), np.nan_to_num(ranking.scores)
-        right = graph.is_parent(suspects, ranking.parents)
-        parents = np.broadcast_to(graph.parents[suspects, None], guesses.shape)
-        shared = depth[tree.lca_rows(guesses, parents)]
-        far = (scores * ~right * (1 - 2 * shared / (depth[guesses] + depth[parents]))).sum(axis=1)
-        # One clear alternative is worth more of a person's time than many faint ones.
-        doubts = far * np.sqrt(scores[:, 0])
-        # A move to "Other" would mend nothing.
-        wrong = ~right[:, 0] & ~np.isin(ranking.parents[:, 0], [NOBODY, other])
-        for row in np.argsort(-doubts * wrong)[: min(count, wrong.sum())].tolist():
-            keys = [tree.keys[each] for each in (suspects[row], parents[row, 0], guesses[row, 0])]
-            why = reason(projections, tree.names, new, row, guesses[row, 0])
-            stays, moves = float(scores[row] @ right[row]), float(scores[row, 0])
-            found.append((doubts[row], Misplaced(keys[0], keys[1], stays, keys[2], moves, why)))
-    return [each for _, each in sorted(found, key=lambda pair: -pair[0])[:count]]
+        new = ranker.similarity.nodes.take(hidden_suspects)
+        scorer = TaxonomyScorer(ranker.terms, projections, new, hidden_suspects, ranker.model)
+        for places, listed in shortlists(scorer, hidden_suspects):
+            rows = hidden_suspects[places]
+            # The present parent is always scored, and comes first.
+            own = graph.parents[rows, None]
+            candidates = np.hstack([own, np.where(listed == own, NOBODY, listed)])
+            scores = np.where(candidates >= 0, scorer.score(rows, candidates).direct, 0)
+            stays = (scores * graph.is_parent(rows, candidates)).sum(axis=1)
+            signs = _signs(ranker, scorer, rows, candidates, scores, stays)
+            for at, best in enumerate(scores.argmax(axis=1).tolist()):
+                parent, moves = candidates[at, best], float(scores[at, best])
+                # A move to "Other" would mend nothing.
+                if moves > stays[at] and parent != other:
+                    key, now, better = (tree.keys[row] for row in (rows[at], own[at, 0], parent))
+                    why = reason(projections, tree.names, new, places[at], parent)
+                    yield Doubt(
+                        Misplaced(key, now, float(stays[at]), better, moves, why), signs[at]
+                    )
 
 
-def _suspects(projections: Projections) -> Ints:
-    """The nodes that are least like their parent and siblings."""
+def _signs(
+    ranker: Ranker,
+    scorer: TaxonomyScorer,
+    rows: Ints,
+    candidates: Ints,
+    scores: Floats,
+    stays: Floats,
+) -> Floats:
+    own = np.broadcast_to(candidates[:, :1], candidates.shape)
+    in_branch = ranker.tree.lca_rows(np.maximum(candidates, 0), own) == own
+    columns = [
+        np.ones(len(rows)),
+        np.log(stays + _SMALLEST_SCORE),
+        np.log((scores * in_branch).sum(axis=1) + _SMALLEST_SCORE),
+        scores.sum(axis=1),
+        np.full(len(rows), np.log(len(ranker.tree))),
+    ]
+    features = named_columns(scorer.features(rows, candidates), _FEATURES)
+    return np.column_stack([*columns, features[:, 0]])
+
+
+def suspects(ranker: Ranker) -> Ints:
+    """The nodes that have a parent, first those that are least like it and their siblings."""
+    projections = ranker.projections
     graph, vectors = projections.graph, projections.sharpened
     rows = np.flatnonzero((graph.parents != ROOT) & graph.candidates[graph.parents])
     parents = graph.parents[rows]
     siblings = projections.child_sums[np.searchsorted(projections.inner, parents)] - vectors[rows]
     fit = np.einsum("ij,ij->i", vectors[rows], unit(siblings + vectors[parents]))
-    return rows[np.argsort(fit, kind="stable")[:_MOST_SUSPECTS]]
+    return rows[np.argsort(fit, kind="stable")]
 
 
 def _folds(parents: Ints, suspects: Ints) -> list[tuple[Ints, Ints]]:

@@ -201,7 +201,9 @@ class Paste:
             if waiting := self._outline.waiting.get(key):
                 is_it = waiting.name == term.name and not (waiting.definition and term.definition)
                 return is_it and key not in self._kept
-            return all(key not in each for each in (self._outline.entities, self._merged, self._kept))
+            return all(
+                key not in each for each in (self._outline.entities, self._merged, self._kept)
+            )
 
         return next(filter(is_free, keys))
 

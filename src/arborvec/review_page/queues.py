@@ -86,7 +86,9 @@ def best_parents(outline: Outline, items: list[Item]) -> Json:
         seen.add(spelling(name))
         best = {"parent": item.choices[0][0], "score": _best_score(item)}
         rows.append({"key": item.key, "name": name, "twin": is_twin} | best)
-    parents = [placed(outline, key) for key in {item.choices[0][0] for item in items if item.choices}]
+    parents = [
+        placed(outline, key) for key in {item.choices[0][0] for item in items if item.choices}
+    ]
     return {"newcomers": rows, "parents": parents}
 
 
