@@ -58,7 +58,7 @@ def shop(db, write, bag_of_words, tmp_path, monkeypatch):
 
 @pytest.fixture
 def thesaurus(db, write, bag_of_words):
-    """The database with the tree "plants". Tomato has two parents, and Fruit no child of its own."""
+    """The database with the tree "plants". Fruit has only a child whose first parent is Crops."""
     arborvec.import_tree(write("plants.ttl", THESAURUS), "plants", encoder=bag_of_words, db=db)
     assert [each["name"] for each in arborvec.concept("Tomato", db=db)["parents"]] == [
         "Crops",

@@ -72,8 +72,10 @@ def _call(action: str, given: Fields, mirror: Mirror, placers: PlacerCache) -> A
             placer = placer_for(given["keys"], given["kind"])
             return edits.set_kind(keys(), given["kind"], placer=placer, **unchanged)
         case "category":
-            more = {"definition": given["definition"] if "definition" in given else None}
-            more |= {"members": keys()}
+            more = {
+                "definition": Fields({"definition": ""} | given)["definition"],
+                "members": keys(),
+            }
             return edits.category(given["name"], Key(given["under"]), **more, **unchanged)
         case "keep_apart":
             return edits.keep_apart(Key(given["key"]), Key(given["other"]), **where)
