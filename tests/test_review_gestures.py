@@ -1,5 +1,7 @@
 """On the review page one gesture decides one thing, and the page says what happened."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from reviewing import actions, go_to, in_hand, look, parent_of, pick, press, row, says
@@ -30,7 +32,7 @@ def test_a_second_click_or_enter_spares_the_next_card(shop, review, page):
     press(page, "Enter", "Enter")
     says(page, f"Filed “{second}”")
     look(page)
-    page.route("**/do/reject", lambda route: held.append(route))
+    page.route(re.compile("/do/reject"), lambda route: held.append(route))
     held = []
     press(page, "Shift+R")
     expect(page.get_by_role("article")).to_contain_text("Looking for more parents")
