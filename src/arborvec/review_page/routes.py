@@ -16,6 +16,7 @@ from werkzeug.exceptions import HTTPException
 from arborvec import exporters
 from arborvec.api import changes, concepts, exchange
 from arborvec.api.browser import browse
+from arborvec.api.search import search as by_meaning
 from arborvec.errors import ArborvecError, DatabaseError, InputError, StateError
 from arborvec.exporters import FORMATS
 from arborvec.loader.core.keys import Key
@@ -121,8 +122,6 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
         # A tree of the user's own vectors has nothing to read a text with.
         if mirror.record.width and not mirror.record.encoder:
             return []
-        from arborvec.api.search import search as by_meaning
-
         found = by_meaning(request.args["text"], mirror.name, top=_MEANT, db=mirror.db)
         with mirror.current():
             keys = [row["key"] for row in found if row["key"] in mirror.outline.entities]
