@@ -26,15 +26,15 @@ _HIDDEN_AT_ONCE = 1 / 8
 _SMALLEST_SCORE = 1e-4
 # What each sign adds to the log odds of an error. `benchmarks/misplaced.py --fit` prints these.
 WEIGHTS = {
-    "constant": 0.0,
-    "parent's score": 0.0,
-    "branch's score": 0.0,
-    "any score": 0.0,
-    "tree's size": 0.0,
-    "has_children": 0.0,
-    "letters.sibling": 0.0,
-    "vote.rebuilt.ancestor": 0.0,
-    "text.gap": 0.0,
+    "constant": -7.08,
+    "parent's score": -0.43,
+    "branch's score": -0.39,
+    "any score": 4.1,
+    "tree's size": -0.74,
+    "has_children": 1.46,
+    "letters.sibling": 1.4,
+    "vote.rebuilt.ancestor": -1.43,
+    "text.gap": 1.56,
 }
 LIKELY = 0.6
 # These signs are the ranker's own features of a node and its present parent.

@@ -74,7 +74,7 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey }) {
 }
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches?.("input, textarea, select") || document.querySelector("dialog");
+  const isTyping = event.target.matches?.("input, textarea, select") || document.querySelector("dialog[open]");
   const isPressing = event.target.matches?.("button, a") && ["Enter", " "].includes(event.key);
   if (!current || isTyping || isPressing || event.altKey || event.defaultPrevented) return;
   const key = nameOf(event);

@@ -131,7 +131,7 @@ export class Queue {
   }
 
   focus() {
-    if (this.element.hidden || document.querySelector("dialog")) return;
+    if (this.element.hidden || document.querySelector("dialog[open]")) return;
     (this.card.querySelector("[aria-current=true]") ?? this.card.querySelector("article, button"))?.focus();
   }
 

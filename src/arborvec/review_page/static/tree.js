@@ -84,7 +84,7 @@ export class TreePane {
   }
 
   focus() {
-    if (!document.querySelector("dialog")) this.view.element.focus();
+    if (!document.querySelector("dialog[open]")) this.view.element.focus();
   }
 
   #found(node) {
