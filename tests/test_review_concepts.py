@@ -19,7 +19,7 @@ def test_a_child_shows_under_each_parent_and_its_links_are_edited_there(thesauru
     review(thesaurus)
     expect(row(page, "Fruit").locator(".count")).to_have_text("2")
     press(page, "ArrowDown", "Delete")
-    expect(page.get_by_role("dialog")).to_contain_text("1 link from a child")
+    expect(page.get_by_role("dialog")).to_contain_text("a further parent of 1 child")
     press(page, "Escape", "ArrowRight", "ArrowRight", "ArrowRight")
     expect(page.locator(".row .name")).to_have_text(
         ["Crops", "Fruit", "Tomato", "Cherry tomato", "Sauces"]
@@ -68,7 +68,8 @@ def test_wording_pins_redo_and_a_nodes_history(thesaurus, review, page):
     review(thesaurus)
     go_to(page, "Tomato")
     press(page, "e")
-    page.get_by_label("Definition").fill("A nightshade.")
+    page.get_by_label("Definition").clear()
+    page.keyboard.type("A nightshade.")
     page.get_by_label("Aliases").fill("Pomodoro")
     page.get_by_label("Label in German").fill("")
     page.get_by_label("Language code").fill("fr")

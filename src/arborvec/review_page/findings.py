@@ -43,8 +43,12 @@ class PlacerCache:
         self._warming.start()
 
     @property
+    def is_learning(self) -> bool:
+        return self._warming.is_alive()
+
+    @property
     def is_warm(self) -> bool:
-        return not (self._warming.is_alive() or self._wordnet.is_filling)
+        return not (self.is_learning or self._wordnet.is_filling)
 
     def close(self) -> None:
         self._wordnet.close()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Flask, redirect, request, send_file
+from flask import Blueprint, Flask, jsonify, redirect, request, send_file
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -117,16 +117,6 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
                 return views.matches(mirror.outline, asked["text"], _MATCHES, parents_first=first)
             return views.nearby(mirror.outline, asked["near"], asked.getlist("recent"), _MATCHES)
 
-    @routes.get("/search-by-meaning")
-    def search_by_meaning() -> list[Json]:
-        # A tree of the user's own vectors has nothing to read a text with.
-        if mirror.record.width and not mirror.record.encoder:
-            return []
-        found = by_meaning(request.args["text"], mirror.name, top=_MEANT, db=mirror.db)
-        with mirror.current():
-            keys = [row["key"] for row in found if row["key"] in mirror.outline.entities]
-            return [views.placed(mirror.outline, key) | {"by": "meaning"} for key in keys]
-
     @routes.get("/history")
     def history() -> list[Json]:
         entity = Key(key) if (key := request.args.get("key")) else None
@@ -217,6 +207,19 @@ def _review_routes(mirror: Mirror, placers: PlacerCache) -> Blueprint:
                 "looking": running,
                 "error": findings and findings.error,
             }
+
+    @routes.get("/search-by-meaning")
+    def search_by_meaning() -> ResponseReturnValue:
+        """Null while the tree's vectors are being made, which a search would do a second time."""
+        # A tree of the user's own vectors has nothing to read a text with.
+        if mirror.record.width and not mirror.record.encoder:
+            return []
+        if placers.is_learning:
+            return jsonify(None)
+        found = by_meaning(request.args["text"], mirror.name, top=_MEANT, db=mirror.db)
+        with mirror.current():
+            keys = [row["key"] for row in found if row["key"] in mirror.outline.entities]
+            return [views.placed(mirror.outline, key) | {"by": "meaning"} for key in keys]
 
     @routes.get("/best-parents")
     def best_parents() -> Json:

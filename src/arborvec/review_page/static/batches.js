@@ -1,6 +1,6 @@
 // What is done to many nodes at once: adding terms, accepting above a score, and downloading.
 import { scoreText } from "./cards.js";
-import { ask, field } from "./dialogs.js";
+import { ask, field, textArea } from "./dialogs.js";
 import { attempt, report, save } from "./edits.js";
 import { button, counted, fill, h, number, path, quoted } from "./elements.js";
 import { withoutKeys } from "./gestures.js";
@@ -25,8 +25,7 @@ const FORMATS = {
 };
 
 export async function addTerms() {
-  const text = h("textarea", { rows: 9, required: true, spellcheck: false, placeholder: "Cat hammocks\nOat milk\nE-bike chargers" });
-  text.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && text.form.requestSubmit());
+  const text = textArea({ rows: 9, required: true, spellcheck: false, placeholder: "Cat hammocks\nOat milk\nE-bike chargers" });
   const note = state.takes_terms
     ? "Each waits in the queue with its suggested parents. A path such as Food > Tea > Oolong is filed at once. Cells from a spreadsheet work too: name, definition and parent."
     : "This tree was built from your own vectors, so a term needs its parent. Paste cells with the headings name and parent, or run arborvec add with vectors.";

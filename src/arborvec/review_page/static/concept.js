@@ -1,5 +1,5 @@
 // Editing what a concept says: its wording, its further parents, its pin and its rejections.
-import { ask, field } from "./dialogs.js";
+import { ask, field, textArea } from "./dialogs.js";
 import { attempt, pickParent, save } from "./edits.js";
 import { button, h, quoted } from "./elements.js";
 import { withoutKeys } from "./gestures.js";
@@ -8,12 +8,6 @@ import { notify } from "./notices.js";
 import { changeAside, read, state } from "./server.js";
 
 const edit = (node, body, message, ...others) => attempt(save("edit", { key: node.key, ...body }, [node, ...others], message));
-
-function textArea(value, rows) {
-  const area = h("textarea", { value, rows });
-  area.onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && area.form.requestSubmit();
-  return area;
-}
 
 function labelRow(tag, text = "") {
   const code = tag
@@ -28,7 +22,7 @@ function labelRow(tag, text = "") {
 export async function editWording({ key }) {
   const { node } = await withoutKeys(read("node", { key }));
   if (!node) return;
-  const [definition, aliases] = [textArea(node.definition ?? "", 4), textArea(node.aliases.join("\n"), 3)];
+  const [definition, aliases] = [textArea({ value: node.definition ?? "", rows: 6 }), textArea({ value: node.aliases.join("\n"), rows: 5 })];
   const shown = { definition: definition.value, aliases: aliases.value };
   const labels = { ...(language && { [language]: "" }), ...node.labels };
   const rows = h("div.label-rows", Object.entries(labels).map(([tag, text]) => labelRow(tag, text)), labelRow(""));
@@ -58,7 +52,7 @@ export async function editWording({ key }) {
 
 // A waiting newcomer is ranked again for its new wording.
 export function correct(node) {
-  const [name, definition] = [h("input", { value: ownName(node), required: true }), textArea(node.definition ?? "", 3)];
+  const [name, definition] = [h("input", { value: ownName(node), required: true }), textArea({ value: node.definition ?? "", rows: 3 })];
   const submit = () => {
     const body = { key: node.key, name: name.value.trim(), definition: definition.value.trim() };
     if (body.name === ownName(node) && body.definition === (node.definition ?? "")) return notify("Nothing was changed.");

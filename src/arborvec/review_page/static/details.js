@@ -51,10 +51,10 @@ export function details(node, buttons) {
   return [
     h("p.faint", node.path.length ? above(node, link) : "Top level"),
     h("h2", node.name),
+    buttons,
     definition && h("p.definition", definition),
     h("p.faint", `${kind}. `, button(`Make it ${otherKind(node)}`, "", () => switchKind(node), ".link")),
     h("p.faint", `${EDGES[node.edge]} `, node.edge === "pinned" && button("Release the pin", "", () => unpin(node), ".link")),
-    buttons,
     section("Also under", node.also_under.map((parent) => placedLine(parent, action("Take out", parent, () => dropParent(node, parent))))),
     section("Also called", node.aliases.join("; ")),
     section("Other labels", labels(node)),

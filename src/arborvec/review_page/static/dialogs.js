@@ -39,6 +39,13 @@ export function ask(title, content, { action, submit = () => true, busy } = {}) 
 
 export const field = (label, input) => h("label.field", h("span", label), input);
 
+// Ctrl-Enter submits its dialog.
+export function textArea(properties) {
+  const area = h("textarea", properties);
+  area.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && area.form.requestSubmit());
+  return area;
+}
+
 export function pickNode(title, options, note) {
   const box = finder({ label: "Search by name, alias or meaning", ...options, onPick: (node) => picked.finish(node) });
   const picked = ask(title, [note && h("p.faint", note), box.element]);

@@ -2,7 +2,7 @@
 import { above, fill, h, quoted } from "./elements.js";
 import { read } from "./server.js";
 
-const TYPING_MS = 200;
+const [TYPING_MS, RETRY_MS] = [200, 800];
 const NOBODY = -1;
 let ids = 0;
 
@@ -55,6 +55,11 @@ export function finder({ label, onPick, asking = [], barred = () => null, extra 
     if (text !== input.value) return;
     const meant = await read("search-by-meaning", { text }).catch(() => []);
     if (text !== input.value) return;
+    if (!meant) {
+      status.textContent = "No name or alias matches that. Search by meaning starts once the tree has been learnt.";
+      setTimeout(() => input.isConnected && addByMeaning(text, nodes), RETRY_MS);
+      return;
+    }
     const all = [...nodes.filter((node) => node.by === "note"), ...meant, ...nodes];
     const distinct = all.filter((node, place) => all.findIndex(({ key }) => key === node.key) === place);
     showUnlabelled(text, distinct, `No name or alias matches that.${distinct.length ? " These come nearest." : ""}`);
@@ -69,7 +74,7 @@ export function finder({ label, onPick, asking = [], barred = () => null, extra 
       if (!text.trim()) return show(allowed(nodes), nodes.length ? "Nearby. Choose with ↓, or type to search the whole tree." : "");
       if (nodes[0]?.by !== "label") {
         showUnlabelled(text, nodes, "No name or alias matches that. Searching by meaning…");
-        // One at a time, since the first may have to wait for the encoder.
+        // One at a time, so that typing does not take up all of the server's threads.
         meaning = meaning.then(() => addByMeaning(text, nodes));
         return;
       }
@@ -86,7 +91,7 @@ export function finder({ label, onPick, asking = [], barred = () => null, extra 
     if (event.isComposing || (!step && event.key !== "Enter")) return;
     event.preventDefault();
     await searching;
-    if (!step && !found.length) await meaning;
+    if (!step && !steered && harmless) await meaning;
     if (!found.length) return;
     if (step) {
       highlight(at === NOBODY && step < 0 ? found.length - 1 : (at + step + found.length) % found.length);

@@ -12,8 +12,8 @@ function consequences(nodes) {
   const [children, linked, mapped] = [sum((node) => node.children), sum((node) => node.linked), sum((node) => node.mapped)];
   const others = [...new Set(nodes.flatMap((node) => node.also_under.map((parent) => quoted(parent.name))))];
   return [
-    children > 0 && `The children stay in the tree, one level higher. There ${children === 1 ? "is 1" : `are ${number(children)}`}.`,
-    linked > 0 && `That drops ${counted(linked, "link from a child that has", "links from children that have")} another parent too.`,
+    children > 0 && `The children stay in the tree, one level higher (${number(children)} in all).`,
+    linked > 0 && `It is a further parent of ${counted(linked, "child", "children")}, and those links to it are dropped.`,
     others.length > 0 && `${nodes.length === 1 ? "It goes" : "They go"} from every parent, so also from ${others.slice(0, 10).join(", ")}${others.length > 10 ? " and more" : ""}.`,
     mapped > 0 && `That drops ${counted(mapped, "link")} to related concepts or other vocabularies.`,
   ].filter(Boolean);
