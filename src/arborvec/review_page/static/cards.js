@@ -63,10 +63,7 @@ function newcomer(item, queue) {
     // With a warning, no choice is highlighted, so that Enter alone files nothing.
     warning: twin?.key,
     unchosen: twin && (() => notify(`It may be a duplicate of ${quoted(twin.name)}. G merges it, and a parent's number files it.`)),
-    below: [
-      node.rejected.length > 0 && h("p.rejected", h("span.faint", "Rejected:"), node.rejected.map((parent) => h("span", h("s", parent.name), " ", takeBack(parent)))),
-      state.ranking && h("p.faint", "Seeing whether a new category fits…"),
-    ],
+    below: node.rejected.length > 0 && h("p.rejected", h("span.faint", "Rejected:"), node.rejected.map((parent) => h("span", h("s", parent.name), " ", takeBack(parent)))),
     question: item.choices.length ? "Where does it go?" : item.isSaving ? "Looking for more parents…" : "No suggestion is left. Search for its parent.",
     choices: item.choices.map((parent) => ({
       name: parent.name,

@@ -151,7 +151,7 @@ export class Queue {
     const content = JSON.stringify([item, place, this.#answer.looking, this.#answer.error, state.ranking]);
     if (content !== this.#drawn) {
       const offered = item?.choices.map((choice) => choice.key) ?? [];
-      const isNew = this.#shownId !== this.#id || offered.some((key) => !this.#offered.includes(key));
+      const isNew = this.#shownId !== this.#id || `${offered}` !== `${this.#offered.filter((key) => offered.includes(key))}`;
       const stays = !isNew && this.#card?.warning === item?.twin?.key && this.#offered.length > 0;
       if (isNew && this.#shownId !== null && cause !== "user") this.#pause.start();
       this.#card = item && CARDS[this.kind](item, this);
@@ -186,7 +186,7 @@ export class Queue {
       .map((command) => button(command.label, command.keys[0].toUpperCase(), () => this.#run(command), opensDialog(command) ? ".opens" : ""));
     const hints = [choices.length > 1 && ["↑↓", "choose"], choices.length > 0 && ["Enter", ENTER_DOES[this.kind] ?? "accept"], choices[0]?.reject && ["R", "reject"], ["←", "back"]];
     return h("article.card", { ariaLabel: item.node.name, tabIndex: -1 },
-      h("div.bar", h("span.faint", place), this.kind === "newcomers" && button("Accept all above…", "B", () => this.#acceptInBulk(), ".opens")),
+      h("div.bar", h("span.faint", place, this.kind === "newcomers" && state.ranking && ". Seeing whether a new category fits…"), this.kind === "newcomers" && button("Accept all above…", "B", () => this.#acceptInBulk(), ".opens")),
       h("div.subject", { ariaLive: "polite" }, top),
       h("h3", question),
       h("ol.choices", { ariaLabel: "Choices" }, rows),
