@@ -37,7 +37,9 @@ class DuplicateRows(NamedTuple):
 
 def _spellings(label: Words) -> set[str]:
     """Forms that are equal whatever the spaces, or the order of two words joined by "and"."""
-    words = " ".join(word for word in label if word not in _FILLERS)
+    # At the start, only "the" is a filler: "S stars" are not "Of stars".
+    start = [word for word in label[:1] if word != "the"]
+    words = " ".join([*start, *(word for word in label[1:] if word not in _FILLERS)])
     # 1.5 is not 15.
     return {re.sub(r"(?<!\d) | (?!\d)", "", words)} - {""}
 
@@ -106,6 +108,7 @@ def duplicates_within(finder: DuplicateFinder, tree: Hierarchy) -> list[tuple[in
     for row in np.flatnonzero(twins.rows != NOBODY).tolist():
         other, parents = int(twins.rows[row]), tree.parents
         on_purpose = tree.names[row] == tree.names[other] and parents[row] != parents[other]
-        if not on_purpose and parents[row] != other and parents[other] != row:
+        first, second = tree.keys[row], tree.keys[other]
+        if not on_purpose and first not in tree.above(second) and second not in tree.above(first):
             pairs[max(row, other), min(row, other)] = float(twins.similarity[row])
     return [(*pair, pairs[pair]) for pair in sorted(pairs, key=lambda pair: -pairs[pair])]

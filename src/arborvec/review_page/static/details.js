@@ -47,6 +47,8 @@ export function details(node, buttons) {
   const browser = { href: `api/browser?${new URLSearchParams({ key: node.key })}`, target: "_blank", rel: "noreferrer" };
   const defining = language && node.notes.find((note) => note.kind === "definition" && note.language === language);
   const notes = defining ? [node.definition && { kind: "definition", language: "", text: node.definition }, ...node.notes] : node.notes;
+  const first = node.path.length ? [{ ...node.path.at(-1), path: node.path.slice(0, -1) }] : [];
+  const parents = node.also_under.length ? [...first, ...node.also_under] : [];
   const definition = defining?.text ?? node.definition;
   return [
     h("p.faint", node.path.length ? above(node, link) : "Top level"),
@@ -55,7 +57,7 @@ export function details(node, buttons) {
     definition && h("p.definition", definition),
     h("p.faint", `${kind}. `, button(`Make it ${otherKind(node)}`, "", () => switchKind(node), ".link")),
     h("p.faint", `${EDGES[node.edge]} `, node.edge === "pinned" && button("Release the pin", "", () => unpin(node), ".link")),
-    section("Also under", node.also_under.map((parent) => placedLine(parent, action("Take out", parent, () => dropParent(node, parent))))),
+    section("Parents", parents.map((parent) => placedLine(parent, action("Take out", parent, () => dropParent(node, parent))))),
     section("Also called", node.aliases.join("; ")),
     section("Other labels", labels(node)),
     section("Notation", node.notations.join(", ")),

@@ -6,9 +6,13 @@ import { read, state } from "./server.js";
 const COUNTS = ["added", "removed", "moved", "renamed"];
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+// Of a list, only what came and went is told.
 function changeLine({ field, before, after }) {
-  const text = (value) => [value ?? []].flat().join("; ") || "nothing";
-  return h("div.faint", `${field.replaceAll("_", " ")}: ${text(before)} → ${text(after)}`);
+  const only = (list, others) => (list ?? []).filter((each) => !others?.includes(each)).join("; ");
+  const text = (value) => (value === true ? "yes" : value || (field === "pinned" ? "no" : "nothing"));
+  const [gained, lost] = Array.isArray(before ?? after) ? [only(after, before), only(before, after)] : [];
+  const told = gained || lost ? [gained && `added ${gained}`, lost && `dropped ${lost}`].filter(Boolean).join(", and ") : `${text(before)} → ${text(after)}`;
+  return h("div.faint", `${field.replaceAll("_", " ")}: ${told}`);
 }
 
 export class HistoryPane {
