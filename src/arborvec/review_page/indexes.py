@@ -1,26 +1,16 @@
 """Indexes of labels and notes, which ignore case and accents."""
 
 import re
-import unicodedata
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-# Letters whose stroke or ligature Unicode does not take apart, and marks that stand for a space.
-_PLAIN = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "_": " ", "-": " "}
-)
-_ACCENTS = re.compile("[\u0300-\u036f]")
+from arborvec.loader.core.siblings import fold
+
 _LATER_WORD = re.compile(r"(?<=\W)\w")
 # Longer texts are told apart by the caller, which sees each candidate's whole name.
 _CHARACTERS_INDEXED = 48
 _WHOLE, _FROM_A_WORD = "0", "1"
-
-
-@lru_cache(maxsize=20_000)
-def fold(text: str) -> str:
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return " ".join(plain.translate(_PLAIN).split())
 
 
 @lru_cache(maxsize=20_000)

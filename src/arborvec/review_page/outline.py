@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from arborvec.loader.core.concepts import Concept
-from arborvec.loader.core.keys import OTHER_KEY
+from arborvec.loader.core.siblings import fold, sibling_key
 from arborvec.loader.store.nodes import Node
-from arborvec.review_page.indexes import LabelIndex, TextIndex, fold
+from arborvec.review_page.indexes import LabelIndex, TextIndex
 
 ROOT = ""
 _CANDIDATES = 100
@@ -72,11 +72,8 @@ class Outline:
         self.languages = Counter(tag for _, each in worded for tag in each.translations or ())
 
     def _order(self, key: str) -> tuple[bool, bool, str, int, str]:
-        """Categories by name with "Other" last, and then items in the tree's own order."""
         node = self.entities[key]
-        is_item = node.label != "Category"
-        name = "" if is_item else fold(node.name or "")
-        return is_item, key == OTHER_KEY, name, node.rank or 0, key
+        return *sibling_key(key, node.name or "", node.label == "Category", node.rank or 0), key
 
     def parent(self, key: str) -> str:
         return self.entities[key].parent or ROOT

@@ -9,9 +9,9 @@ from itertools import chain, count
 
 from arborvec.errors import InputError
 from arborvec.loader.core.keys import PATH_MARK
+from arborvec.loader.core.siblings import fold
 from arborvec.loader.readers.files import check_text
 from arborvec.loader.readers.headings import ENDING, columns_of, header_score, is_level, parsed
-from arborvec.review_page.indexes import fold
 from arborvec.review_page.outline import Outline
 
 _STEP = re.compile(r"\s+[>›»→]\s+")

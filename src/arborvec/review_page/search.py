@@ -3,7 +3,8 @@
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from arborvec.review_page.indexes import fold, stems
+from arborvec.loader.core.siblings import fold
+from arborvec.review_page.indexes import stems
 from arborvec.review_page.outline import Outline
 
 _CANDIDATES = 100

@@ -3,8 +3,9 @@
 from itertools import islice
 from typing import Any
 
+from arborvec.loader.core.siblings import fold
 from arborvec.loader.store.nodes import decision_of
-from arborvec.review_page.indexes import fold, stems
+from arborvec.review_page.indexes import stems
 from arborvec.review_page.outline import ROOT, Outline
 from arborvec.review_page.search import search
 
