@@ -146,7 +146,7 @@ def _tree_routes(mirror: Mirror) -> Blueprint:
 def _file_name(tree: str, top: str | None, kind: str) -> str:
     """It names the subtree, and a format that its suffix does not tell."""
     is_shared = list(FORMATS.values()).count(FORMATS[kind]) > 1 and FORMATS[kind] != f".{kind}"
-    parts = filter(None, [tree, top and top[:60], is_shared and kind])
+    parts = filter(None, [tree, top and top[:60], kind if is_shared else None])
     return re.sub(r"\W+", "-", " ".join(parts)).strip("-") + FORMATS[kind]
 
 

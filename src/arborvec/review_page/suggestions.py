@@ -6,7 +6,7 @@ change, and undoing it takes them back too.
 
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from arborvec.errors import ArborvecError
 from arborvec.loader.curation.rejections import suggest_again
@@ -26,7 +26,7 @@ def _wording(node: Node) -> tuple[object, ...]:
 class LaterSuggestions:
     def __init__(self, mirror: Mirror, placer: Callable[[], Placer | None]) -> None:
         self._mirror, self._placer = mirror, placer
-        self._known: dict[str, tuple[object, ...]] = {}
+        self._known: Mapping[str, tuple[object, ...]] = {}
         self._ranked: dict[str, Node] = {}
         self.running = False
         # Goes up whenever there is a new result.
