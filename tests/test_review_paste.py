@@ -53,6 +53,10 @@ def waits(name, definition="", key=None):
         ),
         ("name\tkind\nSencha\titem", [[*waits("Sencha"), "item"]], ""),
         ("name\tdefinition", [], ""),
+        ("Food\tTea\tOolong", [["Oolong", "Oolong", "", "Tea"]], ""),
+        ("Level 1\tLevel 2\tLevel 3\nFood\tIce\t", [["Ice", "Ice", "", "Food"]], ""),
+        ("Name\tCategory\tOwner\nIce\tFood\tAl", [["Ice", "Ice", "", "Food", "Al"]], "kept: Owner"),
+        ("id\tname\n7\tIce\n7\tRice", [waits("Ice", key="7")], "“Rice” has the key of “Ice”"),
     ],
 )
 def test_no_line_is_lost_unnamed_or_taken_for_what_it_is_not(text, rows, note):

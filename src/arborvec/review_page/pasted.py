@@ -18,6 +18,7 @@ _STEP = re.compile(r"\s+[>›»→]\s+")
 # These stand inside names too, so they part a path only after a node of the tree.
 _DOUBTFUL_STEP = re.compile(r"\s*[>/]\s*")
 _NAME_ROLES = ("name", "child", "path")
+_PLACE_ROLES = ("path", "category", "categories")
 _OF_THE_TERM = ("key", "definition", "parent", "parent_key")
 
 
@@ -61,8 +62,13 @@ class Paste:
         return rows and [["name", "key", "definition", "parent_key", *self._headings], *rows]
 
     def _terms(self, rows: list[list[str]]) -> list[_Term]:
+        has_heading = max(len(rows), len(rows[0])) > 1 and _is_heading(rows[0])
+        if has_heading and len(rows[0]) == 1:
+            self.notes.append(f"“{rows[0][0]}” was taken as a heading, and not as a term.")
+        if len(levels := self._levels(rows, has_heading)) > 1:
+            rows = [_with_path(row, levels) for row in rows]
+            rows[0][0] = "name" if has_heading else rows[0][0]
         width = len(rows[0])
-        has_heading = max(len(rows), width) > 1 and _is_heading(rows[0])
         roles = self._by_heading(rows.pop(0)) if has_heading else self._by_content(rows)
         others = [at for at in range(width) if at not in roles.values()] * has_heading
         terms = []
@@ -74,17 +80,34 @@ class Paste:
                 continue
             if parent := cells["parent"] or cells["parent_key"]:
                 path = self._steps(parent)
+                path = path[:-1] if len(path) > 1 and path[-1] == name else path
             rest = [row[at] for at in others]
             terms.append(_Term(name, cells["key"], cells["definition"], path, None, rest))
         return terms
+
+    def _levels(self, rows: list[list[str]], has_heading: bool) -> list[int]:
+        """The columns that together give each term's path, if any do."""
+        if has_heading:
+            levels = [at for at, text in enumerate(rows[0]) if is_level(parsed(text).subject)]
+            return [] if columns_of(rows[0], "name", below=ENDING) else levels
+        # Two cells that lead down the tree are no name and definition.
+        for end in range(len(rows[0]) - 1, 1, -1):
+            if 2 * sum(bool(self._nodes_at(row[:end])) for row in rows) > len(rows):
+                is_name = sum(_words(row[end]) for row in rows) <= 4 * len(rows)
+                return list(range(end + is_name))
+        return []
 
     def _by_heading(self, header: list[str]) -> dict[str, int]:
         roles = {role: at[0] for role in _OF_THE_TERM if (at := columns_of(header, role))}
         free = [at for at in range(len(header)) if at not in roles.values()]
         roles["name"] = next(chain(columns_of(header, *_NAME_ROLES), free, [0]))
+        filed_under = [at for at in columns_of(header, *_PLACE_ROLES) if at != roles["name"]]
+        if filed_under and not roles.keys() & {"parent", "parent_key"}:
+            roles["parent"] = filed_under[0]
         self._headings = [text for at, text in enumerate(header) if at not in roles.values()]
-        if len(header) == 1:
-            self.notes.append(f"“{header[0]}” was taken as a heading, and not as a term.")
+        # A few columns with no role are no vector.
+        if 0 < len(unused := [text for text in self._headings if not parsed(text).role]) < 8:
+            self.notes.append(f"These columns are not kept: {', '.join(unused)}.")
         return roles
 
     def _by_content(self, rows: list[list[str]]) -> dict[str, int]:
@@ -170,6 +193,9 @@ class Paste:
         if key := self._merged.get(term.key) or (term.key in outline.entities and term.key):
             self.notes.append(f"“{term.name}” has the key of {self._path(key)}, and was left out.")
             return True
+        if first := self._kept.get(term.key):
+            self.notes.append(f"“{term.name}” has the key of “{first.name}”, and was left out.")
+            return True
         twins = [k for k in outline.named(term.name) if _plain(outline.entities[k].name) == wanted]
         twins += [self._merged[term.name]] if term.name in self._merged else []
         if term.parent:
@@ -226,6 +252,11 @@ def _cells(text: str) -> list[list[str]]:
         return [["".join(row)] for row in rows]
     width = max(map(len, rows))
     return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _with_path(row: list[str], levels: list[int]) -> list[str]:
+    path = PATH_MARK.join(filter(None, (row[at] for at in levels)))
+    return [path, *(cell for at, cell in enumerate(row) if at not in levels)]
 
 
 def _is_heading(cells: list[str]) -> bool:
