@@ -88,7 +88,7 @@ class _Snapshot:
     def changed_keys(self, db: Database, now: TreeRecord) -> list[str] | None:
         """The keys that later entries have touched. None if anything may have changed."""
         then = self.record
-        if (now.width, now.metric) != (then.width, then.metric):
+        if (now.width, now.metric, now.lang) != (then.width, then.metric, then.lang):
             return None
         if not 0 <= now.last_change - then.last_change <= _ENTRIES_FOLLOWED:
             return None
