@@ -300,6 +300,17 @@ def test_other_columns_stay_with_their_nodes_through_an_export(write, tmp_path, 
     assert arborvec.read_csv(tree.to_pandas()).own_cells == tree.own_cells
 
 
+@pytest.mark.slow
+def test_other_columns_are_stored_and_follow_their_source(db, write, tmp_path):
+    text = "id,name,parent_id,Owner\n1,a,,Ann\n2,b,1,Bo\n"
+    arborvec.import_tree(write("t.csv", text), "t", db=db)
+    write("t.csv", text.replace("Bo", "Cy"))
+    arborvec.update(db=db)
+    out = arborvec.export(tmp_path / "out.csv", db=db)
+    assert pd.read_csv(out)["Owner"].tolist() == ["Ann", "Cy"]
+    assert not arborvec.update(out, dry_run=True, db=db)["changes"]
+
+
 SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
 
 
