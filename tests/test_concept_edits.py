@@ -55,6 +55,7 @@ def parents(db, name):
     return [each["name"] for each in arborvec.concept(name, db=db)["parents"]]
 
 
+@pytest.mark.slow
 def test_an_edit_outlasts_an_update_an_import_and_a_backup(db, food, exported, tmp_path):
     done = cli_json(
         "edit Tomato --definition 'A red berry' --alias Pomodoro --drop-alias 'Love apple' "
@@ -206,6 +207,7 @@ def test_a_relative_iri_stays_relative(db, write, tmp_path):
     assert "skos:broader <#a>" in out and tmp_path.name not in out
 
 
+@pytest.mark.slow
 def test_redo_applies_again_what_undo_took_back(db, tmp_path):
     rows = family_rows()[0]
     source = write_sheet(tmp_path / "rows.csv", rows[:-3])
@@ -250,6 +252,7 @@ def test_the_history_of_one_entity(db, food):
     assert "Basilikum" in cli("history 'Sweet basil'").stdout
 
 
+@pytest.mark.slow
 def test_a_child_shows_under_each_of_its_parents(db, food, page, tmp_path):
     assert "Tomato  ◀  (also under Vegetables)" in arborvec.show("Tomato", db=db)
     assert arborvec.show("Vegetables", db=db).splitlines()[-2:] == [

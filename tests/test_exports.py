@@ -313,3 +313,8 @@ def test_a_picture_says_what_it_leaves_out(tmp_path, caplog):
     assert "This shows 2 of 5 entities. Links to further parents (1) are not drawn." in text
     exported(tmp_path, "svg", read_taxonomy([(f"n{n}", "top") for n in range(100)]).tree)
     assert "shows 70 of 101" in caplog.text
+
+
+def test_a_subtree_has_the_children_of_further_parents(tmp_path):
+    lines = exported(tmp_path, "paths", under="002").read_text().splitlines()
+    assert lines[1:] == ["Dogs", "Dogs > Toys", "Dogs > Toys > Balls"]

@@ -47,3 +47,22 @@ def test_a_merge_fills_the_survivors_empty_cells(db, source, caplog):
     arborvec.merge("Blades", "Saws", db=db)
     assert "keeps its own margin, and not '007'" in caplog.text
     assert not arborvec.update(db=db)["changes"] and cells(db)["Saws"] == ("=Bob", "-3")
+
+
+@pytest.mark.parametrize("lang", ["en", "nl"])
+def test_labels_are_columns_too(db, tmp_path, lang):
+    rows = [row | {"name_de": f"{row['name']} de"} for row in ROWS]
+    arborvec.import_tree(write_sheet(tmp_path / "tools.csv", rows), "t", lang=lang, db=db)
+    arborvec.edit("Saws", label={"pt-BR": "Serras", "sw": "Misumeno"}, db=db)
+    sheet = arborvec.export(tmp_path / "out.csv", db=db)
+    arborvec.import_tree(sheet, "t", db=db)
+    assert len(arborvec.history(db=db)) == 2
+    edits = {"Saws": {"name_de": "Sägen", "name_sw": ""}, "Tools": {"name_pt-BR": "Ferramentas"}}
+    arborvec.import_tree(edit_sheet(sheet, edits), "t", db=db)
+    assert not arborvec.update(db=db)["changes"]
+    arborvec.import_tree(arborvec.read(db=db), "copy", db=db)
+    arborvec.edit("Saws", "copy", alias="Hand saws", db=db)
+    for tree in ("t", "copy"):
+        saws, tools = (arborvec.concept(name, tree, db=db)["labels"] for name in ("Saws", "Tools"))
+        assert saws == {lang: "Saws", "de": "Sägen", "pt-BR": "Serras"}
+        assert tools == {lang: "Tools", "de": "Tools de", "pt-BR": "Ferramentas"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from arborvec.loader.core.details import Details, closed, columns_of, decided_in, opened
+from arborvec.loader.core.languages import known_code
 from arborvec.loader.core.statements import (
     ALTERNATIVE,
     DEFINITIONS,
@@ -22,6 +23,7 @@ from arborvec.loader.core.statements import (
     fits,
     names,
     nearest,
+    primary,
     text_of,
     texts,
 )
@@ -32,6 +34,7 @@ _NOTES = (
     f"{RDFS}comment",
 )
 _MATCHES = tuple(f"{SKOS}{kind}Match" for kind in ("exact", "close", "broad", "narrow", "related"))
+_LANGUAGE = re.compile(r'"@language":"([^"]+)"')
 # These describe the record of a concept and not its meaning, so a merge leaves them where they are.
 _OF_THE_RECORD = re.compile(r"/dc/.*/(created|modified|issued|identifier)$")
 
@@ -136,6 +139,32 @@ def without_meaning(bequest: Details) -> Details:
     said = bequest.get("statements", {})
     kept = {kind: values for kind, values in said.items() if _OF_THE_RECORD.search(kind)}
     return {"statements": kept} | ({"iri": bequest["iri"]} if "iri" in bequest else {})
+
+
+def table_cells(details: str | None, name: str, tag: str) -> dict[str, str]:
+    """An entity's further cells in a table: its labels in other languages, and its own columns."""
+    languages = set(map(primary, _LANGUAGE.findall(details or "")))
+    if languages <= {primary(tag)} and '"labels":' not in (details or ""):
+        return columns_of(details)
+    found = Concept.of(details, name, (), None, tag)
+    others = [Text(text, each) for each, text in found.labels.items()]
+    return found.columns | {label_heading(e.language): e.text for e in others if not fits(e, tag)}
+
+
+def label_heading(tag: str) -> str:
+    return "name_" + re.sub("(?<=-)[a-z]{2}$", lambda region: region[0].upper(), tag.lower())
+
+
+def label_language(heading: str) -> str | None:
+    """The language tag of a heading that `label_heading` could have made."""
+    found = re.fullmatch(r"name_([a-z]{2,3}(-\w+)*)", heading)
+    return found[1] if found and known_code(found[1]) else None
+
+
+def flattened(details: str | None, concept: Concept) -> str | None:
+    """Details in which what was decided is as if the source had said it, for another tree."""
+    parts = {"statements": concept.statements, "columns": concept.columns, "decided": {}}
+    return closed(opened(details) | parts)
 
 
 def key_of(iri: str) -> str:

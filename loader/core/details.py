@@ -30,9 +30,13 @@ def with_decided(details: str | None, said: Decision) -> str | None:
     merged = {key: json.loads(text) for key, text in said.inherited}
     parts = {"labels": dict(said.labels), "columns": dict(said.columns), "merged": merged}
     decided = {name: part for name, part in parts.items() if part}
-    if not decided and '"decided":' not in (details or ""):
+    if not decided and not has_decided(details):
         return details
     return closed(opened(details) | {"decided": decided})
+
+
+def has_decided(details: str | None) -> bool:
+    return '"decided":' in (details or "")
 
 
 def decided_in(details: Details, part: str) -> dict[str, Any]:

@@ -11,8 +11,10 @@ import numpy as np
 from arborvec.errors import InputError
 from arborvec.loader.core import details, shape, views
 from arborvec.loader.core.arrays import ROOT, Flags, Floats, Ints, group_by
+from arborvec.loader.core.concepts import table_cells
 from arborvec.loader.core.geometry import Geometry
 from arborvec.loader.core.keys import Key, Reference
+from arborvec.loader.core.languages import language_tag
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.pairs import folded
 from arborvec.loader.core.terms import Terms
@@ -122,8 +124,9 @@ class Hierarchy:
 
     @cached_property
     def own_cells(self) -> list[dict[str, str]]:
-        """Each entity's cells in the other columns of its table, by heading."""
-        return list(map(details.columns_of, self.details))
+        """Each entity's labels in other languages and cells in its table's other columns."""
+        tag = language_tag(self.settings.lang)
+        return [table_cells(*each, tag) for each in zip(self.details, self.names, strict=True)]
 
     @property
     def keys(self) -> list[str]:

@@ -91,7 +91,7 @@ def own_headings(headings: Iterable[str]) -> list[str]:
 
 
 def own_columns(tree: "Hierarchy") -> dict[str, list[str | None]]:
-    """The other columns of the table that the tree came from."""
+    """The labels in other languages, and the other columns of the table that it came from."""
     if not any(tree.details):
         return {}
     headings = dict.fromkeys(heading for cells in tree.own_cells for heading in cells)

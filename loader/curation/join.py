@@ -114,6 +114,8 @@ class _Join:
                 self._include(into)
                 old = self.before[into]
                 node = self.proposed[key]._replace(name=old.name, merged_keys=old.merged_keys)
+                # It keeps its own IRI.
+                node = node._replace(details=old.details) if old.details else node
                 draft.nodes[into] = self.proposed[into] = old if old.exists else node
                 if key in draft.new_vectors and not old.exists:
                     draft.new_vectors[into] = draft.new_vectors[key]

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ class Cells(NamedTuple):
     definitions: str | None
     aliases: tuple[str, ...]
     also_under: tuple[str, ...]
-    # Those of the user's own columns that are filled, by heading.
+    # The filled cells of the user's own columns and of the labels, by heading.
     columns: tuple[tuple[str, str], ...] = ()
 
 
@@ -59,16 +59,17 @@ _PLACES = {field: place for place, field in enumerate((*Cells._fields[:-1], "pat
 def _columns_of(tree: Hierarchy) -> tuple[list[Any], ...]:
     flags = tree.pinned.tolist(), tree.categories.tolist()
     further = [tuple(sorted(keys)) if keys else () for keys in tree.also_under]
-    own = list(map(filled, tree.own_cells)) if any(tree.details) else [()] * len(tree)
-    return tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further, own
+    return tree.parent_keys, tree.names, *flags, tree.definitions, tree.aliases, further
 
 
-def filled(cells: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    return tuple(sorted(cell for cell in cells.items() if cell[1]))
+def _own_cells(tree: Hierarchy) -> list[tuple[tuple[str, str], ...]]:
+    if not any(tree.details):
+        return [()] * len(tree)
+    return [tuple(sorted(cell for cell in cells.items() if cell[1])) for cells in tree.own_cells]
 
 
-def cells_of(tree: Hierarchy) -> Iterator[Cells]:
-    return map(Cells, *_columns_of(tree))
+def cells_of(tree: Hierarchy, *, with_own: bool = False) -> Iterator[Cells]:
+    return map(Cells, *_columns_of(tree), *[_own_cells(tree)] if with_own else ())
 
 
 def digest(value: Any) -> str:
@@ -93,7 +94,8 @@ def origins_of(
     names = keys if part.names == part.keys else map(digest, part.names)
     # Most of these columns are blank in most rows.
     *others, own = (
-        [digest(value) if value else "" for value in column] for column in _columns_of(part)[2:]
+        [digest(value) if value else "" for value in column]
+        for column in (*_columns_of(part)[2:], _own_cells(part))
     )
     paths = map(path_digest, views.paths(part))
     columns = (repeat(start), keys, parents, names, *others, paths, *[own] * any(own))

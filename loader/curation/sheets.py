@@ -1,10 +1,11 @@
 """Taking the cells that a person changed in a table of the tree as decisions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from arborvec.errors import StateError
 from arborvec.loader.core import views
+from arborvec.loader.core.concepts import label_heading, label_language
 from arborvec.loader.core.decisions import Decision
 from arborvec.loader.core.details import columns_of
 from arborvec.loader.core.keys import PATH_MARK
@@ -57,7 +58,9 @@ class _Sheet:
     ) -> None:
         self.draft, self.file, self.origins, self.replace = draft, file, found, replace
         self.export = next((origin.export for origin in found.values()), None)
-        self.fields = [f for f in Cells._fields if f in file.given or f in ("parent", "name")]
+        headings = views.own_columns(file.tree).keys()
+        given = file.given | {"parent", "name"} | ({"columns"} if headings else set())
+        self.fields = [field for field in Cells._fields if field in given]
         # The cells to take over, by key and field; and the rows that are new.
         self.edits: dict[str, dict[str, Any]] = {}
         self.new: list[str] = []
@@ -65,11 +68,12 @@ class _Sheet:
         self.clashes: list[str] = []
         self.overruled: list[str] = []
         tree = draft.stored_tree()
-        self.now = dict(zip(tree.keys, cells_of(tree), strict=True))
-        rows = self._with_paths(dict(zip(file.tree.keys, cells_of(file.tree), strict=True)))
+        self.now = dict(zip(tree.keys, cells_of(tree, with_own=True), strict=True))
+        rows = self._with_paths(
+            dict(zip(file.tree.keys, cells_of(file.tree, with_own=True), strict=True))
+        )
         # A column that the file lacks stays as it is.
-        headings = views.own_columns(file.tree).keys()
-        for key in rows.keys() & self.now.keys() if "columns" in file.given else ():
+        for key in rows.keys() & self.now.keys() if any(tree.details) else ():
             unshown = [cell for cell in self.now[key].columns if cell[0] not in headings]
             rows[key] = rows[key]._replace(columns=tuple(sorted([*rows[key].columns, *unshown])))
         differing = {key: cells for key, cells in rows.items() if cells != self.now.get(key)}
@@ -165,7 +169,8 @@ class _Sheet:
             is_out = self.draft.decision(value).removed or self.draft.survivor(value)
             return bool(said.parent is not None or value in said.rejected or is_out)
         if field == "columns":
-            return any(name in dict(said.columns) for name, _ in set(value) ^ set(stored))
+            decided = {*dict(said.columns), *map(label_heading, dict(said.labels))}
+            return any(name in decided for name, _ in set(value) ^ set(stored))
         against = {
             "name": said.name,
             "pinned": said.parent,
@@ -209,6 +214,8 @@ class _Sheet:
             if "parent" in cells:
                 edits.pin(draft, key, cells["parent"])
             said = _decided(draft.decision(key), draft[key], cells, self._further(key))
+            if "columns" in cells and key in self.now:
+                said = _with_own_cells(said, draft[key], self.now[key].columns, cells["columns"])
             draft.decide(key, said.but(cells=[*said.cells, *marks]) if self.export else said)
 
     def _further(self, key: str) -> set[str]:
@@ -243,12 +250,6 @@ def _decided(said: Decision, node: Node, cells: Mapping[str, Any], further: set[
             aliases=[a for a in wanted if a in said.aliases or a not in node.aliases],
             dropped_aliases=[a for a in (*said.dropped_aliases, *node.aliases) if a not in wanted],
         )
-    if "columns" in cells:
-        old, new = columns_of(node.details), dict(cells["columns"])
-        edited = {
-            name: new.get(name, "") for name in old | new if old.get(name, "") != new.get(name, "")
-        }
-        said = said.but(columns=dict(said.columns) | edited)
     if "also_under" in cells:
         added, dropped = set(cells["also_under"]) - further, further - set(cells["also_under"])
         said = said.but(
@@ -257,6 +258,21 @@ def _decided(said: Decision, node: Node, cells: Mapping[str, Any], further: set[
             rejected=[up for up in said.rejected if up not in added],
         )
     return said
+
+
+def _with_own_cells(
+    said: Decision, node: Node, before: Iterable[tuple[str, str]], after: Iterable[tuple[str, str]]
+) -> Decision:
+    """A node's decisions with the labels and own cells that differ among them."""
+    old, new, own = dict(before), dict(after), columns_of(node.details)
+    labels, columns = dict(said.labels), dict(said.columns)
+    for heading in old | new:
+        if old.get(heading) != new.get(heading):
+            if heading not in own and (tag := label_language(heading)):
+                labels[tag] = new.get(heading, "")
+            else:
+                columns[heading] = new.get(heading, "")
+    return said.but(labels=labels, columns=columns)
 
 
 def _refuse(tree: str, gone: list[str], clashes: list[str]) -> None:

@@ -8,10 +8,12 @@ import numpy as np
 
 from arborvec.loader.build import tree_vectors
 from arborvec.loader.core.arrays import ROOT
-from arborvec.loader.core.details import columns_of, opened, with_columns
+from arborvec.loader.core.concepts import Concept, flattened
+from arborvec.loader.core.details import columns_of, has_decided, opened, with_columns
 from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.invariants import cycle_in
+from arborvec.loader.core.languages import language_tag
 from arborvec.loader.core.statements import PREFERRED, texts
 from arborvec.loader.curation import edits
 from arborvec.loader.curation.join import join
@@ -27,6 +29,7 @@ def as_new_tree(file: TaxonomyFile, encoder: Encoder | None) -> Hierarchy:
     """The file's tree with every edge known, and with vectors if there are any."""
     tree = replace(_acyclic(file.tree), known=np.ones(len(file.tree), bool), clusters=None)
     tree = replace(tree, made_by=[None] * len(tree), guide=None, guide_identity=None)
+    tree = replace(tree, details=[_as_given(tree, row) for row in range(len(tree))])
     tops, further = int((tree.parents == ROOT).sum()), sum(map(len, tree.also_under))
     log.info(
         "The taxonomy has %s nodes, %s of them at the top, %s edges and %d levels.",
@@ -36,6 +39,14 @@ def as_new_tree(file: TaxonomyFile, encoder: Encoder | None) -> Hierarchy:
     if encoder:
         return tree_vectors.embedded(tree, encoder)
     return tree_vectors.measured(tree) if tree.geometry else tree
+
+
+def _as_given(tree: Hierarchy, row: int) -> str | None:
+    """A row's details. If it was read from a stored tree, they hold decisions, which stay there."""
+    if not has_decided(details := tree.details[row]):
+        return details
+    words = tree.names[row], tree.aliases[row], tree.definitions[row]
+    return flattened(details, Concept.of(details, *words, language_tag(tree.settings.lang)))
 
 
 def _acyclic(tree: Hierarchy) -> Hierarchy:
@@ -104,9 +115,7 @@ def follow(
 
 def _given(file: TaxonomyFile, cells: Cells, old: Cells) -> Cells:
     """A row with the tree's own value for each column that the file lacks. A source has no pins."""
-    lacking = {"pinned", "categories", "definitions", "aliases", "columns"} - (
-        file.given - {"pinned"}
-    )
+    lacking = {"pinned", "categories", "definitions", "aliases"} - (file.given - {"pinned"})
     if file.is_export and "also_under" not in file.given:
         lacking.add("also_under")
     return cells._replace(**{field: getattr(old, field) for field in lacking})
