@@ -34,7 +34,7 @@ from arborvec.evaluation.categories import (
     unplaced_share,
 )
 from arborvec.loader.build.builder import Builder
-from arborvec.loader.categories import constants
+from arborvec.loader.categories import constants, steps
 from arborvec.loader.categories.catalogues import read_taxonomies
 from arborvec.loader.categories.doubtful import is_doubtful
 from arborvec.loader.categories.pipeline import categorise
@@ -46,14 +46,16 @@ from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
 JUDGE = SentenceEncoder.named("sentence-transformers/all-mpnet-base-v2")
 # Each takes out one source of evidence, or one step.
 ABLATIONS = {
-    "words": {"WORDS": 0},
-    "headings": {"HEADINGS": 0, "HEADING_QUALITY": 0},
-    "hypernyms": {"HYPERNYMS": 0, "HYPERNYM_QUALITY": 0},
-    "taxonomies": {"TAXONOMY_QUALITY": 0},
-    "fields": {"LEAST_FIELD": 0},
-    "smoothing": {"SMOOTHING_STEPS": 0},
-    "splitting": {"SPLIT_SCORE": 9},
-    "assigning": {"ROUNDS": 0},
+    "words": mock.patch.multiple(constants, WORDS=0),
+    "headings": mock.patch.multiple(constants, HEADINGS=0, HEADING_QUALITY=0),
+    "hypernyms": mock.patch.multiple(constants, HYPERNYMS=0, HYPERNYM_QUALITY=0),
+    "taxonomies": mock.patch.multiple(constants, TAXONOMY_QUALITY=0),
+    "fields": mock.patch.multiple(constants, LEAST_FIELD=0),
+    "neighbours": mock.patch.multiple(constants, CONTEXT=0),
+    "branches in use": mock.patch.multiple(constants, PRIOR=0),
+    "pairs of names": mock.patch.multiple(constants, PAIR_QUALITY=0),
+    "splitting": mock.patch.multiple(constants, SPLIT_SCORE=9),
+    "assigning": mock.patch.object(steps, "assign", lambda groups, *_: [g.rows for g in groups]),
 }
 
 
@@ -184,8 +186,8 @@ def ablate(name, flat):
     terms = terms_of(flat)
     whole = scores_of(flat, tree_of(flat, terms))
     rows = {key: {"set": name, "measure": key, "all": score} for key, score in whole.items()}
-    for what, changes in ABLATIONS.items():
-        with mock.patch.multiple(constants, **changes):
+    for what, patch in ABLATIONS.items():
+        with patch:
             for key, score in scores_of(flat, tree_of(flat, terms)).items():
                 rows[key][what] = score - whole[key]
     return list(rows.values())

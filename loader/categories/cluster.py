@@ -17,7 +17,7 @@ def cluster(description: Description, detail: float) -> list[list[int]]:
     rows = list(np.arange(count)[:, None])
     inside, best = [0.0] * count, [-1.0] * count
     labels = np.arange(count)
-    for left, right in ward(description.smooth).tolist():
+    for left, right in ward(description.similarity).tolist():
         rows.append(np.concatenate([rows[left], rows[right]]))
         inside.append(inside[left] + inside[right] + links[np.ix_(rows[left], rows[right])].sum())
         whole = inside[-1] - resolution * len(rows[-1]) ** 2 / count

@@ -5,10 +5,10 @@
 # The weight of each source in the similarity of two items, where their vectors have 1.
 WORDS = 0.35
 HEADINGS = 0.5
+# Worth little on everyday lists, but it alone groups rare words, such as the names of snakes.
 HYPERNYMS = 1.6
 # An item has this many neighbours in a list of 500, and a few more in a longer one.
 NEIGHBOURS = 8
-SMOOTHING_STEPS = 2
 # How much the neighbours count, beside the item, when it is compared with a name.
 CONTEXT = 0.6
 # A field, such as "nature", applies to a list if it has this share of the largest field's items.
@@ -35,6 +35,8 @@ NO_GAP = 0.85
 HEADING_QUALITY, TAXONOMY_QUALITY, PHRASE_QUALITY, HYPERNYM_QUALITY = 1.0, 0.9, 0.9, 0.8
 # The same for two names that are joined by "&", as a share of theirs.
 PAIR_QUALITY = 0.8
+# A phrase must be likelier than this to end in a noun: "stellar" names no kind of thing.
+LEAST_NOUN = 0.6
 # The weight of the cosine between a name and its items.
 CLOSENESS = 0.5
 # A name must be true of this share of a category's items.
@@ -64,8 +66,6 @@ SPLIT_SCORE, TOGETHER = 0.95, 0.5
 
 # Assigning.
 
-# How often the items are assigned, and the groups named again.
-ROUNDS = 2
 # Beside an item's cosine to a category's centre: its neighbours there, and a true name.
 VOTE, TRUE_NAME = 0.7, 0.4
 # An item fits nowhere if it scores under this share of what items usually do.

@@ -16,14 +16,12 @@ from arborvec.loader.categories.neighbours import (
     incidence,
     neighbour_weights,
     normalised,
-    smoothed,
     weighted_cosines,
 )
 from arborvec.loader.categories.phrases import (
     are_sentences,
     are_titles,
     shared_phrases,
-    stemmer,
     stretches,
 )
 from arborvec.loader.categories.senses import HypernymChances, choose_senses
@@ -42,6 +40,7 @@ from arborvec.loader.core.terms import Terms
 from arborvec.loader.text.language import Language, words_of
 from arborvec.loader.text.nouns import Nouns
 from arborvec.loader.text.senses import Senses, senses_of
+from arborvec.loader.text.stems import stemmer
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,8 @@ class Description:
     space: NameSpace | None
     # The items as unit vectors, in the space of `space` if there is one.
     points: Floats
-    # Cosines between the items, as they are and after smoothing.
+    # Cosines between the items.
     similarity: Floats
-    smooth: Floats
     neighbours: sparse.csr_array
     vocabulary: Vocabulary
 
@@ -128,7 +126,6 @@ def describe(
         space,
         points,
         similarity,
-        smoothed(similarity),
         neighbour_weights(similarity),
         vocabulary_of(candidates + hypernyms, language, space, points),
     )
@@ -160,7 +157,7 @@ def _lower(name: str) -> str:
 
 def _words(texts: Sequence[str], language: Language, sentences: bool) -> list[set[str]]:
     """The words to compare texts by. A sentence gives its pairs too: "how long" tells much."""
-    stem = stemmer(language)
+    stem = stemmer(language.tag)
     if not sentences:
         return [{stem(w) for words in stretches(text, language) for w in words} for text in texts]
     stems = [list(map(stem, words_of(text)[:60])) for text in texts]

@@ -28,7 +28,7 @@ def name_groups(groups: Sequence[list[int]], description: Description) -> list[G
     Messages that share a word need not share a topic, so the worse fit takes its next best name.
     """
     named: dict[frozenset[str], Group] = {}
-    options = [_options(rows, description) for rows in groups if rows]
+    options = [name_options(rows, description) for rows in groups if rows]
     for found in sorted(options, key=lambda found: -round(found[0].score, 4)):
         keys = {name_key(group.name, description.language): group for group in found[::-1]}
         free = [key for key in keys if key not in named and description.sentences]
@@ -38,7 +38,7 @@ def name_groups(groups: Sequence[list[int]], description: Description) -> list[G
     return list(named.values())
 
 
-def _options(rows: list[int], description: Description) -> list[Group]:
+def name_options(rows: list[int], description: Description) -> list[Group]:
     """True names, alone and in pairs, the best first; and last a name made of examples."""
     vocabulary = description.vocabulary
     scores = vocabulary.scores_of(rows)

@@ -44,14 +44,6 @@ def weighted_cosines(matrix: sparse.csr_array, weights: Floats, damping: float) 
     return cosines
 
 
-def smoothed(similarity: Floats) -> Floats:
-    """The cosines after each item has moved towards its neighbours, which sharpens clusters."""
-    for _ in range(constants.SMOOTHING_STEPS):
-        step = neighbour_weights(similarity) + sparse.eye_array(len(similarity), dtype=np.float32)
-        similarity = normalised(step @ (step @ similarity).T)
-    return similarity
-
-
 def normalised(products: Floats) -> Floats:
     """Turn inner products into the cosines of the centred points, in place."""
     means = products.mean(axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 from arborvec.loader.categories import constants
 from arborvec.loader.categories.describe import Description
 from arborvec.loader.categories.doubtful import ELLIPSIS, is_doubtful
-from arborvec.loader.categories.names import Group, joined, name_key
+from arborvec.loader.categories.names import Group, joined, name_key, name_options
 from arborvec.loader.categories.outline import Category
 
 
@@ -69,7 +69,7 @@ def _add_parents(parent: Category, root: Category, description: Description, mos
 
 
 def _join_the_rest(root: Category, description: Description, most: int) -> None:
-    """Where true names are too few, join the nearest categories under their own names."""
+    """Where true names are too few, join the nearest categories."""
     bunches = [[child] for child in root.children]
     if len(bunches) <= most:
         return
@@ -87,10 +87,23 @@ def _join_the_rest(root: Category, description: Description, most: int) -> None:
         products[a] += products[b]
         products[:, a] += products[:, b]
         products = np.delete(np.delete(products, b, axis=0), b, axis=1)
-    root.children = [
-        Category([], bunch, _listed(bunch, description)) if bunch[1:] else bunch[0]
-        for bunch in bunches
-    ]
+    lone, joint = [b[0] for b in bunches if not b[1:]], [b for b in bunches if b[1:]]
+    used = {name_key(category.name, description.language) for category in root.walk()}
+    root.children = lone + [_parent_of(bunch, description, used) for bunch in joint]
+
+
+def _parent_of(
+    children: list[Category], description: Description, used: set[frozenset[str]]
+) -> Category:
+    """A parent that lists its children, or else has an unused name that most of its items fit."""
+    parent = Category([], children, _listed(children, description))
+    for option in name_options(parent.members(), description) if is_doubtful(parent.name) else ():
+        key = name_key(option.name, description.language)
+        if option.score >= constants.PARENT_SCORE_IF_CROWDED and key not in used:
+            parent.name = option.name
+            used.add(key)
+            break
+    return parent
 
 
 def _listed(children: Sequence[Category], description: Description) -> str:

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 from arborvec.loader.categories import constants
 from arborvec.loader.text.language import Language, words_of
 from arborvec.loader.text.nouns import Nouns
+from arborvec.loader.text.stems import stemmer
 
 _LONGEST, _WORDS_READ, _MOST_PHRASES = 3, 60, 3000
 _WORDS_OF_A_SENTENCE, _FUNCTION_WORDS_OF_A_SENTENCE = 4, 0.25
@@ -71,21 +71,23 @@ def shared_phrases(
     A phrase is held by every item that has its words, in any form and order. One that mostly ends
     a stretch of words is a head, and reads better than a modifier.
     """
-    stem = stemmer(language)
+    stem = stemmer(language.tag)
+    unfit, spellings = _unfit_words(names, definitions, language, nouns, sentences)
     having: dict[str, set[int]] = defaultdict(set)
     forms: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     as_head: Counter[tuple[str, ...]] = Counter()
     for row, texts in enumerate(zip(names, definitions, strict=True)):
         for words in (w for text in texts for w in stretches(text, language, sentences)):
             stems = list(map(stem, words))
-            head = 0 if language.head_position == "first" else len(words) - 1
+            # A title may end in its colour or its model.
+            plain = [at for at, word in enumerate(words) if word not in unfit] or [0]
+            head = plain[0 if language.head_position == "first" else -1]
             for start, first in enumerate(stems):
                 having[first].add(row)
                 for end in range(start + 1, min(start + _LONGEST, len(words)) + 1):
                     run = tuple(stems[start:end])
                     forms[run][language.joiner.join(words[start:end])] += 1
                     as_head[run] += start <= head < end
-    unfit, spellings = _unfit_words(names, definitions, language, nouns, sentences)
     phrases, least_heads = [], 0.2 * (are_titles(names) and not sentences)
     for run, written in sorted(forms.items()):
         if written.total() < (2 if len(names) < 1000 else 3) or len(set(run)) < len(run):
@@ -94,9 +96,11 @@ def shared_phrases(
         # Of "manage", "managing" and "management", a noun is the name.
         text = max(written, key=lambda t: (_nouniness(t, language, nouns) * written[t] ** 0.3, t))
         words, heads = text.split(), as_head[run] / written.total()
+        nouniness = _nouniness(text, language, nouns)
         fit = len(rows) > 1 and heads >= least_heads
+        fit &= sentences or nouniness > constants.LEAST_NOUN
         if fit and not unfit.intersection(words) and "not" not in (words[0], words[-1]):
-            quality = (0.65 + 0.35 * min(1, 1.5 * heads)) * _nouniness(text, language, nouns)
+            quality = (0.65 + 0.35 * min(1, 1.5 * heads)) * nouniness
             quality *= 1 if sentences else 0.94 ** (len(run) - 1)
             if language.is_english and not sentences:
                 # "Engine created" and "based systems" are cut out of longer phrases.
@@ -190,14 +194,3 @@ def _unfit_words(
 
 def _is_no_kind(synset: int, nouns: Nouns) -> bool:
     return any(nouns.glosses[above].startswith(_NO_KINDS) for above in nouns.above(synset))
-
-
-def stemmer(language: Language) -> Callable[[str], str]:
-    from nltk.stem.snowball import SnowballStemmer
-
-    names = {
-        "eng": "english", "deu": "german", "fra": "french", "spa": "spanish", "ita": "italian",
-        "por": "portuguese", "nld": "dutch", "swe": "swedish", "dan": "danish", "rus": "russian",
-    }  # fmt: skip
-    stem = SnowballStemmer(names[language.code]).stem if language.code in names else str
-    return cache(lambda words: " ".join(map(stem, words.split())))

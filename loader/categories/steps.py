@@ -1,6 +1,5 @@
 """From the description of the items to named categories."""
 
-from arborvec.loader.categories import constants
 from arborvec.loader.categories.assign import assign
 from arborvec.loader.categories.cluster import cluster
 from arborvec.loader.categories.describe import Description
@@ -16,8 +15,7 @@ def outline_of(description: Description, depth: int, detail: float) -> Category:
     if count < 4:
         return Category(list(range(count)))
     groups = name_groups(cluster(description, detail), description)
-    for _ in range(constants.ROUNDS):
-        groups = name_groups(assign(groups, description, 2 if count < 30 else 3), description)
+    groups = name_groups(assign(groups, description, 2 if count < 30 else 3), description)
     root = nest(groups if len(groups) > 1 else [], description, depth)
     # A message may have a phrase and be about something else.
     if not description.sentences:

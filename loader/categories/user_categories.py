@@ -64,7 +64,7 @@ def fill(
         outside = holders[group] is root or holders[group] in holders
         if not outside:
             del holders[group]
-        elif choice >= 0 and votes >= _MOST * len(rows) and _agree(choices[rows], choice):
+        elif choice >= 0 and votes >= _MOST * len(rows) and _agree(group, choices, choice):
             holders.pop(group).children.remove(group)
             categories[choice].children.append(group)
             moved.update(rows)
@@ -100,9 +100,11 @@ def fill(
     root.items += [c for c, p in fixed_nodes.parents.items() if p == ROOT and c not in own]
 
 
-def _agree(choices: Ints, choice: int) -> bool:
-    """A group moves whole only if no other own category wants a good part of it."""
-    return bool(((choices >= 0) & (choices != choice)).mean() < 0.1)
+def _agree(group: Category, choices: Ints, choice: int) -> bool:
+    """A group moves whole only if each subgroup suits, and no other category wants much of it."""
+    own, parts = choices[group.members()], (choices[child.members()] for child in group.children)
+    is_contested = ((own >= 0) & (own != choice)).mean() >= 0.1
+    return not is_contested and all(choice in part for part in parts if len(part))
 
 
 def _choices(

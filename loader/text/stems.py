@@ -33,14 +33,16 @@ def stem_numbers(names: Sequence[str], lang: str) -> Ints:
     In a language that Snowball lacks, those differ only in case and punctuation.
     """
     language, numbers = Language.of(lang), dict[str, int]()
-    stem = _stemmer(language.tag)
+    stem = stemmer(language.tag)
     stems = (" ".join(stem(language.singular(w)) for w in words_of(n)) or n for n in names)
     return np.fromiter((numbers.setdefault(each, len(numbers)) for each in stems), np.int64)
 
 
-def _stemmer(tag: str) -> Callable[[str], str]:
+def stemmer(tag: str) -> Callable[[str], str]:
+    """Snowball's stemmer for a language, word by word. Without one, words stay whole."""
     if tag not in _SNOWBALL:
         return str
     from nltk.stem import SnowballStemmer
 
-    return cache(SnowballStemmer(_SNOWBALL[tag]).stem)
+    stem = SnowballStemmer(_SNOWBALL[tag]).stem
+    return cache(lambda words: " ".join(map(stem, words.split())))
