@@ -4,6 +4,7 @@
     python benchmarks/items.py --held-out held-out/               the test rows
     python benchmarks/items.py --held-out held-out/ --validation  the rows to choose settings on
     python benchmarks/items.py --kinds                            telling items from categories
+    python benchmarks/items.py --other                            what a catch-all attracts
     python benchmarks/items.py --speed 100000                     made-up titles, under Shopify's
 
 The shipped weights have seen NAICS's index and banking77, so those two are scored with the
@@ -31,7 +32,9 @@ from arborvec.api.suggestions import write_suggestions
 from arborvec.evaluation.items import score_items
 from arborvec.evaluation.placement import RANKS, hidden_leaves, without
 from arborvec.loader.build.tree_vectors import embedded
+from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.keys import OTHER_KEY
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.model_file import load_model
 from arborvec.loader.models.taxonomy import item_model
@@ -42,6 +45,7 @@ from arborvec.loader.text.encoder import SentenceEncoder, default_encoder
 SETS = ("mwpd-gpc", "naics-index", "jobbert-esco")
 SEEN = ("naics-index", "banking77")
 ENCODER = default_encoder("eng")
+ENCODED = 5_000
 
 
 def items_of(found: ItemSet, rows: np.ndarray) -> Terms:
@@ -81,6 +85,7 @@ def quality(options: argparse.Namespace) -> None:
                 | {"baseline": scores.baselines[baseline].first_guess, "which": baseline}
                 | {"at_0.7": sure.coverage, "precision": sure.precision}
                 | {"its_precision": sure.baselines[baseline]}
+                | {"duplicates": np.mean([each.duplicate is not None for each in proposals])}
                 | {f"broader_{key}": value for key, value in (scores.broader or {}).items()}
             )
             print(rows[-1], file=sys.stderr, flush=True)
@@ -121,33 +126,67 @@ def kind_signs(sets: Sequence[str]) -> None:
             signs = kinds.signs(tree, sample, count)
             rows.append(
                 {"list": name, "kind": kind, "count": count}
-                | {"chance_of_items": 1 / (1 + np.exp(-sum(signs.values())))}
+                | {"chance_of_items": kinds.chance_of_items(tree, sample, count)}
                 | signs
             )
     show("Telling items from categories", rows)
 
 
+def catch_all(name: str = "mwpd-gpc") -> None:
+    """The rarest categories go, and their tenth of the filed items is put under "Other"."""
+    found = item_set(name)
+    filed, asked = found.rows("train")[:2_000], found.rows("validation")[:1_000]
+    counts, size = np.bincount(found.homes[filed], minlength=len(found.tree)), len(found.tree)
+    leaves = np.setdiff1d(np.arange(size), found.tree.parents)
+    leaves = leaves[np.argsort(counts[leaves], kind="stable")]
+    gone = leaves[counts[leaves].cumsum() <= len(filed) // 10]
+    other = Terms.without_vectors(["Other"], [OTHER_KEY])
+    categories = Hierarchy(found.tree.terms.followed_by(other), np.append(found.tree.parents, ROOT))
+    homes = np.where(np.isin(found.homes, gone), size, found.homes)
+    tree = with_examples(found._replace(tree=categories, homes=homes), filed)
+    tree = embedded(without(tree, gone), ENCODER)
+    proposals = LearntPlacer(tree, cached=False).propose(items_of(found, asked), 1)
+    chosen = np.array([each.parents[0] == OTHER_KEY for each in proposals])
+    shares = {"holds": homes[filed] == size, "belong": homes[asked] == size, "takes": chosen}
+    shares["right"] = shares["belong"][chosen]
+    show('Shares of "Other"', [{key: values.mean() for key, values in shares.items()}])
+
+
 def speed(count: int) -> None:
-    """A whole `suggest --out` with nothing cached, once the encoder is loaded."""
+    """A whole `suggest --out` with nothing cached, once the encoder is loaded.
+
+    Only the first titles are encoded, and their time is scaled up. Each later title takes the
+    vector of one of those, with noise.
+    """
     names, random = public_tree("shopify-en").names, np.random.default_rng(1)
     titles = [made_up_title(names[row], random) for row in random.integers(len(names), size=count)]
-    encode, spent = SentenceEncoder.encode, []
+    encode, known, first = SentenceEncoder.encode, set(names), titles[:ENCODED]
+    spent = {"titles": 0.0, "others": 0.0, "noise": 0.0}
 
     def timed(encoder: SentenceEncoder, texts: list[str]) -> np.ndarray:
-        start, vectors = time.process_time(), encode(encoder, texts)
-        spent.append(time.process_time() - start)
+        start = time.process_time()
+        are_titles = len(texts) > 200 and sum(text in known for text in texts) < len(texts) / 2
+        if are_titles:
+            vectors = sample[random.integers(len(sample), size=len(texts))]
+            vectors += 0.01 * random.standard_normal(vectors.shape, np.float32)
+        else:
+            vectors = encode(encoder, texts)
+        spent["noise" if are_titles else "others"] += time.process_time() - start
         return vectors
 
-    ENCODER.load()
-    SentenceEncoder.encode = timed
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ARBORVEC_CACHE"], source = folder, Path(folder, "titles.csv")
+        ENCODER.encode([f"to load the model {n}" for n in range(2_000)])
+        start, sample = time.process_time(), ENCODER.encode(first)
+        spent["titles"] = (time.process_time() - start) * count / len(first)
         pandas.DataFrame({"sku": np.arange(count), "title": titles}).to_csv(source, index=False)
+        SentenceEncoder.encode, titles = timed, []
         taxonomy, start = data("taxonomies/shopify-en/raw/categories.txt"), time.process_time()
         write_suggestions(source, taxonomy=taxonomy, out=Path(folder, "filed.csv"))
-        seconds = time.process_time() - start
+        seconds = time.process_time() - start - spent["noise"] + spent["titles"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    row = {"all": seconds, "encoding": sum(spent), "ratio": seconds / sum(spent), "peak_mib": peak}
+    row = {"all": seconds, "titles": spent["titles"], "taxonomy": spent["others"]}
+    row |= {"over_titles": seconds / spent["titles"], "peak_mib": peak}
     show(f"{count:,} titles, processor seconds", [row])
 
 
@@ -160,11 +199,14 @@ def main() -> None:
     parser.add_argument("--validation", action="store_true")
     parser.add_argument("--examples", nargs="+", choices=["none", "five", "2,000"])
     parser.add_argument("--kinds", action="store_true")
+    parser.add_argument("--other", action="store_true")
     parser.add_argument("--speed", type=int, metavar="TITLES")
     options = parser.parse_args()
     logging.getLogger("arborvec").setLevel(logging.WARNING)
     if options.speed:
         speed(options.speed)
+    elif options.other:
+        catch_all()
     elif options.kinds:
         kind_signs(options.sets or SETS)
     else:

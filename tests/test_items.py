@@ -106,6 +106,17 @@ def test_a_doubt_of_the_kind_lowers_the_scores(monkeypatch, caplog):
     assert unsure["score"] == pytest.approx(0.6 * sure["score"]) and "60%" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("names", "is_sure"), [(["Aioli", "Tofu"], False), (["Tisanes", "Scones"], True)]
+)
+def test_a_few_names_are_surely_categories_only_if_worded_like_them(names, is_sure, caplog):
+    new = {name: VECTORS["Teas"] + number for number, name in enumerate(names)}
+    guessed = arborvec.suggest(new, taxonomy=shop(), top=1)
+    told = arborvec.suggest(new, taxonomy=shop(), top=1, kind="category")
+    assert (guessed[0]["score"] == told[0]["score"]) == is_sure
+    assert ("Say which they are" in caplog.text) != is_sure
+
+
 def test_an_item_between_two_leaves_is_probably_under_their_parent():
     taxonomy = shop(products(LEAVES, 8, 2))
     new = {"either": VECTORS["Teas"] + VECTORS["Sodas"] + VECTORS["Beers"] + VECTORS["Juices"]}

@@ -24,6 +24,8 @@ _SAMPLE = 300
 _SURE = 0.9
 # A habit of wording counts as if no more names than this had shown it.
 _WITNESSES = 10
+# The share of items' names that end in a plural.
+_PLURAL_ITEMS = 0.2
 
 
 def has_kinds(tree: Hierarchy) -> bool:
@@ -80,7 +82,20 @@ def with_kinds(tree: Hierarchy, terms: Terms) -> Terms:
 
 def chance_of_items(tree: Hierarchy, sample: Terms, count: int) -> float:
     """The probability that a list of `count` newcomers, of which this is a sample, holds items."""
-    return 1 / (1 + math.exp(-np.clip(sum(signs(tree, sample, count).values()), -30, 30)))
+    odds = max(sum(signs(tree, sample, count).values()), -_most_odds_of_categories(tree, sample))
+    return 1 / (1 + math.exp(-np.clip(odds, -30, 30)))
+
+
+def _most_odds_of_categories(tree: Hierarchy, sample: Terms) -> float:
+    """A few names that show no sign of items, such as "Aioli" and "Tofu", may still be items.
+
+    Only many such names, plurals like the tree's own or given parents make categories sure.
+    """
+    if sample.parents and any(sample.parents):
+        return math.inf
+    usual = _habits([tree.names[row] for row in _sample(np.flatnonzero(tree.categories))])[-1]
+    plurals = len(sample) * _habits(sample.names)[-1]
+    return float(0.8 + 0.2 * len(sample) + plurals * math.log(max(1, usual / _PLURAL_ITEMS)))
 
 
 def signs(tree: Hierarchy, sample: Terms, count: int) -> dict[str, float]:
