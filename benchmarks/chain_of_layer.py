@@ -1,6 +1,6 @@
 """Edge F1 on the test lists of Chain-of-Layer (Zeng et al. 2024), from the shuffled terms alone.
 
-    python benchmarks/chain_of_layer.py [dblp] [semeval_sci] [wiki] [wordnet] [--cloze]
+    python benchmarks/chain_of_layer.py [dblp] [semeval_sci] [wiki] [wordnet] [--guide NAME]
 
 The paper's systems are told each list's root, and these are not. The shipped weights of
 `--guide general` have seen WordNet, from which the last set comes.
@@ -14,8 +14,6 @@ import numpy as np
 from common import ENCODER, data, show
 from general import Edges, edges_by_method, f1, means
 
-import arborvec
-
 SETS = ("dblp", "semeval_sci", "wiki", "wordnet")
 
 
@@ -27,12 +25,10 @@ def lists_of(name: str) -> list[Edges]:
     return list(lists.values())
 
 
-def edge_f1(true: Edges, cloze: bool) -> dict[str, float]:
+def edge_f1(true: Edges, guide: str) -> dict[str, float]:
     terms = sorted({term for edge in true for term in edge})
     names = [terms[row] for row in np.random.default_rng(0).permutation(len(terms))]
-    found = edges_by_method(names, ENCODER, "eng")
-    if cloze:
-        found["cloze"] = set(arborvec.build(names, guide="cloze").edges())
+    found = edges_by_method(names, ENCODER, "eng", guide)
     return {method: f1(edges, true) for method, edges in found.items()}
 
 
@@ -41,10 +37,10 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("sets", nargs="*", default=SETS)
-    parser.add_argument("--cloze", action="store_true", help="Score --guide cloze too.")
+    parser.add_argument("--guide", default="general", help="Or general+cloze.")
     asked, rows = parser.parse_args(), []
     for name in asked.sets:
-        scores = [edge_f1(true, asked.cloze) for true in lists_of(name)]
+        scores = [edge_f1(true, asked.guide) for true in lists_of(name)]
         rows.append({"set": name, "lists": len(scores)} | means(scores, list(scores[0])))
     show("Edge F1, the mean over each set's lists", rows)
 

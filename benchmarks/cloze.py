@@ -2,13 +2,15 @@
 
     python benchmarks/cloze.py                                   English
     python benchmarks/cloze.py fra ita jpn cmn --spacy FOLDER    spaCy's models lie in that folder
-    python benchmarks/cloze.py --speed --words 1000              CPU seconds, with an empty cache
+    python benchmarks/cloze.py --speed --words 10000             CPU seconds, with an empty cache
+    python benchmarks/cloze.py --scale --spacy FOLDER            all but the model, up to 100,000
 
 A random sample of words is scored. Each chooses among the whole vocabulary, as it does in a tree.
 """
 
 import argparse
 import os
+import resource
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +18,7 @@ from pathlib import Path
 import numpy as np
 from common import data, show
 from paper import MODELS
+from predict import by_frequency
 from word_truth import WordTruth, rows_to_score
 
 import arborvec
@@ -23,6 +26,7 @@ from arborvec.loader.core.arrays import spans
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.models.cloze_prompts import built_in, filled
 from arborvec.loader.models.guides import open_guide
+from arborvec.loader.text.masked_model import MaskedModel
 from arborvec.loader.text.wordnet import read_wordnet
 
 
@@ -55,9 +59,10 @@ def accuracy(lang: str, asked: argparse.Namespace) -> None:
 
 
 def speed(words: int) -> None:
-    """A whole build, over two prompts a word through the same model as transformers runs it."""
-    import resource
+    """A whole build, over two prompts a word through the same model as transformers runs it.
 
+    The bare passes are timed on every tenth word.
+    """
     import torch
     from transformers import AutoModelForMaskedLM, AutoTokenizer
 
@@ -73,13 +78,30 @@ def speed(words: int) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
     tokenizer = AutoTokenizer.from_pretrained(name)
     network, start = AutoModelForMaskedLM.from_pretrained(name), time.process_time()
-    texts = [tokenizer.mask_token.join(filled(p, word)) for p in prompts.nouns for word in names]
+    texts = [
+        tokenizer.mask_token.join(filled(p, word)) for p in prompts.nouns for word in names[::10]
+    ]
     with torch.inference_mode():
         for span in spans(len(texts), 100):
             network(**tokenizer(texts[span], padding=True, return_tensors="pt"))
-    bare = time.process_time() - start
+    bare = 10 * (time.process_time() - start)
     rows = [{"run": run, "seconds": s, "over_bare": s / bare} for run, s in seconds.items()]
     show(f"{words:,} words, with the model loaded. Peak memory: {peak:,} MB", rows)
+
+
+def scale(spacy: Path) -> None:
+    """Builds in which the answers about 1,000 words serve for all. The rest is as it is."""
+    words, ask, rows = by_frequency(spacy / "en_core_web_lg"), MaskedModel.blanks, []
+    name, prompts = built_in("eng")
+    known = ask(MaskedModel(name), [filled(prompts.nouns[0], word) for word in words.names[:1000]])
+    random = np.random.default_rng(0)
+    MaskedModel.blanks = lambda _, asked: known[random.integers(len(known), size=len(asked))]
+    for size in (1_000, 10_000, 100_000):
+        start = time.process_time()
+        arborvec.build(words.take(np.arange(size)), guide="cloze")
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000
+        rows.append({"words": size, "seconds": time.process_time() - start, "peak_mb": peak})
+    show("All but the masked model's passes", rows[1:])
 
 
 def main() -> None:
@@ -92,10 +114,13 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=1500)
     parser.add_argument("--validation", dest="tune", action="store_true")
     parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--scale", action="store_true")
     asked = parser.parse_args()
-    if not asked.spacy and set(asked.languages) != {"eng"}:
-        parser.error("Languages other than English need --spacy.")
-    if asked.speed:
+    if not asked.spacy and (asked.scale or set(asked.languages) != {"eng"}):
+        parser.error("--scale, and languages other than English, need --spacy.")
+    if asked.scale:
+        scale(asked.spacy)
+    elif asked.speed:
         speed(asked.words)
     else:
         for lang in asked.languages:

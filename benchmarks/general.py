@@ -42,13 +42,13 @@ def lists_of(name: str, lang: str) -> list[Hierarchy]:
     return [distinct(each) for each in shuffled]
 
 
-def edges_by_method(names: list[str], encoder: str, lang: str) -> dict[str, Edges]:
+def edges_by_method(names: list[str], encoder: str, lang: str, guide: str) -> dict[str, Edges]:
     heads = (Wording(names, lang).inside == LONGEST_HEAD).nonzero()
     options = {"encoder": encoder, "lang": lang}
     return {
         "head_word": {(names[child], names[head]) for child, head in zip(*heads, strict=True)},
         "plain": set(arborvec.build(names, search="exact", **options).edges()),
-        "general": set(arborvec.build(names, guide="general", **options).edges()),
+        "general": set(arborvec.build(names, guide=guide, **options).edges()),
     }
 
 
@@ -56,9 +56,9 @@ def f1(edges: Edges, true: Edges) -> float:
     return 2 * len(edges & true) / (len(edges) + len(true))
 
 
-def edge_f1(gold: Hierarchy, encoder: str, lang: str) -> dict[str, float]:
+def edge_f1(gold: Hierarchy, encoder: str, lang: str, guide: str) -> dict[str, float]:
     true = {(gold.names[low], gold.names[high]) for low, high in nodes.graph_of(gold).edges}
-    found = edges_by_method(gold.names, encoder, lang)
+    found = edges_by_method(gold.names, encoder, lang, guide)
     scores = {method: f1(edges, true) for method, edges in found.items()}
     return scores | {"general_at_top": 1 - len(found["general"]) / len(gold)}
 
@@ -73,12 +73,14 @@ def main() -> None:
     )
     parser.add_argument("taxonomies", nargs="*", help="Files, or folders under taxonomies/.")
     parser.add_argument("--validation", action="store_true")
+    parser.add_argument("--guide", default="general", help="Or general+cloze.")
     parser.add_argument("--encoder")
     parser.add_argument("--lang", default="eng")
     options = parser.parse_args()
     encoder, rows = options.encoder or default_encoder(options.lang).name, []
     for name in options.taxonomies or (VALIDATION if options.validation else SETS):
-        scores = [edge_f1(gold, encoder, options.lang) for gold in lists_of(name, options.lang)]
+        lists = lists_of(name, options.lang)
+        scores = [edge_f1(gold, encoder, options.lang, options.guide) for gold in lists]
         methods = list(scores[0])
         rows.append({"set": name, "lists": len(scores)} | means(scores, methods))
     show("Edge F1", [*rows, {"set": "mean", "lists": None} | means(rows, methods)])

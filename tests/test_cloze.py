@@ -147,6 +147,18 @@ def test_load_add_predict_and_score(db):
     assert cypher(db, "MATCH ()-[r:PREDICTED_HYPERNYM]->() RETURN r") == []
 
 
+def test_the_answers_reorder_the_general_guides_candidates_and_keep_their_sum(db):
+    plain, blended = (find_model(name, None, "eng").model for name in ("general", "general+cloze"))
+    own = plain.in_own_space(terms())
+    children, candidates = own.rows(TRUTH), np.tile(own.rows(["fruit", "tool"]), (len(TRUTH), 1))
+    before, after = (m.scorer(own, "eng").score(children, candidates)[0] for m in (plain, blended))
+    assert after.sum(axis=1) == pytest.approx(before.sum(axis=1), rel=1e-4)
+    assert (after[:4, 0] > before[:4, 0]).tolist() == [True, True, False, False]
+    arborvec.load(NAMES, "t", guide="general+cloze", db=db)
+    arborvec.add(list(NEW), db=db)
+    assert len(check_whole(db, "t")) == len(NAMES) + len(NEW)
+
+
 def test_own_prompts_serve_another_language_and_must_not_change(db, folder, write, tmp_path):
     with pytest.raises(arborvec.InputError, match="none for 'deu'"):
         guided(terms(), lang="deu")

@@ -7,10 +7,9 @@ import pytest
 from support import check_whole, parents_in, parents_of
 
 import arborvec
-from arborvec.loader.models.general.model import WEIGHTS, shipped_weights
+from arborvec.loader.models.general.model import shipped
 from arborvec.loader.models.guides import load_guide
 from arborvec.loader.models.locations import model_path
-from arborvec.loader.models.model_file import load_model
 from arborvec.loader.models.taxonomy import model as taxonomy
 from arborvec.loader.text.encoder import ENGLISH, MULTILINGUAL
 
@@ -69,5 +68,5 @@ def test_a_model_of_the_same_name_wins_except_in_an_older_tree(tmp_path, monkeyp
 
 
 def test_each_default_encoder_has_weights():
-    assert shipped_weights(None, "eng") == WEIGHTS[ENGLISH]
-    assert load_model(shipped_weights(None, "deu")).model.encoder.name == MULTILINGUAL
+    assert shipped(None, "eng", with_cloze=False).encoder.name == ENGLISH
+    assert shipped(None, "deu", with_cloze=False).encoder.name == MULTILINGUAL

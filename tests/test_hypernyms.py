@@ -191,6 +191,7 @@ def test_the_wordnet_guide_never_sees_an_excluded_term():
     held = [name for name in data.names if name.startswith(("m3x", "hub3"))]
     model = fit_wordnet_guide(lexicon, data, [name.upper() + "s" for name in held], subtrees=6)
     assert not set(held) & set(model.graph.terms.names)
+    assert model.senses.words.keys() == set(model.graph.terms.names)
     scorer = model.scorer(data.take(data.rows(held)), "eng")
     assert np.mean(rank(scorer, np.arange(1, len(held))).parents[:, 0] == 0) > 0.8
 

@@ -16,7 +16,7 @@ from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import spaced
 from arborvec.loader.core.ranking import entries
 from arborvec.loader.core.terms import Terms
-from arborvec.loader.models.cloze_prompts import Prompts, filled
+from arborvec.loader.models.cloze_prompts import Prompts, built_in, filled
 from arborvec.loader.models.model import Model, PairScores, Priors, Scorer
 from arborvec.loader.search.nearest import NearestIndex, worth_approximating
 from arborvec.loader.text.language import Language
@@ -29,6 +29,7 @@ _STRONGEST = 8192
 _NEIGHBOURS = 64
 _CHILDREN_AT_ONCE = 256
 _SAMPLED_TERMS = 1024
+_SAMPLED_CHILDREN = 64
 
 # These are added to log probabilities. A cosine counts in standard deviations, as its range
 # differs between vector spaces.
@@ -38,6 +39,8 @@ _HEAD_WORD = 4.0
 _PHRASE = -1.0
 _UNSPELLABLE = -20.0
 _NONE_OF_THESE = 1.0
+# The lowest log probability that another model is told.
+_NEVER = -25.0
 
 
 class _Blend(NamedTuple):
@@ -60,7 +63,12 @@ class ClozeModel(Model):
     features: Sequence[str] = ()
     encoder: Encoder | None = None
 
-    def scorer(self, terms: Terms, lang: str) -> Scorer:
+    @classmethod
+    def built_in(cls, lang: str) -> Self:
+        name, prompts = built_in(lang)
+        return cls(MaskedModel(name), prompts)
+
+    def scorer(self, terms: Terms, lang: str) -> "ClozeScorer":
         return ClozeScorer(terms, lang, self)
 
     def saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -132,6 +140,19 @@ class ClozeScorer(Scorer):
         logits = np.where(candidates >= 0, logits / blend.temperature, -np.inf)
         total = np.logaddexp.reduce(logits, axis=1, keepdims=True, initial=_NONE_OF_THESE)
         return PairScores(np.exp(logits - total))
+
+    def answers(self, children: Ints, candidates: Ints) -> tuple[Floats, Floats]:
+        """Each candidate's log probability in its child's blank, and in a usual one."""
+        fillers = self._fillers[candidates.clip(0)]
+        own, usual = _dots(self._noun_blanks(children), fillers), fillers @ self._usual_blank
+        return own.clip(_NEVER), usual.clip(_NEVER)
+
+    @cached_property
+    def _usual_blank(self) -> Floats:
+        strongest = self._by_power[:_STRONGEST]
+        sample = strongest[:: -(-len(strongest) // _SAMPLED_CHILDREN)]
+        mean: Floats = self._blanks(self._prompts.nouns, sample).mean(axis=0)
+        return mean
 
     def _noun_blanks(self, children: Ints) -> Floats:
         if self._last is None or not np.array_equal(self._last[0], children):

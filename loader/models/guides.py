@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from arborvec.loader.core.terms import Terms
 from arborvec.loader.models.locations import (
     CLOZE_GUIDE,
     GENERAL_GUIDE,
+    GENERAL_WITH_CLOZE,
     PROMPTS_SUFFIX,
     WORDNET_GUIDE,
     model_path,
@@ -82,10 +82,12 @@ def find_model(
     reference: PathLike, encoder: Encoder | None, lang: str, identity: str | None = None
 ) -> ModelFile:
     """A built-in model, a file of prompts or a saved model. `identity` is what was noted of it."""
-    if _means_built_in(GENERAL_GUIDE, reference, identity):
-        find = resolve_name("arborvec.loader.models.general.model:shipped_weights")
-        # A release may ship better weights. They were trained on nothing of the user's.
-        return ModelFile(GENERAL_GUIDE, load_model(find(encoder, lang)).model, GENERAL_GUIDE)
+    for name in (GENERAL_GUIDE, GENERAL_WITH_CLOZE):
+        if _means_built_in(name, reference, identity):
+            from arborvec.loader.models.general.model import shipped
+
+            # A release may ship better weights. They were trained on nothing of the user's.
+            return ModelFile(name, shipped(encoder, lang, name == GENERAL_WITH_CLOZE), name)
     if _means_built_in(CLOZE_GUIDE, reference, identity):
         return _cloze(None, lang, identity)
     if Path(reference).suffix == PROMPTS_SUFFIX:

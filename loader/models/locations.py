@@ -14,6 +14,7 @@ SUFFIX = ".safetensors"
 WORDNET_GUIDE = "wordnet"
 GENERAL_GUIDE = "general"
 CLOZE_GUIDE = "cloze"
+GENERAL_WITH_CLOZE = "general+cloze"
 # A file that gives the cloze guide other prompts, or another masked model.
 PROMPTS_SUFFIX = ".toml"
 # Raised whenever the WordNet guide is trained in another way, or its vectors are in doubt.

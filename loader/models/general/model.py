@@ -10,20 +10,27 @@ import numpy as np
 from arborvec.loader.core.arrays import Ints, unit
 from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.terms import Terms
+from arborvec.loader.models.cloze import ClozeModel
 from arborvec.loader.models.general.features import SHORTLIST, Knowledge, ListFeatures
 from arborvec.loader.models.listwise import Network
 from arborvec.loader.models.model import Model, PairScores, Priors, Scorer, named_columns
+from arborvec.loader.models.model_file import load_model
 from arborvec.loader.text.encoder import ENGLISH, MULTILINGUAL, SentenceEncoder, default_encoder
 
 WEIGHTS = {
     ENGLISH: Path(__file__).with_name("english.safetensors"),
     MULTILINGUAL: Path(__file__).with_name("multilingual.safetensors"),
 }
+# The weights of a candidate's log probability in the blank, and of the one that it has in any.
+_ANSWER, _USUAL = 0.2, 0.1
 
 
-def shipped_weights(encoder: Encoder | None, lang: str) -> Path:
-    """Those for this encoder, or else for the language's default one, which embeds the names."""
-    return WEIGHTS.get(encoder.name if encoder else "") or WEIGHTS[default_encoder(lang).name]
+def shipped(encoder: Encoder | None, lang: str, with_cloze: bool) -> "GeneralModel":
+    """The model for this encoder, or else for the language's default, which embeds the names."""
+    path = WEIGHTS.get(encoder.name if encoder else "") or WEIGHTS[default_encoder(lang).name]
+    model = load_model(path).model
+    assert isinstance(model, GeneralModel)
+    return replace(model, cloze=ClozeModel.built_in(lang)) if with_cloze else model
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class GeneralModel(Model):
     encoder: Encoder
     network: Network
     knowledge: Knowledge
+    # With it, a masked model's answers share out each term's chances anew.
+    cloze: ClozeModel | None = None
 
     def in_own_space(self, terms: Terms) -> Terms:
         """The terms with vectors of their names alone, on which the weights were fitted."""
@@ -73,6 +82,7 @@ class GeneralScorer(Scorer):
         super().__init__(terms)
         self.features = ListFeatures(terms.names, unit(terms.vectors), lang, knowledge)
         self._model = model
+        self._cloze = model.cloze.scorer(terms, lang) if model and model.cloze else None
 
     def priors(self, children: Ints, allowed: int) -> Priors:
         candidates = self.features.candidates(children, allowed)
@@ -81,4 +91,9 @@ class GeneralScorer(Scorer):
     def score(self, children: Ints, candidates: Ints) -> PairScores:
         assert self._model is not None
         features = named_columns(self.features.of(children, candidates), self._model.features)
-        return PairScores(self._model.network.probabilities(features, candidates >= 0))
+        chances = self._model.network.probabilities(features, candidates >= 0)
+        if self._cloze:
+            own, usual = self._cloze.answers(children, candidates)
+            blended = chances * np.exp(_ANSWER * own - _USUAL * usual)
+            chances = blended * (chances.sum(1) / np.maximum(blended.sum(1), 1e-30))[:, None]
+        return PairScores(chances)

@@ -14,6 +14,7 @@ from arborvec.loader.models.lstm.neighbourhood import Neighbourhood
 from arborvec.loader.models.lstm.network import fit_network, popular_slots
 from arborvec.loader.models.pairs.graph import TrainingGraph
 from arborvec.loader.models.pairs.subtrees import wordnet_subtrees
+from arborvec.loader.models.senses import training_senses
 from arborvec.loader.text.lexicon import Lexicon
 from arborvec.loader.text.wording import words_of
 
@@ -74,4 +75,5 @@ def fit_wordnet_guide(
         terms.encoder,
         uses_counts=False,
         uses_definitions=False,
+        senses=training_senses(lexicon, pairs),
     )

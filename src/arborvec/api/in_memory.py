@@ -74,7 +74,8 @@ OPTIONS_HELP = """
             By default the first two take a GPU if one works.
         parents: Also keep this many, less one, as runners-up.
         known: A taxonomy, or (child, parent) pairs, whose edges are kept.
-        guide: A model that picks the parents: "general", "cloze", "wordnet", or your own.
+        guide: A model that picks the parents: "general", "cloze", "general+cloze", "wordnet", or
+            your own.
         exclude: Terms that the guide "wordnet" must not train on.
         seed: Fixes every random choice.
 

@@ -163,7 +163,7 @@ def building(command: Command) -> Command:
             click.option(
                 "--guide",
                 metavar="MODEL",
-                help="Pick parents by a model: general, cloze, wordnet, or yours.",
+                help="Pick parents by a model: general, cloze, general+cloze, wordnet, or yours.",
             ),
             exclude,
             click.option(
