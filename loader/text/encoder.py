@@ -190,8 +190,13 @@ class SentenceEncoder:
                 f"The encoder in {self.name} has changed since the tree or model was made. "
                 "Put its old files back, or make them again with the new ones."
             )
-        log.info("Embedding texts with %s.", self.name)
+        _announce(self.name)
         return TextCache(self.identity)
+
+
+@cache
+def _announce(name: str) -> None:
+    log.info("Embedding texts with %s.", name)
 
 
 def default_encoder(lang: str) -> SentenceEncoder:
