@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -94,6 +95,15 @@ def data():
     if not os.environ.get("ARBORVEC_DATA"):
         pytest.skip("ARBORVEC_DATA does not name the folder of public data")
     return PublicData(os.environ["ARBORVEC_DATA"])
+
+
+@pytest.fixture(autouse=True)
+def log_level():
+    """A command that runs in this process sets the level, which later tests would inherit."""
+    logger = logging.getLogger("arborvec")
+    level = logger.level
+    yield
+    logger.setLevel(level)
 
 
 @pytest.fixture

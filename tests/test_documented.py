@@ -222,7 +222,7 @@ def test_looking_at_a_tree(db, shop):
         "(root)",
         "└─ Kitchen",
         "   └─ Cookware  ◀",
-        "      ├─ Frying pans",
+        "      ├─ Casserole dishes",
     ]
     assert "/browser/" in arborvec.browse("Cookware", db=db).url
     (tree,) = cli_json("trees")
