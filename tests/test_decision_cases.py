@@ -634,6 +634,7 @@ def test_a_backup_that_is_cut_short_leaves_the_old_state(db, shop, tmp_path, sha
     assert (whole(db, "t"), arborvec.history(db=db)) == before
 
 
+@pytest.mark.slow
 def test_a_restore_that_is_killed_leaves_the_old_state_or_the_new(db, write, tmp_path):
     def size():
         return arborvec.query("RETURN COUNT { (n:Entity) } AS n", db=db)[0]["n"]

@@ -100,6 +100,7 @@ def test_no_stored_query_scans_the_store(loaded):
         assert sum(step.get("dbHits", 0) for step in plan) < 1500, stored.name
 
 
+@pytest.mark.slow
 def test_a_very_deep_path_gets_an_answer_and_no_hang(db, write):
     rows = "".join(f"n{n},{f'n{n - 1}' if n else ''}\n" for n in range(21_000))
     arborvec.import_tree(write("chain.csv", "name,parent\n" + rows), "chain", db=db)

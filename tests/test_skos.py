@@ -88,6 +88,7 @@ def test_an_edit_changes_only_its_own_language(write, tmp_path):
     assert (None, None, Literal("drill", "en")) not in found
 
 
+@pytest.mark.slow
 def test_the_astronomy_thesaurus_goes_in_and_out(data, tmp_path):
     path = data / "taxonomies/uat/raw/UAT.rdf"
     tree = read_taxonomy(path).tree

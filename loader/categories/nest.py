@@ -44,7 +44,8 @@ def _add_parents(parent: Category, root: Category, description: Description, mos
         under = shared >= constants.LEAST_TRUE * sizes
         # A group that has the name already becomes the parent, and nothing else may have it.
         namesakes = {name_key(c.name, language): c for c in root.walk()}
-        for column in np.flatnonzero([key in namesakes for key in keys]):
+        exists = np.array([key in namesakes for key in keys])
+        for column in np.flatnonzero(exists):
             is_it = [child is namesakes[keys[column]] for child in narrow]
             under[:, column] = (under[:, column] | is_it) & any(is_it)
         size, taken = np.maximum((under * sizes).sum(axis=0), 1), under.sum(axis=0)
@@ -53,7 +54,9 @@ def _add_parents(parent: Category, root: Category, description: Description, mos
         scores *= scores >= (
             constants.PARENT_SCORE_IF_CROWDED if crowded else constants.PARENT_SCORE
         )
-        scores *= (taken > 1) & (len(parent.children) - taken + 1 >= fewest)
+        # However short the menu, birds of prey go under the birds that it has.
+        is_short = exists & (len(parent.children) < fewest)
+        scores *= (taken > 1) & ((len(parent.children) - taken + 1 >= fewest) | is_short)
         scores *= size <= (0.4 if parent is root else 0.85) * len(parent.members())
         # Of two true names the broader comes first, since the other can go inside it.
         if not scores[best := int((scores * np.maximum(taken, 1) ** 0.2).round(4).argmax())]:
