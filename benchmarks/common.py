@@ -49,6 +49,12 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
     return work(*arguments, **options), time.perf_counter() - start
 
 
+def processor_seconds() -> float:
+    """What the commands and the server that this process started have used so far."""
+    running = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+    return running + sum(os.times()[2:4])
+
+
 def show(title: str, rows: Any) -> None:
     print(f"\n{title}\n\n{table(rows)}", flush=True)
 

@@ -7,7 +7,7 @@ has work.
 import sys
 from dataclasses import replace
 
-from common import command, processor, save, scratch_home, show, synthetic
+from common import command, processor, processor_seconds, save, scratch_home, show, synthetic
 
 import arborvec
 from arborvec.loader.text.wordnet import read_wordnet
@@ -39,7 +39,8 @@ if __name__ == "__main__":
             "replace, with other vectors and counts": [load[0], home / "other.npz", *load[2:]],
             "show": ["show", "dog"],
         }.items():
-            run = command(*arguments)
+            before, run = processor_seconds(), command(*arguments)
+            run["processor_seconds"] = processor_seconds() - before
             show(name, run | {"matrices": run["peak_mb"] * 1e6 / (4 * SIZE * WIDTH)})
         show("Stored", arborvec.trees())
         print(processor())
