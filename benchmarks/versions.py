@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -39,9 +38,8 @@ def side_by_side(commit: str) -> Iterator[dict[str, Version]]:
         archive = subprocess.check_output(["git", "archive", commit], cwd=CHECKOUT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(earlier, filter="data")
-        # Both search with this checkout's compiled kernel.
-        for kernel in (CHECKOUT / "loader/search").glob("_kernel*.so"):
-            shutil.copy(kernel, earlier / "loader/search")
+        compiling = ["-c", "from setuptools import setup; setup()", "build_ext", "--inplace"]
+        subprocess.run([sys.executable, *compiling], cwd=earlier, check=True, capture_output=True)
         versions = {}
         for name, source in ((commit, earlier), ("now", CHECKOUT)):
             versions[name] = Version(source, stack.enter_context(scratch_home()))
