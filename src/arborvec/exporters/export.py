@@ -3,8 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from arborvec.errors import InputError
 from arborvec.loader.core.concepts import Retired
 from arborvec.loader.core.hierarchy import Hierarchy
+from arborvec.loader.core.views import MAX_LEVELS
 
 
 @dataclass(frozen=True)
@@ -24,3 +26,12 @@ class Export:
     retired: Sequence[Retired] = ()
     # Whether a person has decided anything of the tree.
     is_edited: bool = False
+
+
+def check_depth(tree: Hierarchy, format_takes: str) -> None:
+    """Refuse a tree that is too deep for a format that spells out its levels."""
+    if tree.depth.max() > MAX_LEVELS:
+        raise InputError(
+            f"The tree is {tree.depth.max():,} levels deep, and {format_takes} up to "
+            f"{MAX_LEVELS}. Add --depth, or write a table."
+        )

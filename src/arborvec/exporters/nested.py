@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from arborvec.errors import InputError
-from arborvec.exporters.export import Export
+from arborvec.exporters.export import Export, check_depth
 from arborvec.loader.core import views
 from arborvec.loader.core.arrays import ROOT
 from arborvec.loader.core.siblings import all_children
@@ -17,11 +16,7 @@ _FIELDS = ("children", "also_here")
 def write_nested(export: Export, path: Path) -> None:
     """Under a further parent an entity stands only by key and name, marked as `also_here`."""
     tree = export.tree
-    if tree.depth.max() > views.MAX_LEVELS:
-        raise InputError(
-            f"The tree is {tree.depth.max():,} levels deep, and nested JSON takes up to "
-            f"{views.MAX_LEVELS}. Add --depth, or write a table."
-        )
+    check_depth(tree, "nested JSON takes")
     children, kinds, parents = all_children(tree), views.kinds(tree), tree.parents.tolist()
 
     def entity(row: int, parent: int) -> dict[str, Any]:

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from arborvec.errors import InputError
-from arborvec.exporters.export import Export
+from arborvec.exporters.export import Export, check_depth
 from arborvec.loader.core import shape, views
 from arborvec.loader.readers.paths import quoted_step
 from arborvec.loader.readers.table import EXPORT_FORMAT
@@ -12,11 +11,7 @@ from arborvec.loader.readers.table import EXPORT_FORMAT
 def write_paths(export: Export, path: Path) -> None:
     """Keys stand in front, before a tab, only if two entities would have the same line."""
     tree = export.tree
-    if tree.depth.max() > views.MAX_LEVELS:
-        raise InputError(
-            f"The tree is {tree.depth.max():,} levels deep, and paths take up to "
-            f"{views.MAX_LEVELS}. Add --depth, or write a table."
-        )
+    check_depth(tree, "paths take")
     lines = views.paths(tree.with_terms(names=list(map(quoted_step, tree.names))))
     if len(set(lines)) < len(lines):
         lines = [f"{quoted_step(key)}\t{line}" for key, line in zip(tree.keys, lines, strict=True)]
