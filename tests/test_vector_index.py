@@ -162,7 +162,7 @@ def test_the_vectors_are_not_the_users_and_leave_no_trace(db, tmp_path, caplog):
     arborvec.index(db=db)
     cypher(db, "MATCH (e:Entity {name: 'cat'}) REMOVE e.embedding")
     arborvec.load(blob(5), "pets", db=db)
-    assert cypher(db, "MATCH (n:Removed) RETURN n") == [] and "WARNING" not in caplog.text
+    assert cypher(db, "MATCH (n:Removed) RETURN n") == [] and not caplog.text
 
 
 def test_a_restored_tree_has_an_index_if_it_or_the_one_it_replaces_had(indexed, tmp_path):
