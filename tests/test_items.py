@@ -19,6 +19,7 @@ from arborvec.loader.core.terms import Terms
 from arborvec.loader.curation import edits, newcomers
 from arborvec.loader.curation.join import commit
 from arborvec.loader.placement import learnt
+from arborvec.loader.placement.label_shift import for_list_shares
 from arborvec.loader.placement.learnt import LearntPlacer
 from arborvec.loader.store.draft import editing
 
@@ -82,6 +83,20 @@ def test_items_go_under_their_leaves_with_no_flag(examples, caplog):
 def test_a_category_with_no_examples_is_chosen_when_others_have_many():
     new = products(LEAVES[::2], 3)
     assert parents_of(new, shop(products(LEAVES[1::2], 30, 2))) == new.aisle.tolist()
+
+
+def test_a_crowd_settles_a_close_call_but_makes_nothing_sure():
+    chances = np.array([[0.4, 0.45, 0.05]] + [[0.65, 0.2, 0.05]] * 100 + [[0.01, 0.01, 0.95]])
+    candidates = np.tile([3, 7, 9], (len(chances), 1))
+    moved = for_list_shares(chances, candidates, examples=np.full(20, 5.0))
+    assert moved[0].argmax() == 0 and moved[-1].argmax() == 2
+    assert (moved <= np.maximum(chances, 0.6) + 1e-6).all()
+    assert moved.sum(axis=1) == pytest.approx(chances.sum(axis=1))
+
+
+def test_a_list_with_the_shares_of_the_examples_keeps_its_scores():
+    chances, candidates = np.tile([0.5, 0.3, 0.1], (100, 1)), np.tile([0, 1, 2], (100, 1))
+    assert for_list_shares(chances, candidates, np.array([50.0, 30, 10])) == pytest.approx(chances)
 
 
 def test_the_kind_is_taken_from_a_column_before_the_flag():

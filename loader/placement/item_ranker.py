@@ -18,6 +18,7 @@ from arborvec.loader.models.taxonomy.learning import FEWEST_EXAMPLES
 from arborvec.loader.models.taxonomy.model import TaxonomyModel
 from arborvec.loader.placement.duplicates import DuplicateFinder
 from arborvec.loader.placement.glosses import are_short, with_glosses
+from arborvec.loader.placement.label_shift import for_list_shares
 from arborvec.loader.placement.placer import ITEM, Proposal
 from arborvec.loader.placement.ranker import Ranker, distances_to
 
@@ -27,8 +28,8 @@ _MOST_EXAMPLES = 12_000
 _CATCH_ALLS = frozenset(["other", "others", "misc", "miscellaneous", "uncategorized"])
 _NAMED = 2
 _SECOND_OPINIONS = 20
-# From this many examples on, the general ranker counts as much as the one for items.
-_FULL_SAY = 200
+# The general ranker's greatest weight, and the number of examples from which it has that.
+_SAY, _FULL_SAY = 0.6, 200
 
 
 class ItemRanker:
@@ -144,6 +145,7 @@ class ItemRanker:
 
         It reads a few siblings well, but takes an empty category for a sibling. So it only shares
         out anew what the filled ones have between them, and its say grows with the examples.
+        Both have learnt the examples' shares, so the list's own then take their place.
         """
         ranking = ranker.ranking(items, _SECOND_OPINIONS, rejected)
         places = np.cumsum(ranker.tree.categories) - 1
@@ -151,12 +153,12 @@ class ItemRanker:
         filled = (self._index.counts[candidates] > 0) & (chances >= 0)
         same = candidates[..., None] == parents[:, None]
         theirs = (same * np.nan_to_num(ranking.scores)[:, None]).sum(axis=2) * filled
-        ours, weight = chances * filled, 0.5 * min(1, len(self._filed) / _FULL_SAY)
+        ours, weight = chances * filled, _SAY * min(1, len(self._filed) / _FULL_SAY)
         # Terms of a word or two are what the general ranker was made for.
         weight = 0.9 if self._glossed else weight
         mixed = (1 - weight) * ours + weight * theirs
         mixed *= (ours.sum(axis=1) / np.maximum(mixed.sum(axis=1), 1e-12))[:, None]
-        return np.where(filled, mixed, chances)
+        return np.where(filled, for_list_shares(mixed, candidates, self._index.counts), chances)
 
     def _leftovers(self, chances: Floats, barred: Mapping[int, Collection[int]]) -> Floats:
         """The catch-all's part of the chance that nothing fits. It grows with what it holds."""
