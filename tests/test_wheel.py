@@ -65,7 +65,7 @@ def test_the_demo_and_the_readmes_python_run_from_it(installed, tmp_path):
         done = subprocess.run(
             [sys.executable, *arguments], env=env, cwd=tmp_path, capture_output=True, text=True
         )
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0 and "leaked" not in done.stderr, done.stderr
         return done.stdout
 
     assert python("-c", "import arborvec.loader as m; print(m.__file__)").startswith(str(installed))

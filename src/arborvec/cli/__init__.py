@@ -103,10 +103,16 @@ def _fail(message: str, code: int = 1) -> NoReturn:
     sys.exit(code)
 
 
+def _skip_last_collection() -> None:
+    # Libraries that come with torch report whatever is left uncollected as a leak.
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # By default, the collector would walk the imports and the rows again and again, and at exit.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     interrupts: list[int] = []
 
     def interrupt(number: int, _frame: object) -> None:
