@@ -18,7 +18,7 @@ from arborvec.loader.placement.item_ranker import PROBABLE
 from arborvec.loader.placement.learnt import LearntPlacer
 from arborvec.loader.placement.placer import ITEM, Proposal
 from arborvec.loader.readers.table import cell_text
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 from arborvec.rows import Rows
 
 _CONFUSIONS = 10
@@ -70,10 +70,9 @@ def score_items(
 def _homes(tree: Hierarchy, terms: Terms, cells: Mapping[str, Sequence[Any]]) -> Ints:
     """Each row's category, or `NOBODY`, by the column whose cells name the most of them."""
     find = _labels(tree)
-    columns = [each for each in (terms.parents, terms.parent_keys) if each and any(each)]
-    if not columns:
-        texts = ([cell_text(cell) for cell in column] for column in cells.values())
-        columns = [each for each in texts if each not in (terms.names, terms.ids)]
+    parents = [each for each in (terms.parents, terms.parent_keys) if each and any(each)]
+    texts = {} if parents else {name: [*map(cell_text, each)] for name, each in cells.items()}
+    columns = parents or [each for each in texts.values() if each not in (terms.names, terms.ids)]
 
     def found(labels: Sequence[str]) -> Ints:
         return np.array([find.get(each, find.get(_plain(each), NOBODY)) for each in labels])
@@ -89,10 +88,12 @@ def _homes(tree: Hierarchy, terms: Terms, cells: Mapping[str, Sequence[Any]]) ->
             "No column of the gold file names a category of the tree. Add a `parent` column, with "
             "each item's category by its name, key or path."
         )
+    if heading := next((name for name, each in texts.items() if each is labels), None):
+        log.info("Taking the column %r as each row's true category.", heading)
     if unknown := [each for each, home in zip(labels, homes, strict=True) if home < 0]:
         log.warning(
-            "Left out %d rows whose label is empty, or fits no category or several: %s.",
-            *(len(unknown), some(sorted(set(unknown)))),
+            "Left out %s whose label is empty, or fits no category or several: %s.",
+            *(counted(len(unknown), "row"), some(sorted(set(unknown)))),
         )
     return homes
 

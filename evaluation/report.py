@@ -17,7 +17,7 @@ from arborvec.evaluation.truth import GroundTruth, Shares, Truth, title_of
 from arborvec.loader.core.hierarchy import Hierarchy
 from arborvec.loader.core.options import Power
 from arborvec.loader.core.terms import Terms
-from arborvec.output import log, replacing
+from arborvec.output import counted, log, replacing
 
 FORMAT = 1
 COLUMNS = ("section", "x", "measure", "value")
@@ -122,6 +122,7 @@ class Report:
             template, autoescape=True, undefined=jinja2.StrictUndefined
         )
         return page.render(
+            counted=counted,
             name=self.name,
             against=title_of(self.scores.against),
             format=FORMAT,

@@ -216,6 +216,13 @@ def test_the_same_sheet_again_changes_nothing(db, shop, tmp_path):
     assert whole(db, "t") == before and entries(db) == count
 
 
+def test_a_sheets_own_move_is_no_change_since_the_export(db, shop, tmp_path):
+    run("export --out sheet.csv")
+    edit_sheet(tmp_path / "sheet.csv", {"Writing": {"parent": "Sports"}})
+    assert "1 edge was edited" in run("import tree sheet.csv").stderr
+    assert "Warning" not in run("import tree sheet.csv").stderr
+
+
 @pytest.mark.parametrize("again", ["update", "update --rebuild", "import tree shop.csv"])
 @pytest.mark.parametrize(
     ("column", "cell", "value"),

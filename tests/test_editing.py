@@ -115,7 +115,7 @@ def test_renaming_a_parent_keeps_its_children(loaded, tmp_path):
     [
         (set_cell("cat", "parent", "gizmo"), "cycle through"),
         (set_cell("cat", "parent", "anmal"), "line 3: .*'anmal'"),
-        (lambda sheet: sheet.drop("rock"), "lacks 1 entities.*--replace"),
+        (lambda sheet: sheet.drop("rock"), "lacks 1 entity.*--replace"),
         (set_cell("cat", "format", 3), "has format 3"),
     ],
 )

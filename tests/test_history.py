@@ -147,9 +147,7 @@ def test_a_replacing_load_keeps_the_pins_and_is_undone(loaded):
     arborvec.add({"pup": [1, 0.5]}, confidence=1, db=loaded)
     arborvec.reject("dog", "cat", db=loaded)
     before = content(loaded, "pets")
-    with pytest.raises(
-        arborvec.StateError, match=r"1 names.*merges into 1.*1 removals; 1 rejected"
-    ):
+    with pytest.raises(arborvec.StateError, match=r"1 name .*merges into 1.*1 removal; 1 rejected"):
         arborvec.load(pets(), "pets", p=1, db=loaded)
     arborvec.load(pets(), "pets", p=1, replace=True, db=loaded)
     assert parents_in(loaded, "pets") == PET_PARENTS | {"rock": ""}

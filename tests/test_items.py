@@ -201,12 +201,14 @@ def test_only_items_may_be_more_than_the_limit(monkeypatch):
         arborvec.suggest(asked(products(LEAVES, 1)), taxonomy=shop(), kind="category")
 
 
-def test_gold_is_scored_without_its_filed_rows_and_names_the_confusions():
+def test_gold_is_scored_without_its_filed_rows_and_names_the_confusions(caplog):
     gold = products(LEAVES, 3)
     gold.loc[gold.aisle == "Teas", "aisle"] = "drinks > sodas"
     gold.loc[0, "aisle"] = "Nowhere"
     taxonomy = shop(gold[gold.aisle == "drinks > sodas"].assign(aisle="Sodas"))
-    scores = arborvec.evaluate_placement(taxonomy=taxonomy, gold=gold, name_column="name")
+    with caplog.at_level(logging.INFO, "arborvec"):
+        scores = arborvec.evaluate_placement(taxonomy=taxonomy, gold=gold, name_column="name")
+    assert "Taking the column 'aisle'" in caplog.text
     assert (scores.hidden, scores.nodes, scores.kind) == (35, len(VECTORS), "item")
     assert scores.first_guess == pytest.approx(32 / 35)
     assert [(r["count"], r["true_key"], r["suggested_key"]) for r in scores.confused] == [

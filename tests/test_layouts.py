@@ -187,6 +187,11 @@ def test_codes_with_labels_are_levels_under_any_heading(write):
     assert arborvec.read_csv(write("t.csv", content)).edges() == [("11", "1"), ("12", "1")]
 
 
+def test_a_code_in_full_width_digits_is_the_same_code(write):
+    content = "code,name\n11,Farming\n111,Crops\n\uff11\uff11\uff12,Animals\n1121,Cattle\n"
+    assert arborvec.read_csv(write("t.csv", content)).ancestors("Cattle") == ["Animals", "Farming"]
+
+
 def test_an_encoding_is_for_the_file_that_needs_it(write):
     text = "name;parent\nGréement;\nNœuds;Gréement\n"
     old, new = write("old.csv", text.encode("cp1252")), write("new.csv", text)
@@ -330,7 +335,7 @@ SKOS = "@prefix s: <http://www.w3.org/2004/02/skos/core#> .\n"
 )
 def test_a_parent_that_is_not_defined_is_counted(write, caplog, name, content):
     assert "a > b" in paths(write(name, content))
-    assert "names 1 parents that it does not define" in caplog.text
+    assert "names 1 parent that it does not define" in caplog.text
 
 
 def test_owl_keeps_a_lone_class(write):

@@ -34,7 +34,7 @@ def test_titles(write):
 
 def test_loops_and_repeats_are_dropped_and_counted(write, caplog):
     assert titled(read_links(write("l.txt", "a b\na a\na b\na b\n"))) == {("a", "b")}
-    assert "1 self-loops and 2 repeated" in caplog.text
+    assert "1 self-loop and 2 repeated" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -82,8 +82,8 @@ def test_a_constraint_of_the_users_stops_a_load_cleanly(loaded):
 @pytest.mark.parametrize(
     ("change", "loss"),
     [
-        ("CREATE (:Note)-[:ABOUT]->(e)", "1 relationships of your own"),
-        ("CREATE (e)-[:MATCHES]->(:Product)", "1 relationships of your own"),
+        ("CREATE (:Note)-[:ABOUT]->(e)", "1 relationship of your own"),
+        ("CREATE (e)-[:MATCHES]->(:Product)", "1 relationship of your own"),
         ("SET e.owner = 'me'", "labels or properties on 1"),
     ],
 )

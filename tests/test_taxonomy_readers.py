@@ -149,7 +149,7 @@ def test_one_name_under_two_parents_is_two_nodes(write, content):
 
 def test_a_name_that_is_typed_in_two_ways_is_pointed_out(write, caplog):
     assert len(read_taxonomy(write("t.txt", "Garden > Tools\nGARDEN > Seeds\n")).tree) == 4
-    assert "look like a sibling's" in caplog.text
+    assert "1 name looks like a sibling's" in caplog.text
 
 
 def test_terms_find_their_entity_by_key_or_by_path(write):

@@ -55,7 +55,7 @@ def test_update_follows_the_remembered_file_and_moves_nothing_else(
         ("removed", "k-poodle", "k-dog", None),
         ("renamed", "k-cat", "cat", "house cat"),
     ]
-    assert "no longer apply" in caplog.text and "gizmo under poodle" in caplog.text
+    assert "no longer applies" in caplog.text and "gizmo under poodle" in caplog.text
     tree = check_whole(db, "t")
     assert {"by hand", "beagle"} < set(tree.names) and tree.distance[tree.row("kitten")] > 1.9
     assert arborvec.suggest({"x": [-1, -0.1]}, db=db)[0]["parent"] == "kitten"

@@ -155,7 +155,7 @@ def test_the_vectors_are_not_the_users_and_leave_no_trace(db, tmp_path, caplog):
     arborvec.index(db=db)
     assert arborvec.export(tmp_path / "b.json", db=db).read_bytes() == sheet
     assert len(arborvec.history(db=db)) == 1
-    with pytest.raises(StateError, match="properties on 1 entities"):
+    with pytest.raises(StateError, match="properties on 1 entity"):
         arborvec.load(blob(5), "pets", db=db)
     assert [arborvec.index(drop=True, db=db)["dropped"] for _ in range(2)] == [True, False]
     assert content(db, "pets") == before and not indexes(db)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import arborvec
 from arborvec import InputError
 from arborvec.loader.readers.vectors import read_embeddings
 
@@ -126,7 +127,15 @@ def test_a_broken_file_gets_its_cause(write, name):
 
 def test_a_stale_header_and_a_repeated_key_are_warned_of(write, caplog):
     assert_clean(read_embeddings(write("v.vec", "9 2\n" + CLEAN + "cat 7 7\n")))
-    assert "says 9 rows, but there are 4" in caplog.text and "repeats 1 keys" in caplog.text
+    assert "says 9 rows, but there are 4" in caplog.text and "repeats 1 key;" in caplog.text
+
+
+def test_names_that_end_in_numbers_are_not_taken_for_vectors(write):
+    path = write("phones.txt", "iPhone 15 128\niPhone 15 256\nGalaxy S 24 128\nPixel 8 256\n")
+    with pytest.raises(InputError, match="--input-format terms, or --input-format word2vec"):
+        arborvec.build(path)
+    assert arborvec.inspect(path, input_format="terms")["counts"]["entities"] == 4
+    assert arborvec.inspect(path, input_format="word2vec")["counts"]["entities"] == 3
 
 
 def test_a_row_of_totals_is_pointed_out(write, caplog):

@@ -33,7 +33,7 @@ from arborvec.loader.core.terms import Terms, without_zero_vectors
 from arborvec.loader.text.encoder import default_encoder
 from arborvec.loader.text.language import Language
 from arborvec.loader.text.nouns import Nouns
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def categorise(
@@ -136,8 +136,8 @@ def _variants(
     variants = find_variants(source, language, nouns)
     if pairs := [f"{source.names[a]} = {source.names[b]}" for a, b in variants.doubtful]:
         log.warning(
-            "%d pairs look alike, and stay apart. If one is the same thing twice, `merge` it: %s.",
-            len(pairs),
+            "%s apart. If one is the same thing twice, `merge` it: %s.",
+            counted(len(pairs), "pair looks alike, and stays", "pairs look alike, and stay"),
             some(pairs, 10),
         )
     # An item keeps its key when a better spelling arrives.
@@ -210,10 +210,10 @@ def _report(root: Category, items: int, rows: int, language: Language) -> None:
     categories = list(root.walk())[1:]
     other = sum(len(category.items) for category in categories if is_other(category, language))
     log.info(
-        "Filed %d items under %d categories, %d of them at the top. %s%d are in %r.",
+        "Filed %d items under %d categories, %d of them at the top. %s%s in %r.",
         *(items, len(categories), len(root.children)),
-        f"Folded {rows - items} variants. " * (rows > items),
-        *(other, language.other),
+        f"Folded {counted(rows - items, 'variant')}. " * (rows > items),
+        *(counted(other, "is", "are"), language.other),
     )
     if doubtful := [repr(category.name) for category in categories if is_doubtful(category.name)]:
         log.info("%d are named by examples, and need a name: %s.", len(doubtful), some(doubtful, 3))

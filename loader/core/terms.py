@@ -12,7 +12,7 @@ from arborvec.errors import InputError
 from arborvec.loader.core.arrays import Floats, Ints
 from arborvec.loader.core.encoder import Encoder
 from arborvec.loader.core.pairs import folded, spaced
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 _LISTS = (
     *("names", "ids", "definitions", "aliases", "merged_keys"),
@@ -182,7 +182,12 @@ def gather(
         if len(seen) == limit:
             break
     if repeats:
-        log.warning("%s repeats %d keys; the first stays: %s.", source, len(repeats), some(repeats))
+        log.warning(
+            "%s repeats %s; the first stays: %s.",
+            source,
+            counted(len(repeats), "key"),
+            some(repeats),
+        )
     if not seen:
         raise InputError(f"{source} has no entities" + (" that WordNet has." if keep else "."))
     if len(taken) == 1:
@@ -220,5 +225,5 @@ def without_zero_vectors(embeddings: Terms) -> Terms:
     if not kept.any():
         raise InputError("Every vector is zero, and has no cosine distance. Check the input.")
     zeros = [embeddings.names[row] for row in np.flatnonzero(~kept)]
-    log.warning("Left out %d entities with a zero vector: %s.", len(zeros), some(zeros))
+    log.warning("Left out %s with a zero vector: %s.", counted(len(zeros), "entity"), some(zeros))
     return embeddings.take(np.flatnonzero(kept))

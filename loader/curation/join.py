@@ -20,7 +20,7 @@ from arborvec.loader.store import commit as store
 from arborvec.loader.store import matches
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node, decision_of, in_order
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def join(draft: Draft, listed: Mapping[str, Place] | None = None, *, strict: bool = False) -> None:
@@ -328,9 +328,11 @@ class _Join:
                 lapsed.append(f"{draft[key].name} under {self.before[edge.parent].name}")
         if lapsed:
             log.warning(
-                "%d decisions no longer apply, since an entity is gone. They will if it comes "
-                "back: %s.",
-                *(len(lapsed), some(sorted(lapsed), 20)),
+                "%s, since an entity is gone. That ends if it comes back: %s.",
+                *(
+                    counted(len(lapsed), "decision no longer applies", "decisions no longer apply"),
+                    some(sorted(lapsed), 20),
+                ),
             )
 
 

@@ -15,7 +15,7 @@ from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.pairs import known_edges
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Edge, Node
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def read(recipe: Recipe, lang: str) -> list[Pair] | None:
@@ -99,8 +99,7 @@ def _edges(pairs: Sequence[Pair], keys: dict[str, str]) -> tuple[dict[str, str],
             left_out.append(f"{pair.hyponym} > {pair.hypernym}")
     if left_out:
         log.warning(
-            "Left out %d known edges whose parent is no single entity, or that clash with earlier "
-            "ones: %s.",
-            *(len(left_out), some(left_out)),
+            "Left out %s whose parent is no single entity, or that clash with earlier ones: %s.",
+            *(counted(len(left_out), "known edge"), some(left_out)),
         )
     return parents, unmatched

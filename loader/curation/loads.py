@@ -15,7 +15,7 @@ from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, COUNTS, PROPERTIES, Edge, Node
 from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.store.tree_reader import read_tree
-from arborvec.output import log
+from arborvec.output import counted, log
 
 
 def store(
@@ -120,30 +120,30 @@ def refuse_losses(draft: Draft) -> None:
     (changes,) = db.read("tree/user_changes", tree=tree.name, properties=ours)
     said = decisions.by_key.values()
     gains = {
-        "{} added entities": tree.added,
-        "the predictions of {}": ", ".join(
-            r.name for r in records.predictions_of(db, tree.name) if r.ready
-        ),
-        "{} relationships of your own, where their entities go": changes["relationships"],
-        "your own labels or properties on {} entities, where those go": changes["annotated"],
-        "those of its {} moves whose entities are gone (the rest stay pinned)": len(decisions.pins),
-        "{} names that you chose": sum(each.name is not None for each in said),
-        "the merges into {} entities": sum(bool(each.merged) for each in said),
-        "{} removals": sum(each.removed for each in said),
-        "{} rejected parents": sum(len(each.rejected) for each in said),
-        "your other edits of {} entities": sum(map(_has_other_edits, said)),
-        "{} pairs that you kept apart": len(decisions.apart),
-        "{} waiting newcomers": tree.waiting,
+        ("{}", "added entity"): tree.added,
+        ("{} of your own, if an entity goes", "relationship"): changes["relationships"],
+        ("your own labels or properties on {}, for any that goes", "entity"): changes["annotated"],
+        ("of its {}, any whose entity is gone (the rest stay pinned)", "move"): len(decisions.pins),
+        ("{} that you chose", "name"): sum(each.name is not None for each in said),
+        ("the merges into {}", "entity"): sum(bool(each.merged) for each in said),
+        ("{}", "removal"): sum(each.removed for each in said),
+        ("{}", "rejected parent"): sum(len(each.rejected) for each in said),
+        ("your other edits of {}", "entity"): sum(map(_has_other_edits, said)),
+        ("{} that you kept apart", "pair"): len(decisions.apart),
+        ("{}", "waiting newcomer"): tree.waiting,
     }
-    if lost := [what.format(count) for what, count in gains.items() if count]:
+    lost = [what.format(counted(count, noun)) for (what, noun), count in gains.items() if count]
+    if models := [each.name for each in records.predictions_of(db, tree.name) if each.ready]:
+        lost.append(f"the predictions of {', '.join(models)}")
+    if lost:
         raise _refusal(tree, "; ".join(lost))
 
 
 def _has_other_edits(said: Decision) -> bool:
     if said.merged or (said.is_category and said.parent is not None):
         return False
-    counted = {"parent": None, "name": None, "removed": False, "rejected": (), "cells": ()}
-    return bool(said.but(**counted, not_under=()))
+    listed = {"parent": None, "name": None, "removed": False, "rejected": (), "cells": ()}
+    return bool(said.but(**listed, not_under=()))
 
 
 def _check_known_edges(draft: Draft, may_lose: bool) -> None:

@@ -26,7 +26,7 @@ from arborvec.loader.store import history, older_formats
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import IN_TREE
 from arborvec.loader.store.tree_reader import with_vectors
-from arborvec.output import some
+from arborvec.output import counted, some
 
 
 def revised(draft: Draft, source: Any, given: Reading) -> Recipe:
@@ -113,7 +113,7 @@ def import_file(draft: Draft, recipe: Recipe, lang: str | None, *, replace: bool
     gone = term_updates.lacking(draft, file.tree.keys, replace=True)
     if gone and not replace:
         raise StateError(
-            f"The file lacks {len(gone):,} entities of the tree {draft.record.name!r}: "
+            f"The file lacks {counted(len(gone), 'entity')} of the tree {draft.record.name!r}: "
             f"{some(sorted(gone))}. `arborvec update FILE` removes them and keeps your decisions. "
             "With --replace, the file wins over those too."
         )

@@ -16,7 +16,7 @@ from arborvec.loader.curation.taxonomy_updates import take_vector
 from arborvec.loader.readers.taxonomy import TaxonomyFile
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import Edge, Label, Node
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def origins_in(file: TaxonomyFile, tree: str) -> dict[str, Origin]:
@@ -37,14 +37,15 @@ def apply(draft: Draft, file: TaxonomyFile, found: Mapping[str, Origin], *, repl
         _refuse(draft.record.name, gone.deleted, sheet.clashes)
     if stale := list(dict.fromkeys(sheet.stale + gone.later)):
         log.warning(
-            "%d entities changed in the tree since this file was exported. Those changes stay: %s.",
-            *(len(stale), some(stale)),
+            "%s changed in the tree since this file was exported. Those changes stay: %s.",
+            counted(len(stale), "entity"),
+            some([sheet.now[key].name if key in sheet.now else key for key in stale]),
         )
     if overruled := list(dict.fromkeys(sheet.overruled)):
         log.warning(
-            "The file disagrees with your decisions on %d entities. Those stay, unless you add "
+            "The file disagrees with your decisions on %s. Those stay, unless you add "
             "--replace: %s.",
-            *(len(overruled), some(overruled, 20)),
+            *(counted(len(overruled), "entity"), some(overruled, 20)),
         )
     sheet.decide()
     join(draft, strict=True)
@@ -123,9 +124,9 @@ class _Sheet:
             rows[key] = cells
         if ignored:
             log.warning(
-                "The edited path of %d rows was not followed, since it leads to no single entity, "
+                "The edited path of %s was not followed, since it leads to no single entity, "
                 "or the parent or name column says otherwise: %s.",
-                *(len(ignored), some(ignored)),
+                *(counted(len(ignored), "row"), some(ignored)),
             )
         return rows
 
@@ -147,6 +148,9 @@ class _Sheet:
         for field in self.fields:
             value, stored = getattr(cells, field), getattr(now, field)
             if value == stored or (field == "aliases" and set(value) == set(stored)):
+                continue
+            # The pin came with the parent that an earlier import took from this very sheet.
+            if field == "pinned" and self.export and self._mark("parent", now.parent) in said.cells:
                 continue
             exported = origin.of(field) if origin else None
             exported = digest(stored) if origin and exported is None else exported
@@ -226,12 +230,23 @@ class _Sheet:
     def report(self) -> None:
         record, old = self.draft.record, {k: c for k, c in self.edits.items() if k in self.now}
         if renamed := [f"{self.now[k].name} to {c['name']}" for k, c in old.items() if "name" in c]:
-            log.info("%d entities were renamed: %s.", len(renamed), some(renamed))
+            log.info(
+                "%s renamed: %s.",
+                counted(len(renamed), "entity was", "entities were"),
+                some(renamed),
+            )
         bare = [key for key in self.new if key not in self.draft.new_vectors]
         if bare and record.width and not record.encoder:
-            log.warning("%d entities are new, and have no vector: %s.", len(bare), some(bare))
+            log.warning(
+                "%s no vector: %s.",
+                counted(len(bare), "entity is new, and has", "entities are new, and have"),
+                some(bare),
+            )
         moved = sum("parent" in cells for cells in self.edits.values())
-        log.info("%d edges were edited, and are now pinned.", moved)
+        log.info(
+            "%s now pinned.",
+            counted(moved, "edge was edited, and is", "edges were edited, and are"),
+        )
 
 
 def _decided(said: Decision, node: Node, cells: Mapping[str, Any], further: set[str]) -> Decision:
@@ -278,7 +293,9 @@ def _with_own_cells(
 def _refuse(tree: str, gone: list[str], clashes: list[str]) -> None:
     causes, mends = [], []
     if gone:
-        causes.append(f"lacks {len(gone):,} entities of the tree {tree!r}: {some(sorted(gone))}")
+        causes.append(
+            f"lacks {counted(len(gone), 'entity')} of the tree {tree!r}: {some(sorted(gone))}"
+        )
         mends.append("delete them")
     if clashes:
         clashes = list(dict.fromkeys(clashes))

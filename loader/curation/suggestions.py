@@ -23,7 +23,7 @@ from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.node_reader import read_nodes
 from arborvec.loader.store.records import TreeRecord
 from arborvec.loader.text.encoder import default_encoder
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 from arborvec.rows import Rows
 
 
@@ -94,6 +94,12 @@ class Suggestions:
         }
         newcomers.check_count(new := terms.take(asked := [row for row in rows if row not in filed]))
         proposals = []
+        if new and not draft.record.guide:
+            log.info(
+                "%r is a plain tree, so these scores are no probabilities. To file newcomers "
+                "under named categories, load it with --categories.",
+                draft.record.name,
+            )
         if new:
             new = newcomers.with_power(draft, new)
             proposals = placer.propose(new, request.top, draft.decisions(new.keys))
@@ -119,7 +125,9 @@ class Suggestions:
         # This lets the placer finish its progress bar.
         next(self.proposals, None)
         if skipped and not sheet:
-            log.warning("Skipped %d entities that the tree has: %s.", len(skipped), some(skipped))
+            log.warning(
+                "Skipped %s that the tree has: %s.", counted(len(skipped), "entity"), some(skipped)
+            )
         return rows
 
 
@@ -139,7 +147,9 @@ def _usable(terms: Terms, metric: str) -> list[int]:
     if not usable.all():
         numbers = some([str(row + 1) for row in np.flatnonzero(~usable)])
         log.warning(
-            "%d rows have no name or a zero vector, and so no answer: %s.", (~usable).sum(), numbers
+            "%s no name or a zero vector, and so no answer: %s.",
+            counted((~usable).sum(), "row has", "rows have"),
+            numbers,
         )
     rows: list[int] = np.flatnonzero(usable).tolist()
     return rows

@@ -22,7 +22,7 @@ from arborvec.loader.readers.taxonomy import TaxonomyFile
 from arborvec.loader.store import vocabulary
 from arborvec.loader.store.draft import Draft
 from arborvec.loader.store.nodes import ABSENT, Edge, Link, Node
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def as_new_tree(file: TaxonomyFile, encoder: Encoder | None) -> Hierarchy:
@@ -183,24 +183,25 @@ def _list_disagreements(draft: Draft, rows: dict[str, Cells], level: int) -> Non
         node, said = draft[key], draft.decision(key)
         above = {cells.parent, *cells.also_under}
         differing = {
-            "stay where you put them, and not where the source has them": node.in_tree
+            "stays where you chose, and not where the source says": node.in_tree
             and node.parent != cells.parent
             and (said.parent is not None or draft.has(cells.parent))
             and cells.parent not in said.rejected,
-            "stay away from a parent that you rejected": node.in_tree
+            "stays away from a parent that you rejected": node.in_tree
             and not above.isdisjoint(said.rejected),
-            "keep the name that you gave them": node.in_tree and node.name != cells.name,
-            "keep the definition, aliases or kind that you gave them": node.in_tree
+            "keeps the name that you chose": node.in_tree and node.name != cells.name,
+            "keeps the definition, aliases or kind that you chose": node.in_tree
             and (
                 node.definition != cells.definitions
                 or (node.label == "Category") != cells.categories
                 or not set(cells.aliases) <= {*node.aliases, node.name}
             ),
-            "stay removed": said.removed,
-            "stay merged": not node.exists and draft.survivor(key) is not None,
+            "stays removed": said.removed,
+            "stays merged": not node.exists and draft.survivor(key) is not None,
         }
         for what, differs in differing.items():
             if differs:
                 found.setdefault(what, []).append(node.name or cells.name)
     for what, names in found.items():
-        log.log(level, "%d entities %s: %s.", len(names), what, some(names, 20))
+        who = counted(len(names), f"entity {what}", f"entities {what.replace('s ', ' ', 1)}")
+        log.log(level, "%s: %s.", who, some(names, 20))

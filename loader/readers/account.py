@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from arborvec.errors import InputError
 from arborvec.loader.core.options import ColumnChoice
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 _collected: ContextVar[list["Account"]] = ContextVar("accounts")
 
@@ -68,6 +68,6 @@ def without_columns(source: str, format: str, shape: str, choice: ColumnChoice) 
 def undefined_parents(source: str, parents: list[str], outcome: str) -> None:
     if distinct := list(dict.fromkeys(parents)):
         log.warning(
-            "%s names %d parents that it does not define: %s. %s",
-            *(source, len(distinct), some(distinct), outcome),
+            "%s names %s that it does not define: %s. %s",
+            *(source, counted(len(distinct), "parent"), some(distinct), outcome),
         )

@@ -1,6 +1,7 @@
 """The tree that a classification's codes imply, as in ISCO, NAICS, SOC and a numbered outline."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from arborvec.loader.core.arrays import ROOT
@@ -11,8 +12,8 @@ _RANGE = re.compile(r"(\d{2,3}) ?[-–] ?(\d{2,3})")
 
 
 def plain_codes(cells: Sequence[str]) -> list[str]:
-    """Without the dot of `1.2.`, or the `.0` that pandas gives whole numbers."""
-    codes = [cell.strip().rstrip(".") for cell in cells]
+    """Without full-width digits, the dot of `1.2.`, or the `.0` that pandas gives whole numbers."""
+    codes = [unicodedata.normalize("NFKC", cell).strip().rstrip(".") for cell in cells]
     are_floats = all(re.fullmatch(r"(\d+\.0)?", code) for code in codes)
     return [code.removesuffix(".0") for code in codes] if are_floats else codes
 

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from arborvec.errors import InputError
 from arborvec.loader.readers.files import File
 from arborvec.loader.readers.grid import SAMPLE_ROWS, Grid, Row, has_numbers, header_place
-from arborvec.output import log
+from arborvec.output import counted, log
 
 Lines = Iterable[tuple[int, str]]
 
@@ -54,7 +54,9 @@ def _lines(file: File, comments: list[str]) -> Iterator[tuple[int, str]]:
                 comments.append(text.strip())
             elif text.strip(" \t\r\n"):
                 if comments:
-                    log.info("%s: skipped %d lines of comments.", file.path, len(comments))
+                    log.info(
+                        "%s: skipped %s of comments.", file.path, counted(len(comments), "line")
+                    )
                 yield number, text
                 break
         yield from numbered

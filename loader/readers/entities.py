@@ -25,7 +25,7 @@ from arborvec.loader.readers.layout import (
 from arborvec.loader.readers.table import Table, is_count, is_number
 from arborvec.loader.readers.tables import Opened, open_table
 from arborvec.loader.readers.vector_cells import is_vector_text, table_vectors
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 # A guessed column may repeat this share of the rows, or these few, before it is doubted.
 _MOST_REPEATS = 0.2
@@ -98,7 +98,11 @@ def read_entities(
         padded += [name for name in found.names if name[:1] == " " or name[-1:] == " "]
         yield found
     if padded:
-        log.warning("%d names keep a space at an end: %s.", len(padded), some(padded))
+        log.warning(
+            "%s a space at an end: %s.",
+            counted(len(padded), "name keeps", "names keep"),
+            some(padded),
+        )
 
 
 def _repeats(table: Table, columns: Layout, rows: int, distinct: int) -> InputError:

@@ -17,7 +17,7 @@ from arborvec.loader.readers.headings import ENDING, column_named, columns_of
 from arborvec.loader.readers.table import is_number
 from arborvec.loader.readers.tables import open_table
 from arborvec.loader.readers.terms import read_terms
-from arborvec.output import log
+from arborvec.output import counted, log
 from arborvec.settings import PathLike
 
 _ENDINGS = ("", "_id", "id", "_node", "_page", "nodeid", "_title")
@@ -76,7 +76,12 @@ def read_links(
         raise InputError(f"{path} has no links between different pages.")
     if len(codes) < len(links):
         repeats = len(links) - loops.sum() - len(codes)
-        log.warning("%s: dropped %d self-loops and %d repeated links.", path, loops.sum(), repeats)
+        log.warning(
+            "%s: dropped %s and %s.",
+            path,
+            counted(loops.sum(), "self-loop"),
+            counted(repeats, "repeated link"),
+        )
     ids, named = list(places), _read_names(names, choice) if names else {}
     if names and (unnamed := sum(key not in named for key in ids)):
         if unnamed == len(ids):

@@ -11,7 +11,7 @@ from arborvec.loader.readers.layout import Layout, names_in, translations
 from arborvec.loader.readers.outline import Outline
 from arborvec.loader.readers.paths import Step, add_paths, split_cell, with_key
 from arborvec.loader.readers.table import Table
-from arborvec.output import log
+from arborvec.output import counted, log
 
 
 def read_path_rows(outline: Outline, table: Table, layout: Layout) -> None:
@@ -63,7 +63,11 @@ def _add_categories(
     """Each row is the node at the end of its path."""
     rows = [row for row, path in enumerate(paths) if path or names[row]]
     if nameless := len(table) - len(rows):
-        log.warning("%s: left out %d rows that have no name.", table.source, nameless)
+        log.warning(
+            "%s: left out %s no name.",
+            table.source,
+            counted(nameless, "row that has", "rows that have"),
+        )
     keyed = [with_key(paths[row] or [(names[row], "")], keys[row]) for row in rows]
     add_paths(outline, keyed, lambda place, cause: table.error(rows[place], cause))
     for node in outline.nodes:
@@ -92,7 +96,9 @@ def _add_items(
             # Such a row describes its category.
             outline.nodes[homes[row][0]].row = row
     if repeats := len(nodes) - len(set(nodes.values())):
-        log.warning("%s: %d rows repeat an earlier one.", table.source, repeats)
+        log.warning(
+            "%s: %s an earlier one.", table.source, counted(repeats, "row repeats", "rows repeat")
+        )
     above, missing = [cell.strip() for cell in table.texts(outline.layout.parent)], []
     # WooCommerce names a variation's product by its SKU, or as `id:12`.
     columns = [names, *map(table.texts, columns_of(table.header, "key")[::-1]), keys]

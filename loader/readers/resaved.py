@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 
 from arborvec.loader.readers.outline import Stored
 from arborvec.loader.readers.table import Table
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 _SAVED_NUMBER = re.compile(r"-?(0|[1-9]\d*)([.,]\d*[1-9])?|-?\d([.,]\d+)?E[-+]\d\d+")
 # What remains of a long number, or of a code that looked like a date.
@@ -53,11 +53,10 @@ def restore_text(
             parent_names[row] = was_name.get(name) or was_key.get(name) or name
     if changed := {new: old for new, old in (was_key | was_name).items() if old}:
         log.warning(
-            "%s: a spreadsheet changed %d keys or names, such as %s to %s. They are read as they "
-            "were. %s",
+            "%s: a spreadsheet changed %s, such as %s to %s. They are read as they were. %s",
             *(
                 table.source,
-                len(changed),
+                counted(len(changed), "key or name", "keys or names"),
                 some([*changed.values()][:1]),
                 some([*changed][:1]),
                 _MEND,

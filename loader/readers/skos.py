@@ -34,7 +34,7 @@ from arborvec.loader.readers.files import File, encoding_of, read_whole, suffix
 from arborvec.loader.readers.outline import Node, Outline
 from arborvec.loader.readers.rdf import term_of
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.output import log
+from arborvec.output import counted, log
 from arborvec.settings import PathLike, check_format
 
 MAX_RDF_BYTES = 200_000_000
@@ -82,9 +82,9 @@ def read_skos(
     }
     if deprecated:
         log.warning(
-            "%s: %d deprecated concepts stay out of the tree, but in its SKOS export.",
+            "%s: %s out of the tree, but in its SKOS export.",
             path,
-            len(deprecated),
+            counted(len(deprecated), "deprecated concept stays", "deprecated concepts stay"),
         )
     tag, found, languages = language_tag(lang), {}, Counter[str]()
     describe, related_from = _Describer(about, above, schemes), _related_from(about)

@@ -11,7 +11,7 @@ from arborvec.loader.core.arrays import Floats
 from arborvec.loader.core.terms import Terms
 from arborvec.loader.readers.files import in_parts, open_bytes, open_text
 from arborvec.loader.readers.matrices import load_npy
-from arborvec.output import log
+from arborvec.output import counted, log
 
 
 def open_spacy(folder: Path) -> tuple[Floats, dict[str, int]]:
@@ -42,7 +42,13 @@ def read_spacy(folder: Path, limit: int | None) -> Iterator[Terms]:
     rows = sorted(first)
     if len(rows) < len(matrix):
         log.info(
-            "%s: %d vectors have no string, and are left out.", folder, len(matrix) - len(rows)
+            "%s: %s left out.",
+            folder,
+            counted(
+                len(matrix) - len(rows),
+                "vector has no string, and is",
+                "vectors have no string, and are",
+            ),
         )
     for part in in_parts(rows, limit):
         yield Terms([first[row] for row in part], matrix[part], by_frequency=True)

@@ -20,7 +20,7 @@ from arborvec.loader.readers.outline import Outline, Stored
 from arborvec.loader.readers.structure import read_structure, source_name
 from arborvec.loader.readers.table import TRUTH, Table, cell_text, is_number
 from arborvec.loader.readers.vector_cells import table_vectors
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 _ALL_FIELDS = frozenset(
     {"pinned", "categories", "definitions", "aliases", "details", "also_under", "counts", "columns"}
@@ -96,7 +96,10 @@ def _tree(outline: Outline, lang: str, stored: Stored, listed: Stored) -> Hierar
     if looped:
         names = some([nodes[row].name for row in looped])
         log.warning(
-            "%s: left out %d edges from a node to itself: %s.", outline.source, len(looped), names
+            "%s: left out %s from a node to itself: %s.",
+            outline.source,
+            counted(len(looped), "edge"),
+            names,
         )
     parents, order = outline.nearest_parents(stored)
     if NOBODY in parents:
@@ -134,8 +137,16 @@ def _warn_of_look_alikes(outline: Outline, parents: list[int]) -> None:
             twins += [node.name] if first.setdefault((parent, form), node.name) != node.name else []
     if twins:
         log.warning(
-            "%s: %d names look like a sibling's, and are kept apart from it: %s.",
-            *(outline.source, len(twins), some(twins)),
+            "%s: %s kept apart from it: %s.",
+            *(
+                outline.source,
+                counted(
+                    len(twins),
+                    "name looks like a sibling's, and is",
+                    "names look like a sibling's, and are",
+                ),
+                some(twins),
+            ),
         )
 
 

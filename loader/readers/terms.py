@@ -17,7 +17,7 @@ from arborvec.loader.readers.frames import is_frame
 from arborvec.loader.readers.headings import ENDING, columns_of, header_score
 from arborvec.loader.readers.matrices import Names
 from arborvec.loader.readers.table import cell_text, parse_count
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 from arborvec.settings import PathLike
 
 TermList = PathLike | Iterable[str]
@@ -61,7 +61,13 @@ def with_counts(embeddings: Terms, counts: Counts, columns: ColumnChoice = ANY_C
     if len(missing) == len(found):
         raise InputError(f"The counts name none of the entities, which start: {some(missing)}.")
     if missing:
-        log.warning("%d entities have no count, and get 0: %s.", len(missing), some(missing))
+        log.warning(
+            "%s 0: %s.",
+            counted(
+                len(missing), "entity has no count, and gets", "entities have no count, and get"
+            ),
+            some(missing),
+        )
     return replace(embeddings, counts=np.array([count or 0 for count in found], np.float64))
 
 

@@ -24,7 +24,7 @@ from arborvec.loader.readers.path_tables import read_path_rows
 from arborvec.loader.readers.paths import split_path
 from arborvec.loader.readers.resaved import restore_text
 from arborvec.loader.readers.table import EXPORT_FORMAT, TRUTH, Table, listed
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 from arborvec.settings import check_format
 
 # What databases and people write for "no parent".
@@ -111,7 +111,11 @@ def _add_rows(
     """Rows whose `parents` are known as rows. Those of one key, or of one place, share a node."""
     nodes: dict[int, int] = {}
     if left := len(table) - len(rows):
-        log.warning("%s: left out %d rows that have no name or no code.", table.source, left)
+        log.warning(
+            "%s: left out %s no name or no code.",
+            table.source,
+            counted(left, "row that has", "rows that have"),
+        )
     for row in rows:
         place = keys[row] or tuple([nodes.get(up, -2 - up) for up in parents[row]])
         nodes[row] = outline.add_row(row, names[row], keys[row], place)
@@ -169,7 +173,9 @@ class _ParentRows:
                 repeats.append(name)
             self.by_path.setdefault(self.paths[row], node)
         if repeats:
-            log.warning("%s repeats %d rows: %s.", self.table.source, len(repeats), some(repeats))
+            log.warning(
+                "%s repeats %s: %s.", self.table.source, counted(len(repeats), "row"), some(repeats)
+            )
         return nodes
 
     def _note(self, node: int, name: str, key: str) -> None:
@@ -270,8 +276,9 @@ class _ParentRows:
         was_named = (ROOT if before == "" else self.by_key.get(str(before), NOBODY)) in named
         parent_was_renamed = self._was_called(key, keyed, name)
         # A row that was added by hand has neither key, also when its sheet is given again.
+        key_differs = key != before and not self._path_leads_to(row, keyed)
         only_key_was_edited = (
-            bool(self.keys[row] or key) and before not in (None, key) and was_named
+            bool(self.keys[row] or key) and before is not None and key_differs and was_named
         )
         only_key_is_given = not name and before is None and not self.outline.format
         if keyed is not None and (
@@ -281,9 +288,17 @@ class _ParentRows:
         if parent_was_renamed and all(self.outline.nodes[n].key in self.stored for n in named):
             cause = f"its parent {name!r} has no row. Put that back, or give it another parent."
             self.outline.faults.append(self.table.error(row, cause))
-        if key and key != before:
+        if key and key_differs:
             self.overruled.append(self.names[row])
         return self._one_of(row, name, named, is_key=False)
+
+    def _path_leads_to(self, row: int, parent: int | None) -> bool:
+        """Whether a row's exported path has this parent, as when the sheet is given again."""
+        has_origin = column_named(self.table.header, "origin") is not None
+        if not has_origin or parent is None or not self.paths[row]:
+            return False
+        above = self.paths[row].rpartition(PATH_MARK)[0]
+        return self.by_path.get(above) == parent if above else parent == ROOT
 
     def _was_called(self, key: str, node: int | None, name: str) -> bool:
         """Whether a node had this name when it was exported."""

@@ -186,6 +186,11 @@ def _matrix_file(
         raise InputError(f"--names goes with .npy and .npz files, and {path} is neither.")
     if not holds_vectors(file, vectors=vectors):
         return None
+    if file.format == "text" and word2vec.may_be_names(file.start):
+        raise InputError(
+            f"The lines of {path} end in whole numbers, which may be a part of the names, or "
+            "vectors. Add --input-format terms, or --input-format word2vec."
+        )
     without_columns(str(path), format, "names with their vectors", columns)
     if format == "spacy":
         from arborvec.loader.readers.spacy import read_spacy

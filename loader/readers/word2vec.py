@@ -73,6 +73,17 @@ def is_text(text: str, least: int) -> bool:
     return sum(vectors) * 2 + vectors[0] > len(rows)
 
 
+def may_be_names(text: str) -> bool:
+    """Whether lines that end in a few numbers may as well be names, such as "iPhone 15 128"."""
+    lines = [line for line in text.splitlines()[:40] if line.strip(_BLANKS)]
+    if HEADER.fullmatch(lines[0]) or is_text(text, 8):
+        return False
+    ends = [field for line in lines for field in _fields(line)[-2:]]
+    return sum(map(str.isdecimal, ends)) * 2 > len(ends) and any(
+        end.isdecimal() and len(end) > 1 for end in ends
+    )
+
+
 def _text_entries(file: File, limit: int | None) -> Iterator[Entry]:
     path = file.path
     with file.lines(newline="\n") as stream:

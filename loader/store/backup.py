@@ -30,7 +30,7 @@ from arborvec.loader.store.batches import BATCH
 from arborvec.loader.store.packing import pack_stored, unpack_stored
 from arborvec.loader.store.records import STAGED, PredictionRecord, State, TreeRecord
 from arborvec.loader.store.tree_reader import entity_ids
-from arborvec.output import log, progress
+from arborvec.output import counted, log, progress
 
 FORMAT = 1
 _INDEX = "tree.json"
@@ -72,7 +72,9 @@ def write_backup(db: Database, tree: TreeRecord, path: Path) -> None:
     for record in models:
         access.check_unchanged(db, record)
     if left_out:
-        log.warning("The backup lacks your %d relationships to nodes outside the tree.", left_out)
+        log.warning(
+            "The backup lacks your %s to nodes outside the tree.", counted(left_out, "relationship")
+        )
 
 
 def _large_nodes(db: Database, tree: TreeRecord) -> Iterator[tuple[int | None, list[str]]]:

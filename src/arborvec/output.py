@@ -118,6 +118,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """A number with its words for a message: "1 entity", or "2 entities"."""
+    many = many or re.sub("(?<![aeiou])y$", "ie", one) + "s"
+    return f"{count:,} {one if count == 1 else many}"
+
+
 def some(names: Sequence[str], shown: int = 5) -> str:
     """A few names for a message."""
     listed = ", ".join(repr(name[:60]) for name in names[:shown])

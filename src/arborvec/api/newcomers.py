@@ -19,7 +19,7 @@ from arborvec.loader.readers.vectors import Counts, Source
 from arborvec.loader.store import access
 from arborvec.loader.store.draft import editing
 from arborvec.loader.store.nodes import Node, decision_of
-from arborvec.output import some
+from arborvec.output import counted, some
 from arborvec.rows import Rows
 
 
@@ -127,5 +127,5 @@ def accept(
         draft.load([*sure, *sure.values()])
         for key, parent in sure.items():
             edits.pin(draft, key, parent)
-        commit(draft, "accept", f"{len(sure):,} newcomers that score {confidence:g} or more")
+        commit(draft, "accept", f"{counted(len(sure), 'newcomer')} scoring {confidence:g} or more")
     return {"added": len(sure), "waiting": len(rows) - len(sure)}

@@ -10,7 +10,7 @@ import arborvec
 from arborvec.cli import options, printing
 from arborvec.cli.edits import kind_option
 from arborvec.cli.evaluate import evaluate
-from arborvec.output import printable
+from arborvec.output import counted, printable
 
 if TYPE_CHECKING:
     from arborvec.evaluation.placement import PlacementScores
@@ -68,7 +68,7 @@ def _suggestions(rows: Sequence[dict[str, Any]]) -> str:
 def _summary(out: str, counts: dict[str, int]) -> str:
     from arborvec.loader.curation.suggestion_sheets import SURE
 
-    wrote = f"Wrote {counts['rows']:,} rows to {printable(out)}."
+    wrote = f"Wrote {counted(counts['rows'], 'row')} to {printable(out)}."
     if "sure" not in counts:
         return wrote
     sure, twins = counts["sure"], counts["duplicates"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from rdflib import SKOS, Graph
 
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 
 def check(graph: Graph, *, mend: bool) -> None:
@@ -15,8 +15,8 @@ def check(graph: Graph, *, mend: bool) -> None:
         graph.remove(triple)
     if pairs := {" and ".join(sorted(_label(graph, end) for end in each[::2])) for each in clashes}:
         log.warning(
-            "SKOS forbids %d links, beside the hierarchy or a closer match: %s. %s",
-            *(len(pairs), some(sorted(pairs))),
+            "SKOS forbids %s, beside the hierarchy or a closer match: %s. %s",
+            *(counted(len(pairs), "link"), some(sorted(pairs))),
             "They are left out." if mend else "They go out as they came, until the tree is edited.",
         )
 

@@ -9,7 +9,7 @@ from unicodedata import ucd_3_2_0
 from arborvec.exporters.export import Export
 from arborvec.loader.core.siblings import all_children
 from arborvec.loader.readers.table import EXPORT_FORMAT
-from arborvec.output import log, some
+from arborvec.output import counted, log, some
 
 # Children and grandchildren.
 DEPTH = 2
@@ -74,7 +74,11 @@ def write_synonyms(export: Export, path: Path) -> None:
         for name, splits in zip(tree.names, may_split, strict=True)
     ]
     if wordless := [name for name in tree.names if not _has_word(name)]:
-        log.warning("Left out %d names with no letter or digit: %s.", len(wordless), some(wordless))
+        log.warning(
+            "Left out %s with no letter or digit: %s.",
+            counted(len(wordless), "name"),
+            some(wordless),
+        )
     children = all_children(tree)
 
     def below(level: list[int]) -> Iterator[list[str]]:
