@@ -131,19 +131,22 @@ def test_effort_buys_agreement(search, metric, caplog):
     )
 
 
-@pytest.mark.parametrize("width", [16, 50])
+@pytest.mark.parametrize("width", [3, 16, 50, 1536])
 @pytest.mark.usefixtures("kernel")
 def test_the_kernels_products_are_exact_also_where_16_bits_would_overflow(width):
     if not processor.byte_instructions():
         pytest.skip("the kernel does not run here")
     from arborvec.loader.search.quantised import Groups
 
-    # With 90 as its largest number, a row is its own codes. The rows grow until they overflow.
-    sizes = np.linspace(50, 90, 320).round()[:, None]
-    points = sizes * np.random.default_rng(0).choice([-1, 1], (320, width), p=[0.1, 0.9])
-    points[:, 0], rows = 90, np.arange(320)
-    gaps = Groups(points, [rows], np.zeros(width)).gaps(points, rows)
-    assert np.array_equal(gaps, ((points[:, None] - points) ** 2).sum(axis=2) / 2)
+    # Rows that are alike or opposed, with no small number in them, have the largest products.
+    random, rows = np.random.default_rng(0), np.arange(70)
+    points = random.uniform(0.7, 1, (70, width)) * random.choice([-1, 1], (70, 1))
+    groups = Groups(points, [rows], np.zeros(width))
+    codes, scales = groups.encode(points, rows)
+    rounded = codes[:, :width] * scales["step"][:, None].astype(float)
+    assert (np.abs(rounded - points) <= 0.501 * scales["step"][:, None]).all()
+    wanted = ((rounded[:, None] - rounded) ** 2).sum(axis=2) / 2
+    assert groups.gaps(points, rows) == pytest.approx(wanted, abs=1e-5 * width)
 
 
 @given(

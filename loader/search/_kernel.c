@@ -10,17 +10,16 @@
 #include "_products.h"
 
 /* Raise it here and in processor.py with any change to the structs or the arguments. */
-#define LAYOUT 2
+#define LAYOUT 3
 
 /* Below this many squared steps, rounding moves a gap by over 2%, so floats measure it. */
 #define FINE_GAP 800.0f
 
-/* A point is `step` times its codes. `excess` is what is still to be taken from its products, and
- * `is_short` is from `has_short_runs`. */
-typedef struct { float step, half_norm; int32_t excess, is_short; } Scale;
+/* A point is `step` times its codes. For AVX2, `excess` holds two numbers of 16 bits. */
+typedef struct { float step, half_norm; int32_t excess; } Scale;
 typedef struct {
     float step[LANES], half_norm[LANES], weight[LANES];
-    int32_t row[LANES], is_short;
+    int32_t row[LANES];
 } Panel;
 typedef struct { float score, gap, weight; int32_t row; } Candidate;
 typedef struct {
@@ -67,29 +66,57 @@ AVX2 static float float_gap(const float *a, const float *b, int64_t width) {
     return sum / 2;
 }
 
+/* Sums over the first two of each four dimensions, and over the others. */
+typedef struct { int32_t codes[2], squares[2]; } Halves;
+
+AVX2 INLINE int32_t half_of(__m256i pairs, int half) {
+    __v8si lanes = (__v8si)pairs;
+    return lanes[half] + lanes[half + 2] + lanes[half + 4] + lanes[half + 6];
+}
+
+AVX2 INLINE Halves halves_of(const int8_t *codes, int64_t width) {
+    __m256i sums = _mm256_setzero_si256(), squares = sums;
+    int64_t at = 0;
+    for (; at + 16 <= width; at += 16) {
+        __m256i wide = _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)(codes + at)));
+        sums = _mm256_add_epi32(sums, _mm256_madd_epi16(wide, _mm256_set1_epi16(1)));
+        squares = _mm256_add_epi32(squares, _mm256_madd_epi16(wide, wide));
+    }
+    Halves found = {{half_of(sums, 0), half_of(sums, 1)}, {half_of(squares, 0), half_of(squares, 1)}};
+    for (; at < width; at++)
+        found.codes[at / 2 % 2] += codes[at], found.squares[at / 2 % 2] += codes[at] * codes[at];
+    return found;
+}
+
 AVX2 static void encode_row(const float *point, const float *centre, int64_t width,
                             int8_t *restrict codes, Scale *scale, int vnni) {
     /* Positive floats order as their bits do, and compilers vectorise an integer maximum. */
     union { float value; int32_t bits; } each, largest = {1e-30f};
-    int32_t top = largest.bits, sum = 0, squares = 0;
+    int32_t top = largest.bits;
     for (int64_t at = 0; at < width; at++) {
         each.value = fabsf(point[at] - centre[at]);
         top = each.bits > top ? each.bits : top;
     }
     largest.bits = top;
-    float step = largest.value / LEVELS, inverse = 1 / step;
-    for (int64_t at = 0; at < width; at++) {
-        int32_t code = (int32_t)((point[at] - centre[at]) * inverse + (LEVELS + 1.5f)) - LEVELS - 1;
-        codes[at] = (int8_t)code, sum += code, squares += code * code;
+    float step = largest.value / LEVELS;
+    Halves sums;
+    for (;;) {
+        float inverse = 1 / step;
+        for (int64_t at = 0; at < width; at++)
+            codes[at] = (int8_t)((int32_t)((point[at] - centre[at]) * inverse + (LEVELS + 1.5f))
+                                 - LEVELS - 1);
+        sums = halves_of(codes, width);
+        int32_t most = sums.squares[0] > sums.squares[1] ? sums.squares[0] : sums.squares[1];
+        if (vnni || most <= MOST_SQUARES || !isfinite(step)) break;
+        step *= 1.01f * sqrtf((float)most / MOST_SQUARES);
     }
-    *scale = (Scale){step, step * step * (float)squares / 2};
-    if (vnni) scale->excess = LEVELS * sum;
-    else scale->is_short = has_short_runs(codes, (width + 3) / 4 * 4);
+    uint32_t low = LEVELS * sums.codes[0], high = LEVELS * sums.codes[1];
+    *scale = (Scale){step, step * step * (float)(sums.squares[0] + sums.squares[1]) / 2,
+                     (int32_t)(vnni ? low + high : (low & 0xFFFF) | high << 16)};
 }
 
 AVX2 INLINE __m256 gaps_of(const Scale *query, const Panel *panel, const int32_t *sums, int lane) {
-    __m256i dots = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)(sums + lane)),
-                                    _mm256_set1_epi32(query->excess));
+    __m256i dots = _mm256_loadu_si256((const __m256i *)(sums + lane));
     __m256 steps = _mm256_loadu_ps(panel->step + lane) * query->step;
     return _mm256_loadu_ps(panel->half_norm + lane) + query->half_norm
            - _mm256_cvtepi32_ps(dots) * steps;
@@ -166,11 +193,10 @@ INLINE void prefetch(const void *start, int64_t bytes) {
 }
 
 /* The products of a tile's queries with the `count` panels from `first` on. */
-INLINE void multiply(const Scan *scan, const int8_t **codes, int is_short, int64_t first, int count,
-                     Sums sums) {
-    for (int p = 0; p < count; p++) is_short &= scan->panels[first + p].is_short;
+INLINE void multiply(const Scan *scan, const int8_t **codes, const int32_t *excess, int64_t first,
+                     int count, Sums sums) {
     const uint8_t *members = scan->members + first * scan->stride * LANES;
-    scan->products(codes, members, count, scan->stride, is_short, sums);
+    scan->products(codes, excess, members, count, scan->stride, sums);
 }
 
 /* One group, which is the panels from `first` to `end`, for each of its visitors. */
@@ -180,11 +206,11 @@ AVX2 static void scan_group(const Scan *scan, int64_t first, int64_t end, const 
     for (int64_t start = 0; start < count; start += QUERIES) {
         const int8_t *codes[QUERIES];
         int64_t queries = least(QUERIES, count - start), seen = first;
-        int is_short = 1;
+        int32_t excess[QUERIES];
         for (int q = 0; q < QUERIES; q++) {
             int64_t place = visitors[start + least(q, queries - 1)];
             codes[q] = scan->codes + place * scan->stride;
-            is_short &= scan->queries[place].scale.is_short;
+            excess[q] = scan->queries[place].scale.excess;
             while (seen < end && scan->panels[seen].row[0] < scan->queries[place].visible) seen++;
         }
         for (int64_t next = start + QUERIES; next < least(count, start + 2 * QUERIES); next++) {
@@ -193,7 +219,7 @@ AVX2 static void scan_group(const Scan *scan, int64_t first, int64_t end, const 
         }
         for (int64_t panel = first; panel < seen; panel += PANELS) {
             int panels = (int)least(PANELS, seen - panel);
-            multiply(scan, codes, is_short, panel, panels, sums);
+            multiply(scan, codes, excess, panel, panels, sums);
             for (int q = 0; q < queries; q++)
                 for (int p = 0; p < panels; p++)
                     sift(scan, visitors[start + q], scan->panels + panel + p, sums[q] + p * LANES);
@@ -225,15 +251,15 @@ AVX2 static void all_gaps(const Scan *scan, const Scale *scales, int64_t queries
     Sums sums;
     for (int64_t start = 0; start < queries; start += QUERIES) {
         const int8_t *codes[QUERIES];
-        int is_short = 1;
+        int32_t excess[QUERIES];
         for (int q = 0; q < QUERIES; q++) {
             int64_t place = least(start + q, queries - 1);
             codes[q] = scan->codes + place * scan->stride;
-            is_short &= scales[place].is_short;
+            excess[q] = scales[place].excess;
         }
         for (int64_t panel = 0; panel < count; panel += PANELS) {
             int panels = (int)least(PANELS, count - panel);
-            multiply(scan, codes, is_short, panel, panels, sums);
+            multiply(scan, codes, excess, panel, panels, sums);
             for (int64_t q = start; q < least(start + QUERIES, queries); q++)
                 for (int at = 0; at < panels * LANES; at += 8)
                     _mm256_storeu_ps(gaps + (q * count + panel) * LANES + at,

@@ -1,38 +1,31 @@
-"""Approximate search with Annoy: it proposes landmarks, and the entities around them compete."""
+"""Approximate search with Annoy: it proposes the cells for entities whose neighbours are far."""
 
 import numpy as np
 from annoy import AnnoyIndex
 
-from arborvec.loader.core.arrays import Ints
-from arborvec.loader.search.cells import Routes, landmarks_of, visit_count
-from arborvec.loader.search.problem import Problem
+from arborvec.loader.core.arrays import Floats, Ints
+from arborvec.loader.search.cells import Router
+from arborvec.loader.search.landmarks import Landmarks
 
-_TREES = 4
-# Annoy answers one query at a time, so fewer and larger cells pay here.
-_DENSITY, _REACH = 1.0, 1.5
-_FIRST_CELLS = 3
-# How many landmarks Annoy inspects: about a leaf of its trees, and more for each one wanted.
-_INSPECTED, _INSPECTED_A_VISIT = 300, 10
+# Annoy's trees lose near landmarks unless it inspects about this many for each one wanted. With
+# one tree, it inspects none twice.
+_INSPECTED_A_VISIT = 12
 
 
-def annoy_routes(problem: Problem, effort: float, seed: int) -> Routes:
-    landmarks = landmarks_of(problem, _DENSITY, seed)
-    index = AnnoyIndex(problem.points.shape[1], "euclidean")
+def annoy_router(points: Floats, landmarks: Landmarks, seed: int) -> Router:
+    index = AnnoyIndex(points.shape[1], "euclidean")
     # Annoy's seed is a non-zero C int, and repeats only with a fixed number of jobs.
     index.set_seed(seed % (2**31 - 1) + 1)
     for number, landmark in enumerate((landmarks.points - landmarks.mean).tolist()):
         index.add_item(number, landmark)
-    index.build(_TREES, n_jobs=1)
+    index.build(1, n_jobs=1)
 
     def propose(rows: Ints, counts: Ints) -> Ints:
         proposed = np.full((len(rows), counts.max()), -1, np.int32)
-        queries = problem.points[rows] - landmarks.mean
+        queries = points[rows] - landmarks.mean
         for place, (query, count) in enumerate(zip(queries, counts.tolist(), strict=True)):
-            inspected = _INSPECTED + _INSPECTED_A_VISIT * count
-            found = index.get_nns_by_vector(query.tolist(), count, inspected)
+            found = index.get_nns_by_vector(query.tolist(), count, _INSPECTED_A_VISIT * count)
             proposed[place, : len(found)] = found
         return proposed
 
-    visits = visit_count(problem, landmarks, _REACH * effort)
-    first = landmarks.nearest(problem.points, np.arange(problem.size), min(visits, _FIRST_CELLS))
-    return Routes(landmarks, first, propose, visits, early=25_000)
+    return propose

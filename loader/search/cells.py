@@ -17,12 +17,21 @@ from arborvec.loader.search.problem import Problem
 from arborvec.loader.search.scans import scanner
 
 _STRONGEST = 256
+# Before this row, looking at every earlier entity is about as fast as choosing among them.
+_EARLY = 10_000
 _FIRST_CELLS = 6
+# With no more visits than this, an entity makes them all in its first look.
+_FEW_VISITS = 8
+# This many of each entity's nearest cells are noted, when its own cell is found.
+_NOTED = 64
 # Cells over the square root of the entities, and visits over their fourth root.
-_DENSITY, _REACH = 2.2, 2.0
+_DENSITY, _REACH = 2.2, 2.15
 # No entity visits more than this many times the mean number of cells.
 _MOST_VISITS = 4
 _VISITS_AT_ONCE = 4_000_000
+
+# (rows, how many cells each may visit) -> one row of cells for each, the nearest first.
+Router = Callable[[Ints, Ints], Ints]
 
 
 @dataclass(frozen=True)
@@ -30,45 +39,44 @@ class Routes:
     """Which cells each entity visits."""
 
     landmarks: Landmarks
-    # One row an entity: its own cell, and any others of its first look.
-    first: Ints
-    # (rows, how many cells each may visit) -> one row of cells for each, the nearest first.
-    further: Callable[[Ints, Ints], Ints]
+    # One row an entity: its nearest cells, which begin with its own.
+    noted: Ints
+    # For the entities that need more cells than that.
+    further: Router
     mean_visits: int
-    # Before this row, looking at every earlier entity is about as fast as choosing among them.
-    early: int
+
+    @classmethod
+    def of(
+        cls,
+        problem: Problem,
+        router: Callable[[Floats, Landmarks, int], Router],
+        effort: float,
+        seed: int,
+    ) -> "Routes":
+        count = max(1, round(_DENSITY * problem.size**0.5))
+        landmarks = Landmarks.fit(problem.points, count, seed, on_sphere=problem.metric == "cosine")
+        # Small trees are cheap to search, so they get the visits of a larger one.
+        visits = round(_REACH * effort * max(problem.size, 100_000) ** 0.25)
+        visits = max(1, min(len(landmarks), visits))
+        width = visits if visits <= _FEW_VISITS else min(_NOTED, _MOST_VISITS * visits)
+        noted = landmarks.nearest(problem.points, np.arange(problem.size), width)
+        return cls(landmarks, noted, router(problem.points, landmarks, seed), visits)
+
+    @property
+    def first_look(self) -> int:
+        return self.mean_visits if self.mean_visits <= _FEW_VISITS else _FIRST_CELLS
 
 
-def dense_routes(problem: Problem, effort: float, seed: int) -> Routes:
+def dense_router(points: Floats, landmarks: Landmarks, _seed: int) -> Router:
     """Routes by a dense product with all landmarks."""
-    landmarks = landmarks_of(problem, _DENSITY, seed)
-    visits = visit_count(problem, landmarks, _REACH * effort)
-    first = visits if visits <= _FIRST_CELLS + 2 else _FIRST_CELLS
-    return Routes(
-        landmarks,
-        landmarks.nearest(problem.points, np.arange(problem.size), first),
-        lambda rows, counts: landmarks.nearest(problem.points, rows, int(counts.max())),
-        visits,
-        early=10_000,
-    )
-
-
-def landmarks_of(problem: Problem, density: float, seed: int) -> Landmarks:
-    count = max(1, round(density * problem.size**0.5))
-    return Landmarks.fit(problem.points, count, seed, on_sphere=problem.metric == "cosine")
-
-
-def visit_count(problem: Problem, landmarks: Landmarks, reach: float) -> int:
-    # Small trees are cheap to search, so they get the visits of a larger one.
-    visits = round(reach * max(problem.size, 100_000) ** 0.25)
-    return max(1, min(len(landmarks), visits))
+    return lambda rows, counts: landmarks.nearest(points, rows, int(counts.max()))
 
 
 def search(
     problem: Problem, routes: Routes, ps: Sequence[float], count: int
 ) -> Iterator[list[Ranking]]:
     """For each batch of rows in turn, the `count` best candidates at each value of p."""
-    early = min(problem.size, max(_STRONGEST, min(routes.early, problem.size // 4)))
+    early = min(problem.size, max(_STRONGEST, min(_EARLY, problem.size // 4)))
     chunks = exact.chunks_of(early, 384)
     scan = scanner(problem, chunks, routes.landmarks.mean, ps, count)(np.arange(early))
     scan.visit(_everywhere(early, len(chunks)))
@@ -76,23 +84,18 @@ def search(
     if early == problem.size:
         return
     always, cells = _groups(problem, routes)
-    filled = [number for number, cell in enumerate(cells) if len(cell)]
-    scan_of = scanner(
-        problem, always + [cells[n] for n in filled], routes.landmarks.mean, ps, count
-    )
-    # The last entry is for padding.
-    group_of = np.full(len(cells) + 1, -1, np.int32)
-    group_of[filled] = len(always) + np.arange(len(filled))
+    scan_of = scanner(problem, cells + always, routes.landmarks.mean, ps, count)
     batch = int(np.clip(_VISITS_AT_ONCE // routes.mean_visits, 1024, 100_000))
     for span in spans(problem.size, batch, start=early):
-        rows, first = np.arange(span.start, span.stop), routes.first[span]
+        rows, first = np.arange(span.start, span.stop), routes.noted[span, : routes.first_look]
         scan = scan_of(rows)
-        scan.visit(group_of[first[:, :1]])
+        scan.visit(first[:, :1])
         nearest = scan.visit(
-            np.hstack([group_of[first[:, 1:]], _everywhere(len(rows), len(always))])
+            np.hstack([first[:, 1:], len(cells) + _everywhere(len(rows), len(always))])
         )
         if routes.mean_visits > first.shape[1]:
-            scan.visit(group_of[_further(routes, rows, _visit_counts(routes, nearest))])
+            counts = _visit_counts(routes, rows, nearest)
+            scan.visit(_further(routes, rows, counts))
         yield scan.rankings()
 
 
@@ -106,17 +109,17 @@ def _groups(problem: Problem, routes: Routes) -> tuple[list[Ints], list[Ints]]:
     strongest = np.argsort(-problem.weight, kind="stable")[:_STRONGEST]
     always = np.union1d(strongest, np.arange(_STRONGEST))
     others = np.delete(np.arange(problem.size), always)
-    cells = group_by(routes.first[others, 0], len(routes.landmarks))
+    cells = group_by(routes.noted[others, 0], len(routes.landmarks))
     # Only a heap of near-duplicates fills a cell this far. Its first members stand for it.
     most = 20 * problem.size // len(cells) + 2048
     return [always[span] for span in spans(len(always), 144)], [others[c[:most]] for c in cells]
 
 
-def _visit_counts(routes: Routes, nearest: Floats) -> Ints:
-    """Shares out the visits, by each row's least gap so far."""
+def _visit_counts(routes: Routes, rows: Ints, nearest: Floats) -> Ints:
+    """Shares out the visits, by each row's least gap so far. An early row's visits cost less."""
     everywhere = len(routes.landmarks)
     typical = max(float(np.median(nearest)), 1e-30)
-    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** 2
+    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** 2 / rows**0.3
     counts: Ints = np.ceil(shares * (routes.mean_visits / shares.mean())).astype(np.int32)
     if routes.mean_visits == everywhere:
         counts[:] = everywhere
@@ -125,19 +128,24 @@ def _visit_counts(routes: Routes, nearest: Floats) -> Ints:
 
 def _further(routes: Routes, rows: Ints, counts: Ints) -> Ints:
     """The cells that each row has yet to visit, up to its count in all, padded with -1."""
-    visits = np.full((len(rows), counts.max()), -1, np.int32)
-    going = np.flatnonzero(counts > routes.first.shape[1])
-
+    noted, seen = routes.noted[rows], routes.first_look
+    visits = np.full((len(rows), max(counts.max(), noted.shape[1])), -1, noted.dtype)
+    visits[:, : noted.shape[1]] = np.where(np.arange(noted.shape[1]) < counts[:, None], noted, -1)
+    going = np.flatnonzero(counts > noted.shape[1])
     # Rows with like counts are routed together, so few cells are found only to be dropped.
     going = going[np.argsort(counts[going], kind="stable")]
 
     def fill(span: slice) -> None:
         places = going[span]
         cells = routes.further(rows[places], counts[places])
-        unwanted = np.arange(cells.shape[1]) >= counts[places, None]
-        for seen in routes.first[rows[places]].T:
-            unwanted |= cells == seen[:, None]
-        visits[places, : cells.shape[1]] = np.where(unwanted, -1, cells)
+        # The last column is for padding.
+        is_new = np.ones((len(places), len(routes.landmarks) + 1), bool)
+        np.put_along_axis(is_new, noted[places], False, axis=1)
+        is_new[:, -1] = False
+        is_new = np.take_along_axis(is_new, cells, axis=1)
+        columns = noted.shape[1] - 1 + is_new.cumsum(axis=1)
+        is_new &= columns < counts[places, None]
+        visits[places[is_new.nonzero()[0]], columns[is_new]] = cells[is_new]
 
     in_threads(fill, reversed(list(spans(len(going), 1024))))
-    return visits
+    return visits[:, seen:]

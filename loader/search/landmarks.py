@@ -49,7 +49,7 @@ class Landmarks:
 
     def nearest(self, points: Floats, rows: Ints, count: int) -> Ints:
         """Each row's `count` nearest landmarks, the nearest first."""
-        found = np.empty((len(rows), min(count, len(self))), np.int32)
+        found = np.empty((len(rows), min(count, len(self))), np.min_scalar_type(-len(self)))
 
         def fill(span: slice) -> None:
             found[span] = self._nearest(points, rows[span], found.shape[1])

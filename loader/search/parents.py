@@ -10,7 +10,7 @@ from arborvec.loader.core.cpu_features import cpu_has_bfloat16
 from arborvec.loader.core.options import TreeSettings
 from arborvec.loader.core.ranking import Ranking
 from arborvec.loader.search import cells, exact
-from arborvec.loader.search.annoy_search import annoy_routes
+from arborvec.loader.search.annoy_search import annoy_router
 from arborvec.loader.search.decide import Probe, decide
 from arborvec.loader.search.problem import Problem
 from arborvec.output import Advance, no_progress
@@ -31,8 +31,8 @@ def find_parents(
     if settings.search == "exact":
         device = devices.named() or settings.device
         return decide_all(problem, _exact_probes(problem, device), ps, count, advance)
-    route = annoy_routes if settings.search == "annoy" else cells.dense_routes
-    routes = route(problem, settings.effort, settings.seed)
+    router = annoy_router if settings.search == "annoy" else cells.dense_router
+    routes = cells.Routes.of(problem, router, settings.effort, settings.seed)
     return _joined(cells.search(problem, routes, ps, count), advance)
 
 

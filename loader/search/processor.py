@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from arborvec.loader.core.cpu_features import allowed
 
 # As in _kernel.c. A checkout may hold a kernel that was compiled from an earlier source.
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 def byte_instructions() -> str | None:

@@ -16,10 +16,9 @@ from arborvec.loader.search import _kernel, processor
 _LEVELS, _LANES = 90, 16
 _NEVER = np.iinfo(np.int32).max
 # These mirror the structs of _kernel.c.
-_SCALE = np.dtype([("step", "f4"), ("half_norm", "f4"), ("excess", "i4"), ("is_short", "i4")])
+_SCALE = np.dtype([("step", "f4"), ("half_norm", "f4"), ("excess", "i4")])
 _PANEL = np.dtype(
-    [(name, "f4", _LANES) for name in ("step", "half_norm", "weight")]
-    + [("row", "i4", _LANES), ("is_short", "i4")]
+    [(name, "f4", _LANES) for name in ("step", "half_norm", "weight")] + [("row", "i4", _LANES)]
 )
 _CANDIDATE = np.dtype([("score", "f4"), ("gap", "f4"), ("weight", "f4"), ("row", "i4")])
 _QUERY = np.dtype(
@@ -69,7 +68,6 @@ class Groups:
             self.codes[span] = fours.reshape(len(panels), _LANES, -1).transpose(0, 2, 1)
             for name in ("step", "half_norm"):
                 panels[name] = scales[name].reshape(-1, _LANES)
-            panels["is_short"] = scales["is_short"].reshape(-1, _LANES).all(axis=1)
             if weight is not None:
                 panels["weight"] = weight[members]
 

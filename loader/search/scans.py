@@ -35,7 +35,7 @@ def scanner(
 ) -> Callable[[Ints], Scan]:
     """A function that starts the fastest scan that this processor has.
 
-    `groups` are disjoint, each ascending, and none empty.
+    `groups` are disjoint, and each ascending. The last is not empty.
     """
     if not processor.byte_instructions():
         return partial(FloatScan, problem, groups, ps, count)
