@@ -26,6 +26,7 @@ _FEW_VISITS = 8
 _NOTED = 64
 # Cells over the square root of the entities, and visits over their fourth root.
 _DENSITY, _REACH = 2.2, 2.15
+_SMALL_TREE = 100_000
 # No entity visits more than this many times the mean number of cells.
 _MOST_VISITS = 4
 _VISITS_AT_ONCE = 4_000_000
@@ -55,8 +56,9 @@ class Routes:
     ) -> "Routes":
         count = max(1, round(_DENSITY * problem.size**0.5))
         landmarks = Landmarks.fit(problem.points, count, seed, on_sphere=problem.metric == "cosine")
-        # Small trees are cheap to search, so they get the visits of a larger one.
-        visits = round(_REACH * effort * max(problem.size, 100_000) ** 0.25)
+        # Small trees are cheap to search, so they get more visits, not fewer.
+        effort *= np.clip((_SMALL_TREE / problem.size) ** 0.5, 1, 1.5)
+        visits = round(_REACH * effort * max(problem.size, _SMALL_TREE) ** 0.25)
         visits = max(1, min(len(landmarks), visits))
         width = visits if visits <= _FEW_VISITS else min(_NOTED, _MOST_VISITS * visits)
         noted = landmarks.nearest(problem.points, np.arange(problem.size), width)
@@ -94,8 +96,7 @@ def search(
             np.hstack([first[:, 1:], len(cells) + _everywhere(len(rows), len(always))])
         )
         if routes.mean_visits > first.shape[1]:
-            counts = _visit_counts(routes, rows, nearest)
-            scan.visit(_further(routes, rows, counts))
+            scan.visit(_further(routes, rows, _visit_counts(routes, nearest)))
         yield scan.rankings()
 
 
@@ -115,11 +116,11 @@ def _groups(problem: Problem, routes: Routes) -> tuple[list[Ints], list[Ints]]:
     return [always[span] for span in spans(len(always), 144)], [others[c[:most]] for c in cells]
 
 
-def _visit_counts(routes: Routes, rows: Ints, nearest: Floats) -> Ints:
-    """Shares out the visits, by each row's least gap so far. An early row's visits cost less."""
+def _visit_counts(routes: Routes, nearest: Floats) -> Ints:
+    """Shares out the visits, by each row's least gap so far."""
     everywhere = len(routes.landmarks)
     typical = max(float(np.median(nearest)), 1e-30)
-    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** 2 / rows**0.3
+    shares = np.minimum(nearest.astype(np.float64) / typical, 3).clip(0.1) ** 2
     counts: Ints = np.ceil(shares * (routes.mean_visits / shares.mean())).astype(np.int32)
     if routes.mean_visits == everywhere:
         counts[:] = everywhere
