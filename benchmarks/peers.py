@@ -18,7 +18,8 @@ BLOCK = 1_000
 def own(path: str, search: str, effort: str) -> tuple[list[str], np.ndarray]:
     import arborvec
 
-    tree = arborvec.build(path, search=search, effort=float(effort), p=1)
+    options = {} if search == "exact" else {"effort": float(effort)}
+    tree = arborvec.build(path, search=search, p=1, **options)
     return tree.names, tree.parents
 
 
