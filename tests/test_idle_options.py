@@ -17,7 +17,6 @@ def invoke(command):
 def plain_process(monkeypatch):
     """The command line tunes its process, which here is pytest's."""
     monkeypatch.setattr(cli, "_start_quickly", lambda: None)
-    monkeypatch.setattr(cli.log, "setLevel", lambda _: None)
 
 
 @pytest.mark.parametrize(

@@ -409,8 +409,7 @@ def test_a_read_says_what_it_took_and_what_looks_wrong(write, caplog):
     assert "are URIs" in caplog.text and "'trail' holds paths, and is not used" in caplog.text
 
 
-def test_inspect_prints_the_layout_the_counts_and_the_first_paths(write, monkeypatch):
-    monkeypatch.setattr(cli.log, "setLevel", lambda _: None)
+def test_inspect_prints_the_layout_the_counts_and_the_first_paths(write):
     path = str(write("products.csv", SHOPS["woocommerce"]))
     text = CliRunner().invoke(cli.arborvec, ["inspect", path]).stdout
     assert "path        'Categories'" in text and "Boats > Canoes > Otter > Otter - Red" in text
