@@ -38,13 +38,14 @@ def test_add_uses_the_trees_own_placement(db, options):
     assert arborvec.read(db=db).parents[300:].tolist() == expected.tolist()
 
 
-def test_suggest_writes_nothing_and_wrong_vectors_are_refused(loaded):
+def test_suggest_writes_nothing_and_wrong_vectors_are_refused(loaded, caplog):
     before = snapshot(loaded)
+    caplog.set_level("INFO", "arborvec")
     found = arborvec.suggest(
         at_angles({"a": (-25, 1), "b": (-25, 1), "dog": (20, 1)}), top=2, db=loaded
     )
     assert [row["parent"] for row in found] == ["kitten", "cat", "kitten", "cat"]
-    assert found[0]["score"] == pytest.approx(1)
+    assert found[0]["score"] == pytest.approx(1) and "no probabilities" in caplog.text
     with pytest.raises(arborvec.InputError, match="8 wide, and the tree's are 2"):
         arborvec.add(blob(3), db=loaded)
     assert snapshot(loaded) == before
