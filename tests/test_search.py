@@ -148,6 +148,12 @@ def test_the_kernels_products_are_exact_also_where_16_bits_would_overflow(width)
     wanted = ((rounded[:, None] - rounded) ** 2).sum(axis=2) / 2
     assert groups.gaps(points, rows) == pytest.approx(wanted, abs=1e-5 * width)
 
+    # With 90 as its largest number and the others small, a row is its own codes.
+    points = random.integers(-4, 5, (70, width)).astype(float)
+    points[:, 0] = 90
+    gaps = Groups(points, [rows], np.zeros(width)).gaps(points, rows)
+    assert np.array_equal(gaps, ((points[:, None] - points) ** 2).sum(axis=2) / 2)
+
 
 @given(
     seed=st.integers(0, 10**6),
