@@ -178,30 +178,30 @@ def _overrule(draft: Draft, key: str, cells: Cells, details: str | None) -> None
 
 
 def _list_disagreements(draft: Draft, rows: dict[str, Cells], level: int) -> None:
-    found: dict[str, list[str]] = {}
+    found: dict[tuple[str, str], list[str]] = {}
     for key, cells in rows.items():
         node, said = draft[key], draft.decision(key)
         above = {cells.parent, *cells.also_under}
         differing = {
-            "stays where you chose, and not where the source says": node.in_tree
+            ("stay", "where you chose, and not where the source says"): node.in_tree
             and node.parent != cells.parent
             and (said.parent is not None or draft.has(cells.parent))
             and cells.parent not in said.rejected,
-            "stays away from a parent that you rejected": node.in_tree
+            ("stay", "away from a parent that you rejected"): node.in_tree
             and not above.isdisjoint(said.rejected),
-            "keeps the name that you chose": node.in_tree and node.name != cells.name,
-            "keeps the definition, aliases or kind that you chose": node.in_tree
+            ("keep", "the name that you chose"): node.in_tree and node.name != cells.name,
+            ("keep", "the definition, aliases or kind that you chose"): node.in_tree
             and (
                 node.definition != cells.definitions
                 or (node.label == "Category") != cells.categories
                 or not set(cells.aliases) <= {*node.aliases, node.name}
             ),
-            "stays removed": said.removed,
-            "stays merged": not node.exists and draft.survivor(key) is not None,
+            ("stay", "removed"): said.removed,
+            ("stay", "merged"): not node.exists and draft.survivor(key) is not None,
         }
         for what, differs in differing.items():
             if differs:
                 found.setdefault(what, []).append(node.name or cells.name)
-    for what, names in found.items():
-        who = counted(len(names), f"entity {what}", f"entities {what.replace('s ', ' ', 1)}")
-        log.log(level, "%s: %s.", who, some(names, 20))
+    for (verb, rest), names in found.items():
+        who = counted(len(names), f"entity {verb}s", f"entities {verb}")
+        log.log(level, "%s %s: %s.", who, rest, some(names, 20))

@@ -275,8 +275,8 @@ class _ParentRows:
         before = self.stored[own][0] if own in self.stored else None
         was_named = (ROOT if before == "" else self.by_key.get(str(before), NOBODY)) in named
         parent_was_renamed = self._was_called(key, keyed, name)
-        # A row that was added by hand has neither key, also when its sheet is given again.
         key_differs = key != before and not self._path_leads_to(row, keyed)
+        # A row that was added by hand has neither key, also when its sheet is given again.
         only_key_was_edited = (
             bool(self.keys[row] or key) and before is not None and key_differs and was_named
         )

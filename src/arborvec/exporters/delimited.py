@@ -12,7 +12,7 @@ from typing import Any
 from arborvec.loader.core.arrays import spans
 from arborvec.loader.readers.table import FORMULA_MARKS, as_text
 
-_MAY_BE_FORMULA = re.compile(f"\0[{re.escape(''.join(FORMULA_MARKS))}]")
+_MAY_BE_FORMULA = re.compile(f"\0[{re.escape(FORMULA_MARKS)}]")
 _SIGNED_NUMBER = re.compile(r"[-+][\d.,]*")
 
 
